@@ -1,0 +1,97 @@
+/*===- Runtime.h - The entry convention and its runtime -------------*- C
+-*-===*\
+|*                                                                            *|
+|* How a compiled function is called, and what it calls in turn.              *|
+|*                                                                            *|
+\*===----------------------------------------------------------------------===*/
+
+#ifndef SUPEROPT_C_RUNTIME_H
+#define SUPEROPT_C_RUNTIME_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// 0, or a reason for failure.
+typedef int32_t SuperoptStatus;
+enum {
+  SUPEROPT_OK = 0,
+  /// Sizes that the program needs to be equal, or fixes in its types, are not.
+  SUPEROPT_SHAPE_MISMATCH = 1,
+  /// Strides contradict the layout in a memref's type.
+  SUPEROPT_LAYOUT_MISMATCH = 2,
+  SUPEROPT_WORKSPACE_TOO_SMALL = 3,
+  /// The CUDA driver is missing or refused a call.
+  SUPEROPT_DEVICE_ERROR = 4,
+};
+
+typedef struct SuperoptThreadPool SuperoptThreadPool;
+
+/// What a call may use. Calls with different contexts can run at once.
+typedef struct SuperoptContext {
+  /// The `CUstream` for launches; null is the default stream.
+  void *stream;
+  /// Null runs everything on the calling thread.
+  SuperoptThreadPool *pool;
+  /// Scratch space in the target's memory, aligned to 256 bytes.
+  void *workspace;
+  int64_t workspaceBytes;
+} SuperoptContext;
+
+/// An argument or a result. The elements of a tensor or memref are in the
+/// target's memory, aligned to their own size; an `i1` takes a byte. A scalar
+/// is a buffer of rank 0 in host memory.
+typedef struct SuperoptBuffer {
+  /// The first element.
+  void *data;
+  /// One for each dimension, in host memory. Strides count elements.
+  const int64_t *sizes;
+  const int64_t *strides;
+} SuperoptBuffer;
+
+/// `superopt_entry_NAME`: runs the function NAME, or on a GPU enqueues it, and
+/// writes into the caller's results. It neither allocates nor synchronizes.
+typedef SuperoptStatus (*SuperoptEntryFn)(const SuperoptContext *context,
+                                          const SuperoptBuffer *arguments,
+                                          const SuperoptBuffer *results);
+
+/// `superopt_shapes_NAME`: writes the sizes of all results, one after another.
+typedef SuperoptStatus (*SuperoptShapesFn)(const SuperoptBuffer *arguments,
+                                           int64_t *sizes);
+
+/// `superopt_workspace_NAME`: the bytes of workspace that the entry needs.
+typedef int64_t (*SuperoptWorkspaceFn)(const SuperoptBuffer *arguments);
+
+/*===----------------------------------------------------------------------===*\
+|* Called by compiled code                                                    *|
+\*===----------------------------------------------------------------------===*/
+
+/// Calls `body` on disjoint parts that cover [0, count), and returns when all
+/// have ended. Parts begin at multiples of `grain`, the least work worth a
+/// thread.
+void superoptParallelFor(
+    const SuperoptContext *context, int64_t count, int64_t grain,
+    void (*body)(void *closure, int64_t begin, int64_t end), void *closure);
+
+/// A GPU kernel, as a writable global of the compiled code.
+typedef struct SuperoptKernel {
+  /// A cubin, or PTX that ends in a NUL.
+  const void *image;
+  const char *name;
+  /// Starts null. The runtime keeps the loaded kernel here.
+  void *handle;
+} SuperoptKernel;
+
+/// Enqueues `kernel` on the context's stream. `geometry` is the grid's three
+/// sizes and then the block's; `parameters` points to each parameter.
+SuperoptStatus superoptLaunch(const SuperoptContext *context,
+                              SuperoptKernel *kernel, const uint32_t *geometry,
+                              uint32_t sharedBytes, void **parameters);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // SUPEROPT_C_RUNTIME_H

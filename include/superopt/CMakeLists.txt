@@ -1,0 +1,8 @@
+add_subdirectory(Conversion)
+foreach(dialect RVSDG EqSat Superopt)
+  add_subdirectory(Dialect/${dialect}/IR)
+  add_subdirectory(Dialect/${dialect}/Transforms)
+endforeach()
+add_subdirectory(Lowering)
+add_subdirectory(Schedule)
+add_subdirectory(Select)

@@ -1,0 +1,8 @@
+//===- Passes.td - Dialect/RVSDG/Transforms passes ------------------------===//
+
+#ifndef SUPEROPT_DIALECT_RVSDG_TRANSFORMS_PASSES_TD
+#define SUPEROPT_DIALECT_RVSDG_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+#endif // SUPEROPT_DIALECT_RVSDG_TRANSFORMS_PASSES_TD

@@ -1,0 +1,43 @@
+//===- Pipelines.h - The pipelines, and registration ----------------------===//
+
+#ifndef SUPEROPT_PIPELINES_PIPELINES_H
+#define SUPEROPT_PIPELINES_PIPELINES_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::superopt {
+
+/// The options of `--superopt`.
+struct OptimizerOptions : PassPipelineOptions<OptimizerOptions> {
+  Option<std::string> target{
+      *this, "target",
+      llvm::cl::desc("generic, x86-64-v3, sm_90a and the like, or cpu")};
+  Option<std::string> fp{*this, "fp",
+                         llvm::cl::desc("strict (the default) or relaxed")};
+  Option<std::string> rtol{*this, "rtol",
+                           llvm::cl::desc("Relative error allowed")};
+  Option<std::string> atol{*this, "atol",
+                           llvm::cl::desc("Absolute error allowed")};
+  Option<std::string> evidence{*this, "evidence",
+                               llvm::cl::desc("sampled or proved"),
+                               llvm::cl::init("sampled")};
+  Option<std::string> rules{*this, "rules",
+                            llvm::cl::desc("A file of further rewrite rules")};
+  Option<bool> builtinRules{*this, "builtin-rules",
+                            llvm::cl::desc("Use the built-in rules"),
+                            llvm::cl::init(true)};
+};
+
+/// `--superopt`: from upstream dialects to faster upstream dialects. `pm` runs
+/// on a module or, without inlining, on a function.
+void buildOptimizerPipeline(OpPassManager &pm, const OptimizerOptions &options);
+
+void registerDialects(DialectRegistry &registry);
+
+/// Registers every pass and pipeline.
+void registerPasses();
+
+} // namespace mlir::superopt
+
+#endif // SUPEROPT_PIPELINES_PIPELINES_H

@@ -1,0 +1,68 @@
+//===- Target.h - What the optimizer knows about a machine ----------------===//
+
+#ifndef SUPEROPT_TARGET_TARGET_H
+#define SUPEROPT_TARGET_TARGET_H
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Types.h"
+
+#include <string>
+
+namespace mlir::superopt {
+
+/// A hardware estimate, which `superopt.approx` names.
+struct Instruction {
+  StringLiteral name;
+  /// The op that it estimates, such as "math.exp2"; "rcp" for 1 / x.
+  StringLiteral function;
+  unsigned numOperands;
+  /// The width of its IEEE operands and result.
+  unsigned width;
+  /// The documented error: it is within `relative * |true| + absolute`.
+  double relative, absolute;
+  /// Whether subnormal operands and results become zero.
+  bool flushesSubnormals;
+};
+
+/// The instruction of any target that has this name, or null.
+const Instruction *lookupInstruction(StringRef name);
+
+class Target {
+public:
+  enum class Kind { Generic, X86, Nvidia };
+
+  /// Looks up `generic`, an x86-64 level or an `sm_` name, or this machine's
+  /// `cpu` or `cuda`.
+  static FailureOr<Target> get(StringRef name,
+                               function_ref<InFlightDiagnostic()> emitError);
+
+  Kind getKind() const { return kind; }
+  bool isGpu() const { return kind == Kind::Nvidia; }
+  /// LLVM's name for the processor, such as "x86-64-v3" or "sm_90a".
+  StringRef getChip() const { return chip; }
+  /// LLVM's feature string, such as "+avx2,+fma" or "+ptx80".
+  StringRef getFeatures() const { return features; }
+  /// The width of a SIMD register, or of a GPU thread's widest access.
+  unsigned getVectorBits() const { return vectorBits; }
+  bool hasFma() const { return fma; }
+  bool hasInstruction(StringRef name) const;
+
+  /// The cost per element of the op or instruction `name` on `elementType`
+  /// (the type of its first operand, if it has one), where an f32 addition
+  /// costs 1. Unknown ops have a default cost. With `approximate`, it is the
+  /// cost of the cheapest plausible implementation under a budget.
+  double getCost(StringRef name, Type elementType,
+                 bool approximate = false) const;
+  /// The cost per element of `op`.
+  double getCost(Operation *op) const;
+
+private:
+  Kind kind = Kind::Generic;
+  std::string chip, features;
+  unsigned vectorBits = 128;
+  bool fma = true;
+};
+
+} // namespace mlir::superopt
+
+#endif // SUPEROPT_TARGET_TARGET_H

@@ -1,0 +1,10 @@
+//===- Tools.h - The main functions of the tools --------------------------===//
+
+#ifndef SUPEROPT_TOOLS_TOOLS_H
+#define SUPEROPT_TOOLS_TOOLS_H
+
+extern "C" {
+int superoptOptMain(int argc, char **argv);
+}
+
+#endif // SUPEROPT_TOOLS_TOOLS_H

@@ -1,0 +1,2 @@
+superopt_add_library(SuperoptEqSatDialect
+  EqSat.cpp)

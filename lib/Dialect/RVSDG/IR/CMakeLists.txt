@@ -1,0 +1,3 @@
+superopt_add_library(SuperoptRVSDGDialect
+  RVSDG.cpp
+  Values.cpp)

@@ -1,0 +1,2 @@
+superopt_add_library(SuperoptDialect
+  Superopt.cpp)

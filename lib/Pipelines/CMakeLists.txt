@@ -1,0 +1,3 @@
+superopt_add_library(SuperoptPipelines
+  Optimizer.cpp
+  Registration.cpp)

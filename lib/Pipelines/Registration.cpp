@@ -1,0 +1,29 @@
+//===- Registration.cpp - Registration of dialects and passes -------------===//
+
+#include "superopt/Conversion/Passes.h"
+#include "superopt/Dialect/EqSat/IR/EqSat.h"
+#include "superopt/Dialect/EqSat/Transforms/Passes.h"
+#include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Dialect/RVSDG/Transforms/Passes.h"
+#include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Dialect/Superopt/Transforms/Passes.h"
+#include "superopt/Lowering/Passes.h"
+#include "superopt/Pipelines/Pipelines.h"
+#include "superopt/Schedule/Passes.h"
+#include "superopt/Select/Passes.h"
+
+using namespace mlir;
+
+void superopt::registerDialects(DialectRegistry &registry) {
+  registry.insert<eqsat::EqSatDialect, rvsdg::RVSDGDialect, SuperoptDialect>();
+}
+
+void superopt::registerPasses() {
+  eqsat::registerEqSatPasses();
+  rvsdg::registerRVSDGPasses();
+  registerLoweringPasses();
+  registerSchedulePasses();
+  registerSelectPasses();
+  registerSuperoptConversionPasses();
+  registerSuperoptPasses();
+}

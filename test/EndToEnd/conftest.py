@@ -1,0 +1,72 @@
+"""Runs programs through superopt-run, on the CPU and on a GPU if there is one.
+
+These tests need neither lit nor MLIR, so they also run against the
+self-contained build: point SUPEROPT_BIN at its `bin` folder.
+"""
+
+import ctypes
+import functools
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("SUPEROPT_BIN", ROOT / "build" / "bin"))
+
+
+@functools.cache
+def has_gpu():
+    try:
+        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
+    except OSError:
+        return False
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def target(request):
+    if request.param == "cuda" and not has_gpu():
+        pytest.skip("unsupported: no GPU")
+    return request.param
+
+
+@pytest.fixture
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def tool():
+    """tool(name, *arguments) runs one of the tools and returns the process."""
+
+    def call(name, *arguments):
+        command = [BIN / name, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=300)
+
+    return call
+
+
+@pytest.fixture
+def run(tool, tmp_path):
+    """run(program, inputs, *flags) returns the output, or a list if `outputs` > 1.
+
+    `program` is a path or MLIR text.
+    """
+
+    def call(program, inputs, *flags, outputs=1):
+        if isinstance(program, str):
+            (tmp_path / "program.mlir").write_text(program)
+            program = tmp_path / "program.mlir"
+        arguments = [program, *flags]
+        for index, array in enumerate(inputs):
+            np.save(tmp_path / f"in{index}.npy", array)
+            arguments.append(f"--input={tmp_path / f'in{index}.npy'}")
+        paths = [tmp_path / f"out{index}.npy" for index in range(outputs)]
+        process = tool("superopt-run", *arguments, *(f"--output={p}" for p in paths))
+        assert process.returncode == 0, process.stdout + process.stderr
+        results = [np.load(path) for path in paths]
+        return results[0] if outputs == 1 else results
+
+    return call

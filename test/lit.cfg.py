@@ -1,0 +1,29 @@
+"""Configuration of the lit tests."""
+
+import os
+import shutil
+
+import lit.formats
+
+config.name = "superopt"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "EndToEnd", "Unit"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.build_dir, "test")
+
+config.environment["PATH"] = os.pathsep.join(
+    [os.path.join(config.build_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
+)
+if "CUDA_HOME" in os.environ:
+    config.environment["CUDA_HOME"] = os.environ["CUDA_HOME"]
+
+config.substitutions += [
+    ("%plugin", os.path.join(config.build_dir, "lib", "SuperoptPlugin.so")),
+    ("%llvm_lib", config.llvm_lib_dir),
+    ("%lib", os.path.join(config.build_dir, "lib")),
+    ("%root", config.source_dir),
+]
+
+if shutil.which("ptxas"):
+    config.available_features.add("ptxas")

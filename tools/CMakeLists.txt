@@ -1,0 +1,3 @@
+add_subdirectory(plugin)
+add_subdirectory(superopt-lsp-server)
+add_subdirectory(superopt-opt)

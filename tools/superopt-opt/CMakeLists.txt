@@ -1,0 +1,2 @@
+add_executable(superopt-opt superopt-opt.cpp)
+superopt_link(superopt-opt SuperoptOptMain)
