@@ -1,1 +1,3 @@
-add_library(SuperoptSelect INTERFACE)
+superopt_add_library(SuperoptSelect
+  Approximate.cpp
+  Select.cpp)

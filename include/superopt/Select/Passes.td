@@ -5,4 +5,72 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ApproximatePass
+    : InterfacePass<"superopt-approximate", "::mlir::FunctionOpInterface"> {
+  let summary = "Spends the accuracy budget on cheaper implementations";
+  let description = [{
+    For each `superopt.candidates` op that has a budget, starts from its most
+    promising forms and repeatedly takes the substitution that saves the most
+    cost per unit of error, as long as the form still passes validation. What
+    comes of it joins the op's relaxed forms; the others stay as they are.
+
+    ```mlir
+    %0 = math.exp2 %x : f32
+    %r = superopt.candidates source %0 strict %0 relaxed [%0] rtol 1.0e-03 : f32
+    ```
+
+    becomes, for an NVIDIA target:
+
+    ```mlir
+    %0 = math.exp2 %x : f32
+    %1 = superopt.approx "ex2.approx.f32"(%x) : f32
+    %r = superopt.candidates source %0 strict %0 relaxed [%0, %1]
+        rtol 1.0e-03 : f32
+    ```
+  }];
+  let options = [
+    Option<"targetName", "target", "std::string", [{"generic"}],
+           "The machine whose costs and instructions count">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::superopt::SuperoptDialect", "::mlir::superopt::rvsdg::RVSDGDialect"
+  ];
+}
+
+def SelectPass
+    : InterfacePass<"superopt-select", "::mlir::FunctionOpInterface"> {
+  let summary = "Keeps the cheapest valid form of each result";
+  let description = [{
+    Replaces each `superopt.candidates` op with the cheapest of its forms that
+    passes validation against the source, at worst the strict one. If a relaxed
+    form wins, the function's `superopt.accuracy` attribute records the
+    evidence, the error found and the share of the allowance that it takes.
+    Remarks of the category `superopt` say what was chosen and refused.
+
+    ```mlir
+    %0 = math.sqrt %x : f32
+    %1 = arith.divf %one, %0 : f32
+    %2 = math.rsqrt %x : f32
+    %r = superopt.candidates source %1 strict %1 relaxed [%2] : f32
+    ```
+
+    becomes:
+
+    ```mlir
+    %r = math.rsqrt %x : f32
+    ```
+  }];
+  let options = [
+    Option<"targetName", "target", "std::string", [{"generic"}],
+           "The machine whose costs and instructions count">,
+    Option<"evidence", "evidence", "std::string", [{"sampled"}],
+           "The weakest evidence to accept: 'sampled' or 'proved'">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::superopt::SuperoptDialect", "::mlir::superopt::rvsdg::RVSDGDialect"
+  ];
+}
+
 #endif // SUPEROPT_SELECT_PASSES_TD
