@@ -1,1 +1,4 @@
-add_library(SuperoptTarget INTERFACE)
+superopt_add_library(SuperoptTarget
+  Costs.cpp
+  Instructions.cpp
+  Target.cpp)

@@ -42,6 +42,10 @@ public:
   StringRef getChip() const { return chip; }
   /// LLVM's feature string, such as "+avx2,+fma" or "+ptx80".
   StringRef getFeatures() const { return features; }
+  /// Whether the feature string turns `name`, such as "avx2", on.
+  bool hasFeature(StringRef name) const;
+  /// A GPU's version, such as 90 for "sm_90a". It is 0 for other targets.
+  unsigned getComputeCapability() const { return computeCapability; }
   /// The width of a SIMD register, or of a GPU thread's widest access.
   unsigned getVectorBits() const { return vectorBits; }
   bool hasFma() const { return fma; }
@@ -57,9 +61,12 @@ public:
   double getCost(Operation *op) const;
 
 private:
+  static Target getX86(StringRef chip, StringRef features);
+
   Kind kind = Kind::Generic;
   std::string chip, features;
   unsigned vectorBits = 128;
+  unsigned computeCapability = 0;
   bool fma = true;
 };
 

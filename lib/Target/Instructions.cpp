@@ -1,0 +1,43 @@
+//===- Instructions.cpp - Hardware estimates and their errors -------------===//
+//
+// The bounds are those of the PTX ISA. One in ulps becomes a relative error of
+// 2^-23 an ulp, and an absolute one of 2^-149 an ulp for subnormal results.
+//
+//===----------------------------------------------------------------------===//
+
+#include "superopt/Target/Target.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+/// 2^-22.9, rounded up.
+constexpr double rsqrtError = 1.2777e-7;
+
+constexpr Instruction instructions[] = {
+    {"div.full.f32", "arith.divf", 2, 32, 0x1p-22, 0x1p-148, false},
+    {"ex2.approx.f32", "math.exp2", 1, 32, 0x1p-22, 0x1p-148, false},
+    {"ex2.approx.ftz.f32", "math.exp2", 1, 32, 0x1p-22, 0, true},
+    // The bound is absolute on (0.5, 2) and relative elsewhere.
+    {"lg2.approx.f32", "math.log2", 1, 32, 0x1p-22, 0x1p-22, false},
+    {"lg2.approx.ftz.f32", "math.log2", 1, 32, 0x1p-22, 0x1p-22, true},
+    {"rcp.approx.ftz.f32", "rcp", 1, 32, 0x1p-23, 0, true},
+    {"rsqrt.approx.f32", "math.rsqrt", 1, 32, rsqrtError, 0, false},
+    {"rsqrt.approx.ftz.f32", "math.rsqrt", 1, 32, rsqrtError, 0, true},
+    {"sqrt.approx.f32", "math.sqrt", 1, 32, 0x1p-23, 0, false},
+    {"sqrt.approx.ftz.f32", "math.sqrt", 1, 32, 0x1p-23, 0, true},
+    {"tanh.approx.f32", "math.tanh", 1, 32, 0x1p-11, 0, false},
+};
+
+const Instruction *superopt::lookupInstruction(StringRef name) {
+  const Instruction *found =
+      llvm::find_if(instructions, [&](const Instruction &instruction) {
+        return instruction.name == name;
+      });
+  return found == std::end(instructions) ? nullptr : found;
+}
+
+bool Target::hasInstruction(StringRef name) const {
+  if (!isGpu() || !lookupInstruction(name))
+    return false;
+  return name != "tanh.approx.f32" || computeCapability >= 75;
+}
