@@ -1,1 +1,2 @@
-add_library(SuperoptEGraph INTERFACE)
+superopt_add_library(SuperoptEGraph NO_MLIR
+  Extraction.cpp)

@@ -1,1 +1,2 @@
-add_library(SuperoptRules INTERFACE)
+superopt_add_library(SuperoptRules
+  Rational.cpp)
