@@ -1,9 +1,8 @@
-/*===- Runtime.h - The entry convention and its runtime -------------*- C
--*-===*\
-|*                                                                            *|
-|* How a compiled function is called, and what it calls in turn.              *|
-|*                                                                            *|
-\*===----------------------------------------------------------------------===*/
+//===- Runtime.h - The entry convention and its runtime -------------------===//
+//
+// How a compiled function is called, and what it calls in turn.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SUPEROPT_C_RUNTIME_H
 #define SUPEROPT_C_RUNTIME_H
@@ -27,7 +26,19 @@ enum {
   SUPEROPT_DEVICE_ERROR = 4,
 };
 
+/// Why this thread's last failed call into the library or the CUDA driver
+/// failed. The text lasts until the thread's next failure.
+const char *superoptGetLastError(void);
+
+/// Contexts may share a pool. A call that finds it busy runs on its own thread.
 typedef struct SuperoptThreadPool SuperoptThreadPool;
+
+/// A pool of `threads` threads, the calling one included. 0 asks for
+/// SUPEROPT_NUM_THREADS or else one for each processor in the affinity mask.
+/// Returns null if the number is not from 1 to 1024.
+SuperoptThreadPool *superoptCreateThreadPool(int32_t threads);
+int32_t superoptGetNumThreads(const SuperoptThreadPool *pool);
+void superoptDestroyThreadPool(SuperoptThreadPool *pool);
 
 /// What a call may use. Calls with different contexts can run at once.
 typedef struct SuperoptContext {
@@ -89,6 +100,9 @@ typedef struct SuperoptKernel {
 SuperoptStatus superoptLaunch(const SuperoptContext *context,
                               SuperoptKernel *kernel, const uint32_t *geometry,
                               uint32_t sharedBytes, void **parameters);
+
+/// Frees what launches loaded. None may be running, or be kept in a graph.
+void superoptUnloadKernel(SuperoptKernel *kernel);
 
 #ifdef __cplusplus
 }

@@ -1,1 +1,16 @@
-add_library(SuperoptRuntime INTERFACE)
+superopt_add_library(SuperoptRuntime NO_MLIR
+  Cuda.cpp
+  Driver.cpp
+  Error.cpp
+  Launch.cpp
+  ThreadPool.cpp
+  Timer.cpp)
+# This code is on the path of every call, so it is optimized in every build.
+target_compile_options(SuperoptRuntime PRIVATE -O2)
+
+# All that compiled code needs, for programs that run it without the compiler.
+add_library(SuperoptRuntimeShared SHARED)
+set_target_properties(SuperoptRuntimeShared PROPERTIES
+  OUTPUT_NAME SuperoptRuntime)
+target_link_libraries(SuperoptRuntimeShared PRIVATE
+  SuperoptRuntime Threads::Threads ${CMAKE_DL_LIBS})

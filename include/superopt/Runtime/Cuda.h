@@ -1,0 +1,41 @@
+//===- Cuda.h - The GPU and its memory ------------------------------------===//
+//
+// The CUDA driver is opened on first use. Work goes to the thread's current
+// context, or else to the primary context of device 0, which other frameworks
+// share. After a failure, superoptGetLastError() names the cause.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SUPEROPT_RUNTIME_CUDA_H
+#define SUPEROPT_RUNTIME_CUDA_H
+
+#include "superopt-c/Runtime.h"
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace superopt_rt {
+
+/// The GPU's architecture without a suffix, such as "sm_90".
+std::optional<std::string> getDeviceChip();
+
+struct DeviceDeleter {
+  void operator()(void *memory) const;
+};
+using DeviceMemory = std::unique_ptr<void, DeviceDeleter>;
+
+/// Aligned to 256 bytes, and null only on failure.
+DeviceMemory allocateOnDevice(size_t bytes);
+
+/// These are ordered with the work on the default stream.
+[[nodiscard]] bool copyToDevice(void *device, const void *host, size_t bytes);
+[[nodiscard]] bool copyToHost(void *host, const void *device, size_t bytes);
+
+/// Waits for all streams, and reports a kernel's fault.
+[[nodiscard]] bool synchronizeDevice();
+
+} // namespace superopt_rt
+
+#endif // SUPEROPT_RUNTIME_CUDA_H

@@ -1,0 +1,92 @@
+//===- Driver.h - The CUDA driver, opened at run time ---------------------===//
+//
+// Declares the part of the driver's ABI that we use, so that building needs no
+// CUDA Toolkit. All of it is in CUDA 12.0.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SUPEROPT_LIB_RUNTIME_DRIVER_H
+#define SUPEROPT_LIB_RUNTIME_DRIVER_H
+
+#include <cstddef>
+#include <string>
+
+namespace superopt_rt {
+
+/// A context, stream, event, graph, library or kernel.
+using Handle = void *;
+using DevicePointer = unsigned long long;
+
+constexpr int computeCapabilityMajor = 75, computeCapabilityMinor = 76;
+constexpr int jitErrorLog = 5, jitErrorLogBytes = 6;
+constexpr int maxDynamicSharedBytes = 8;
+constexpr int captureThreadLocal = 1, captureRelaxed = 2;
+constexpr unsigned streamNonBlocking = 1;
+
+/// FUNCTION(name, suffix of its symbol, parameters). Each returns 0 or an
+/// error.
+#define SUPEROPT_DRIVER_FUNCTIONS(FUNCTION)                                    \
+  FUNCTION(cuInit, "", unsigned flags)                                         \
+  FUNCTION(cuGetErrorString, "", int error, const char **text)                 \
+  FUNCTION(cuDeviceGet, "", int *device, int ordinal)                          \
+  FUNCTION(cuDeviceGetAttribute, "", int *value, int attribute, int device)    \
+  FUNCTION(cuDevicePrimaryCtxRetain, "", Handle *context, int device)          \
+  FUNCTION(cuCtxGetCurrent, "", Handle *context)                               \
+  FUNCTION(cuCtxSetCurrent, "", Handle context)                                \
+  FUNCTION(cuCtxGetDevice, "", int *device)                                    \
+  FUNCTION(cuCtxSynchronize, "", void)                                         \
+  FUNCTION(cuMemAlloc, "_v2", DevicePointer *memory, size_t bytes)             \
+  FUNCTION(cuMemFree, "_v2", DevicePointer memory)                             \
+  FUNCTION(cuMemcpyHtoD, "_v2", DevicePointer to, const void *from,            \
+           size_t bytes)                                                       \
+  FUNCTION(cuMemcpyDtoH, "_v2", void *to, DevicePointer from, size_t bytes)    \
+  FUNCTION(cuLibraryLoadData, "", Handle *library, const void *image,          \
+           int *jitOptions, void **jitValues, unsigned numJitOptions,          \
+           int *options, void **values, unsigned numOptions)                   \
+  FUNCTION(cuLibraryGetKernel, "", Handle *kernel, Handle library,             \
+           const char *name)                                                   \
+  FUNCTION(cuLibraryUnload, "", Handle library)                                \
+  FUNCTION(cuKernelGetFunction, "", Handle *function, Handle kernel)           \
+  FUNCTION(cuKernelSetAttribute, "", int attribute, int value, Handle kernel,  \
+           int device)                                                         \
+  FUNCTION(cuLaunchKernel, "", Handle kernel, unsigned gridX, unsigned gridY,  \
+           unsigned gridZ, unsigned blockX, unsigned blockY, unsigned blockZ,  \
+           unsigned sharedBytes, Handle stream, void **parameters,             \
+           void **extra)                                                       \
+  FUNCTION(cuStreamCreate, "", Handle *stream, unsigned flags)                 \
+  FUNCTION(cuStreamDestroy, "_v2", Handle stream)                              \
+  FUNCTION(cuStreamBeginCapture, "_v2", Handle stream, int mode)               \
+  FUNCTION(cuStreamEndCapture, "", Handle stream, Handle *graph)               \
+  FUNCTION(cuThreadExchangeStreamCaptureMode, "", int *mode)                   \
+  FUNCTION(cuGraphInstantiateWithFlags, "", Handle *executable, Handle graph,  \
+           unsigned long long flags)                                           \
+  FUNCTION(cuGraphLaunch, "", Handle executable, Handle stream)                \
+  FUNCTION(cuGraphDestroy, "", Handle graph)                                   \
+  FUNCTION(cuGraphExecDestroy, "", Handle executable)                          \
+  FUNCTION(cuEventCreate, "", Handle *event, unsigned flags)                   \
+  FUNCTION(cuEventRecord, "", Handle event, Handle stream)                     \
+  FUNCTION(cuEventSynchronize, "", Handle event)                               \
+  FUNCTION(cuEventElapsedTime, "", float *milliseconds, Handle start,          \
+           Handle end)                                                         \
+  FUNCTION(cuEventDestroy, "_v2", Handle event)
+
+struct Driver {
+#define DECLARE(name, suffix, ...) int (*name)(__VA_ARGS__);
+  SUPEROPT_DRIVER_FUNCTIONS(DECLARE)
+#undef DECLARE
+
+  /// The initialized driver, or null with the last error set.
+  static const Driver *get();
+  /// Likewise, and gives the calling thread a context if it has none.
+  static const Driver *getWithContext();
+
+  /// The driver's words for `result`.
+  std::string describe(int result) const;
+  /// Whether `result` is success. If not, sets the last error to
+  /// "cannot <action>: <cause>".
+  bool check(int result, const char *action) const;
+};
+
+} // namespace superopt_rt
+
+#endif // SUPEROPT_LIB_RUNTIME_DRIVER_H
