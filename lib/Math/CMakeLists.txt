@@ -1,1 +1,5 @@
-add_library(SuperoptMath INTERFACE)
+superopt_add_library(SuperoptMath
+  Accurate.cpp
+  Approximations.cpp
+  Expr.cpp
+  Pieces.cpp)

@@ -1,4 +1,5 @@
 superopt_add_library(SuperoptTarget
   Costs.cpp
   Instructions.cpp
+  Libdevice.cpp
   Target.cpp)

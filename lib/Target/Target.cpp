@@ -1,6 +1,8 @@
 //===- Target.cpp - Looking a target up by name ---------------------------===//
 
 #include "superopt/Target/Target.h"
+#include "superopt-c/Runtime.h"
+#include "superopt/Runtime/Cuda.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -51,9 +53,21 @@ static std::string getHostFeatures() {
   return llvm::join(features, ",");
 }
 
+/// The last chip in the table whose code runs on this machine's GPU. Code for a
+/// chip with a suffix runs on that chip only.
 static FailureOr<StringRef>
 getInstalledGpu(function_ref<InFlightDiagnostic()> emitError) {
-  return emitError() << "target 'cuda' needs a GPU";
+  std::optional<std::string> installed = superopt_rt::getDeviceChip();
+  if (!installed)
+    return emitError() << std::string(superoptGetLastError());
+  unsigned version = 0;
+  llvm::to_integer(StringRef(*installed).substr(strlen("sm_")), version, 10);
+  for (const NvidiaChip &chip : llvm::reverse(nvidiaChips))
+    if (chip.computeCapability == version ||
+        (chip.computeCapability < version && !chip.name.ends_with("a")))
+      return StringRef(chip.name);
+  return emitError() << "target 'cuda' needs sm_70 or later, but the GPU is "
+                     << *installed;
 }
 
 bool Target::hasFeature(StringRef name) const {

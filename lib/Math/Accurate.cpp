@@ -1,0 +1,231 @@
+//===- Accurate.cpp - Implementations within an op's own bound ------------===//
+//
+// All are branch-free, so that they vectorize, and give the same bits on every
+// target unless they use a hardware estimate.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Coefficients.h"
+#include "Pieces.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <limits>
+#include <numbers>
+
+using namespace mlir;
+using namespace mlir::superopt;
+using std::numbers::ln2;
+using std::numbers::log10e;
+using std::numbers::log2e;
+
+using Limits = std::numeric_limits<float>;
+
+/// Below this, expm1(x) and log1p(x) round to x.
+constexpr double negligible = 0x1p-25;
+
+//===----------------------------------------------------------------------===//
+// Exponentials
+//===----------------------------------------------------------------------===//
+
+/// Splits x into `n ln 2 + fraction`, so that e^x = 2^n e^fraction.
+static Split splitByLn2(Expr x, int bias) {
+  constexpr double high = static_cast<float>(ln2);
+  Expr shift = x.constant(roundingShift + bias);
+  Expr shifted = x.fma(log2e, shift);
+  Expr n = shifted - shift;
+  return {shifted, n.fma(high - ln2, n.fma(-high, x))};
+}
+
+static Expr expm1NearZero(Expr x) {
+  Expr square = x * x;
+  return square.fma(horner(x, coefficients::expm1), x);
+}
+
+static Expr buildExp(Expr x, bool gpu) {
+  Split split = splitByLn2(clamp(x, -105, 89, gpu), 2 * f32Bias);
+  SmallVector<double> series{1, 1};
+  llvm::append_range(series, coefficients::expm1);
+  return split.scaleInTwoSteps(horner(split.fraction, series));
+}
+
+static Expr buildExp2(Expr x, bool gpu) {
+  return exp2Gradual(x, /*scale=*/1, /*degree=*/6, gpu);
+}
+
+static Expr buildExpm1(Expr x, bool gpu) {
+  // Half of 2^n is finite even for n = 128.
+  Split split = splitByLn2(clamp(x, -18, 89, gpu), f32Bias - 1);
+  Expr power = split.getPower();
+  Expr small = expm1NearZero(split.fraction);
+  Expr half = power.fma(small, power - 0.5);
+  Expr result = half + half;
+  return result.unless(x.abs() < negligible, x);
+}
+
+static Expr buildTanh(Expr x, bool gpu) {
+  // tanh x = e / (e + 2) with e = expm1(2x), which nowhere cancels.
+  Expr magnitude = atMost(x.abs(), 10, gpu);
+  Split split = splitByLn2(magnitude + magnitude, f32Bias);
+  Expr power = split.getPower();
+  Expr small = expm1NearZero(split.fraction);
+  Expr e = power.fma(small, power - 1);
+  return (e / (e + 2)).apply<math::CopySignOp>(x);
+}
+
+static Expr buildErf(Expr x, bool gpu) {
+  Expr small = x.fma(horner(x * x, coefficients::erfSmall), x);
+  Expr magnitude = atMost(x.abs(), 4, gpu);
+  Split split = Split::get(horner(magnitude - 1, coefficients::erfLarge),
+                           /*scale=*/1, f32Bias);
+  Expr power = split.getPower();
+  Expr large = exp2NearZero(split.fraction, /*degree=*/5, /*factor=*/-1)
+                   .fma(power, 1)
+                   .apply<math::CopySignOp>(x);
+  return small.unless(magnitude > 1, large);
+}
+
+//===----------------------------------------------------------------------===//
+// Logarithms
+//===----------------------------------------------------------------------===//
+
+/// The k that puts x / 2^k in [sqrt(1/2), sqrt(2)), from the bits of a normal
+/// x.
+static Expr getNearestExponent(Expr bits) {
+  constexpr float start = std::numbers::sqrt2_v<float> / 2;
+  return (bits - llvm::bit_cast<int32_t>(start)) >> f32MantissaBits;
+}
+
+static Expr log1pNearZero(Expr x) {
+  Expr square = x * x;
+  return square.fma(horner(x, coefficients::log1p), x);
+}
+
+/// `logarithm` where x is positive and finite, and C's answer elsewhere.
+static Expr addLogSpecialCases(Expr logarithm, Expr x) {
+  Expr result = x.unless(x < Limits::infinity(), logarithm);
+  result = result.unless(x.equals(0), -Limits::infinity());
+  return result.unless(x < 0, Limits::quiet_NaN());
+}
+
+/// Writes x as m 2^k, and has `combine` make the result of k and ln m.
+static Expr buildLogarithm(Expr x, function_ref<Expr(Expr, Expr)> combine) {
+  Expr subnormal = x < Limits::min();
+  Expr bits = x.unless(subnormal, x * 0x1p23).toBits();
+  Expr exponent = getNearestExponent(bits);
+  Expr m = (bits - (exponent << f32MantissaBits)).bitsToF32();
+  Expr k = exponent.cast<arith::SIToFPOp>(x.getElementType());
+  k = k.unless(subnormal, k - 23);
+  return addLogSpecialCases(combine(k, log1pNearZero(m - 1)), x);
+}
+
+static Expr buildLog(Expr x, bool) {
+  return buildLogarithm(x, [](Expr k, Expr ln) { return k.fma(ln2, ln); });
+}
+
+static Expr buildLog2(Expr x, bool) {
+  return buildLogarithm(x, [](Expr k, Expr ln) { return ln.fma(log2e, k); });
+}
+
+static Expr buildLog10(Expr x, bool) {
+  return buildLogarithm(x, [](Expr k, Expr ln) {
+    constexpr double log10Of2 = ln2 * log10e;
+    constexpr double high = static_cast<float>(log10Of2);
+    return k.fma(high, ln.fma(log10e, k * (log10Of2 - high)));
+  });
+}
+
+static Expr buildLog1p(Expr x, bool) {
+  // The rounded sum only picks k. Then (1 + x) / 2^k - 1 is rounded once. The
+  // scale is four times 2^-k, to be normal for every k.
+  Expr sum = x + 1;
+  Expr exponent = getNearestExponent(sum.toBits());
+  Expr field = exponent.constant(f32Bias + 2) - exponent;
+  Expr scale = (field << f32MantissaBits).bitsToF32();
+  Expr quarter = x * 0.25;
+  Expr ln = log1pNearZero(quarter.fma(scale, scale.fma(0.25, -1)));
+  Expr k = exponent.cast<arith::SIToFPOp>(x.getElementType());
+  Expr result = addLogSpecialCases(k.fma(ln2, ln), sum);
+  return result.unless(x.abs() < negligible, x);
+}
+
+//===----------------------------------------------------------------------===//
+// Powers
+//===----------------------------------------------------------------------===//
+
+/// Small constant powers as products. Those up to the fourth stay within 3 ulp.
+static std::optional<Implementation> getProduct(Operation *op) {
+  std::optional<double> exponent = getConstantNumber(op->getOperand(1));
+  if (!exponent || !llvm::is_contained({-1., 0., 1., 2., 3., 4.}, *exponent))
+    return std::nullopt;
+  return implement("pow.product", [n = *exponent](Expr x) {
+    if (n <= 0)
+      return n == 0 ? x.constant(1) : x.constant(1) / x;
+    if (n == 1)
+      return x;
+    Expr square = x * x;
+    return n == 2 ? square : square * (n == 3 ? x : square);
+  });
+}
+
+static Expr buildRsqrt(Expr x) {
+  Expr root = x.apply<math::SqrtOp>();
+  return x.constant(1) / root;
+}
+
+//===----------------------------------------------------------------------===//
+// The table
+//===----------------------------------------------------------------------===//
+
+std::optional<Implementation>
+superopt::getAccurateImplementation(Operation *op, const Target &target) {
+  // Another compiler lowers what is left for the generic target.
+  if (target.getKind() == Target::Kind::Generic ||
+      !isa_and_present<math::MathDialect>(op->getDialect()))
+    return std::nullopt;
+  bool inF32 = isComputedInF32(op);
+  if (!inF32 && !getElementTypeOrSelf(op->getResult(0)).isF64())
+    return std::nullopt;
+
+  // These two estimates are within 2.5 ulp for all inputs.
+  bool gpu = target.isGpu();
+  if (gpu && inF32 && isa<math::RsqrtOp, math::Exp2Op>(op)) {
+    StringRef name =
+        isa<math::RsqrtOp>(op) ? "rsqrt.approx.f32" : "ex2.approx.f32";
+    return implement(name, [=](Expr x) { return x.estimate(name); });
+  }
+  if (isa<math::RsqrtOp>(op))
+    return implement("rsqrt.quotient", buildRsqrt);
+  if (isa<math::PowFOp, math::FPowIOp>(op))
+    return getProduct(op);
+
+  using Formula = Expr (*)(Expr, bool gpu);
+  Formula formula = llvm::TypeSwitch<Operation *, Formula>(op)
+                        .Case([](math::ErfOp) { return buildErf; })
+                        .Case([](math::ExpOp) { return buildExp; })
+                        .Case([](math::Exp2Op) { return buildExp2; })
+                        .Case([](math::ExpM1Op) { return buildExpm1; })
+                        .Case([](math::LogOp) { return buildLog; })
+                        .Case([](math::Log10Op) { return buildLog10; })
+                        .Case([](math::Log1pOp) { return buildLog1p; })
+                        .Case([](math::Log2Op) { return buildLog2; })
+                        .Case([](math::TanhOp) { return buildTanh; })
+                        .Default(nullptr);
+  if (!formula || !inF32 || !target.hasFma())
+    return std::nullopt;
+  return implement(op->getName().stripDialect() + ".accurate",
+                   [=](Expr x) { return formula(x, gpu); });
+}
+
+double superopt::getUlpBound(Operation *op) {
+  if (!isa_and_present<math::MathDialect>(op->getDialect()))
+    return 0.5;
+  auto type = dyn_cast<FloatType>(getElementTypeOrSelf(op->getResult(0)));
+  if (!type || isa<math::AbsFOp, math::CeilOp, math::ClampFOp, math::CopySignOp,
+                   math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RoundOp,
+                   math::SqrtOp, math::TruncOp>(op))
+    return 0.5;
+  // A 16-bit result is an f32 one, rounded.
+  return type.getWidth() == 16 ? 0.501 : 4;
+}
