@@ -1,1 +1,5 @@
-add_library(SuperoptTransforms INTERFACE)
+superopt_add_library(SuperoptTransforms
+  Calls.cpp
+  Expansions.cpp
+  LowerMath.cpp
+  NarrowFloats.cpp)

@@ -5,4 +5,39 @@
 
 include "mlir/Pass/PassBase.td"
 
+def LowerMathPass : Pass<"superopt-lower-math"> {
+  let summary = "Lower math ops and hardware estimates for a target";
+  let description = [{
+    Replaces each `math` op and `arith.remf` on scalars and 1-D vectors with an
+    implementation from the table, or else with a call to the target's library:
+    glibc's libmvec on x86 and libdevice on a GPU. Only those remain that LLVM
+    compiles exactly, such as `math.fma` and `math.floor`. `superopt.approx`
+    becomes an intrinsic, and fast-math flags are dropped, since they would let
+    LLVM change code that has been validated. On x86, f16 and bf16 arithmetic
+    becomes f32 arithmetic and conversions that need no run-time library.
+
+    The pass skips nested `gpu.module`s, which have a target of their own.
+
+    ```mlir
+    %y = math.sin %x : vector<8xf32>
+    ```
+
+    becomes, for `target=x86-64-v3`,
+
+    ```mlir
+    %y = llvm.call @_ZGVdN8v_sinf(%x) : (vector<8xf32>) -> vector<8xf32>
+    ```
+  }];
+  let options = [
+    Option<"targetName", "target", "std::string", [{"cpu"}],
+           "The machine that will run the code">,
+    Option<"estimatesOnly", "estimates-only", "bool", "false",
+           "Lower superopt.approx and nothing else">,
+  ];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",
+    "superopt::SuperoptDialect",
+  ];
+}
+
 #endif // SUPEROPT_DIALECT_SUPEROPT_TRANSFORMS_PASSES_TD
