@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Configures build/ if needed, and builds the given targets or else all.
+set -euo pipefail
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+if [[ ! -f $build/build.ninja ]]; then
+  options=(-DMLIR_DIR="$mlir_dir")
+  clang=$(llvm_tool clang++)
+  if [[ -z ${CXX:-} && -n $clang ]]; then
+    options+=(-DCMAKE_C_COMPILER="$(llvm_tool clang)" -DCMAKE_CXX_COMPILER="$clang")
+    if [[ -n $(llvm_tool ld.lld) ]]; then
+      options+=(-DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld)
+    fi
+  fi
+  if command -v ccache >/dev/null; then
+    options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  fi
+  if [[ -n ${CI:-} ]]; then
+    options+=(-DSUPEROPT_WERROR=ON)
+  fi
+  say "Configuring $build"
+  cmake -G Ninja -S "$root" -B "$build" --log-level=WARNING "${options[@]}"
+fi
+
+# Without these, ccache cannot store what uses a precompiled header.
+export CCACHE_DEPEND=1
+export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+say "Building"
+ninja -C "$build" -j "$(nproc)" "$@"
