@@ -5,4 +5,5 @@
 using namespace mlir;
 
 void superopt::buildOptimizerPipeline(OpPassManager &pm,
-                                      const OptimizerOptions &options) {}
+                                      const OptimizerOptions &options,
+                                      Consumer consumer) {}

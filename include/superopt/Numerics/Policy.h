@@ -17,8 +17,9 @@ constexpr StringLiteral numericsAttrName = "superopt.numerics";
 constexpr StringLiteral accuracyAttrName = "superopt.accuracy";
 /// On an argument: `[lo, hi]`, with `unit` for an open end.
 constexpr StringLiteral rangeAttrName = "superopt.range";
-/// On an op that the optimizer must not touch.
-constexpr StringLiteral keepAttrName = "superopt.keep";
+/// On a function between `superopt-inline` and `convert-rvsdg-to-scf`: calls to
+/// it remain, and their callers did not allow for any error.
+constexpr StringLiteral calledAttrName = "superopt.called";
 
 /// Allows an error of `atol + rtol * |ref|`.
 struct Budget {

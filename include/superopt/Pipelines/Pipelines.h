@@ -29,9 +29,19 @@ struct OptimizerOptions : PassPipelineOptions<OptimizerOptions> {
                             llvm::cl::init(true)};
 };
 
+/// Who compiles the optimizer's output.
+enum class Consumer {
+  /// Any compiler. Hardware estimates leave as intrinsics.
+  Other,
+  /// Our own back end, which takes `superopt.approx` ops and, for a GPU, runs
+  /// scalar code on the host.
+  Backend,
+};
+
 /// `--superopt`: from upstream dialects to faster upstream dialects. `pm` runs
 /// on a module or, without inlining, on a function.
-void buildOptimizerPipeline(OpPassManager &pm, const OptimizerOptions &options);
+void buildOptimizerPipeline(OpPassManager &pm, const OptimizerOptions &options,
+                            Consumer consumer = Consumer::Other);
 
 void registerDialects(DialectRegistry &registry);
 

@@ -10,6 +10,78 @@
 using namespace mlir;
 using namespace mlir::superopt;
 
+static bool isPlainTensor(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && !tensor.getEncoding();
+}
+
+bool rvsdg::isElementwiseOnTensors(Operation *op) {
+  return OpTrait::hasElementwiseMappableTraits(op) && op->getNumOperands() &&
+         llvm::all_of(op->getOperandTypes(), isPlainTensor) &&
+         llvm::all_of(op->getResultTypes(), isPlainTensor);
+}
+
+/// Upstream calls some integer divisions safe to speculate, but every one of
+/// them traps on a zero, and the signed ones on `min / -1`.
+static bool isIntegerDivision(Operation *op) {
+  return llvm::is_contained(
+      ArrayRef<StringRef>{"divsi", "divui", "remsi", "remui", "ceildivsi",
+                          "ceildivui", "floordivsi", "divs", "divu", "rems",
+                          "remu", "ceildivs", "ceildivu", "floordivs", "sdiv",
+                          "udiv", "srem", "urem"},
+      op->getName().stripDialect());
+}
+
+static bool neverTraps(Operation *op) {
+  if (!isIntegerDivision(op) || op->getNumOperands() != 2)
+    return isSpeculatable(op);
+  auto divisor = dyn_cast_if_present<IntegerAttr>(
+      rvsdg::getSplatConstant(op->getOperand(1)));
+  return divisor && !divisor.getValue().isZero() &&
+         !divisor.getValue().isAllOnes();
+}
+
+bool rvsdg::isStateless(Operation *op) {
+  return !op->hasAttr(keepAttrName) && isMemoryEffectFree(op) && neverTraps(op);
+}
+
+bool rvsdg::isValueOp(Operation *op) {
+  // Affine ops constrain where their operands are defined.
+  if (op->getNumRegions() || !op->getNumResults() || !isStateless(op) ||
+      op->getName().getDialectNamespace() == "affine")
+    return false;
+  if (isa<arith::ConstantOp>(op))
+    return getSplatConstant(op->getResult(0)) &&
+           (isa<VectorType>(op->getResult(0).getType()) ||
+            isPlainTensor(op->getResult(0).getType()) ||
+            op->getResult(0).getType().isIntOrIndexOrFloat());
+  if (isa<ViewOp, tensor::DimOp, memref::DimOp>(op) ||
+      isElementwiseOnTensors(op))
+    return true;
+  // Ops on other types may be pure only under a guard, as an extraction in
+  // bounds is, or may stand for a resource.
+  auto isData = [](Type type) {
+    return isa<IntegerType, IndexType, FloatType, ComplexType, VectorType>(
+        type);
+  };
+  return llvm::all_of(op->getOperandTypes(), isData) &&
+         llvm::all_of(op->getResultTypes(), isData);
+}
+
+bool rvsdg::isStructural(Operation *op) {
+  return isa<GammaOp, ThetaOp, ForOp>(op);
+}
+
+void rvsdg::walkSkeleton(Region &region,
+                         function_ref<void(Operation *)> callback) {
+  for (Operation &op : region.front()) {
+    callback(&op);
+    if (isStructural(&op))
+      for (Region &nested : op.getRegions())
+        walkSkeleton(nested, callback);
+  }
+}
+
 TypedAttr rvsdg::getSplatConstant(Value value) {
   while (auto view = value.getDefiningOp<ViewOp>())
     value = view.getSource();
@@ -22,8 +94,11 @@ TypedAttr rvsdg::getSplatConstant(Value value) {
   return isa<IntegerAttr, FloatAttr>(attr) ? cast<TypedAttr>(attr) : nullptr;
 }
 
-/// An operand of the same shape as the result of `op`, if it is elementwise.
-static Value getOperandOfSameShape(Operation *op) {
+/// An operand that has the shape of `result`, if its op tells of one.
+static Value getOperandOfSameShape(Value result) {
+  Operation *op = result.getDefiningOp();
+  if (auto destination = dyn_cast_if_present<DestinationStyleOpInterface>(op))
+    return destination.getTiedOpOperand(cast<OpResult>(result))->get();
   if (!op || !op->hasTrait<OpTrait::Elementwise>())
     return {};
   auto operand = llvm::find_if(op->getOperands(), [](Value value) {
@@ -34,7 +109,7 @@ static Value getOperandOfSameShape(Operation *op) {
 
 OpFoldResult rvsdg::getSize(OpBuilder &builder, Location loc, Value shaped,
                             unsigned dim) {
-  while (Value operand = getOperandOfSameShape(shaped.getDefiningOp()))
+  while (Value operand = getOperandOfSameShape(shaped))
     shaped = operand;
   if (auto read = shaped.getDefiningOp<ReadOp>())
     shaped = read.getBuffer();
@@ -96,9 +171,9 @@ void rvsdg::eraseDeadValues(Region &region) {
     for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
       if (isa<LambdaOp>(op))
         eraseDeadValues(cast<LambdaOp>(op).getBody());
-      else if (isa<GammaOp, ThetaOp, ForOp>(op))
+      else if (isStructural(&op))
         llvm::for_each(op.getRegions(), eraseDeadValues);
-      else if (isOpTriviallyDead(&op) && !op.hasAttr("superopt.keep"))
+      else if (isOpTriviallyDead(&op))
         op.erase();
     }
   }

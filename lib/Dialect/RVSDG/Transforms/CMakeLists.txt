@@ -1,1 +1,3 @@
-add_library(SuperoptRVSDGTransforms INTERFACE)
+superopt_add_library(SuperoptRVSDGTransforms
+  Inline.cpp
+  Structure.cpp)

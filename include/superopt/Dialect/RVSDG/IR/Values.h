@@ -7,6 +7,27 @@
 
 namespace mlir::superopt::rvsdg {
 
+/// On an op that the optimizer must not touch.
+constexpr StringLiteral keepAttrName = "superopt.keep";
+
+/// Whether `op` computes on whole tensors one element at a time.
+bool isElementwiseOnTensors(Operation *op);
+
+/// Whether `op` is a plain function of its operands that never traps, so that
+/// it can be an e-node: merged with its like, and computed wherever its
+/// operands are available.
+bool isValueOp(Operation *op);
+
+/// Whether `op` needs no place on the state chain.
+bool isStateless(Operation *op);
+
+/// Whether `op` is a branch or a loop whose regions are in rvsdg form.
+bool isStructural(Operation *op);
+
+/// Calls `callback` on the ops of `region` and of the structural ops in it, in
+/// program order, each before the ops that it holds.
+void walkSkeleton(Region &region, function_ref<void(Operation *)> callback);
+
 /// The integer or float that `value` is, or holds in every element, or null.
 TypedAttr getSplatConstant(Value value);
 
