@@ -1,1 +1,14 @@
-add_library(SuperoptConversion INTERFACE)
+superopt_add_library(SuperoptConversion
+  EqSatToRVSDG/Elaborator.cpp
+  EqSatToRVSDG/Extract.cpp
+  EqSatToRVSDG/Graph.cpp
+  EqSatToRVSDG/Proposals.cpp
+  EqSatToRVSDG/Scopes.cpp
+  RVSDGToEqSat/GraphBuilder.cpp
+  RVSDGToEqSat/Guards.cpp
+  RVSDGToEqSat/Islands.cpp
+  RVSDGToEqSat/RVSDGToEqSat.cpp
+  RVSDGToSCF/ExportTensors.cpp
+  RVSDGToSCF/RVSDGToSCF.cpp
+  ToRVSDG/ImportLinalg.cpp
+  ToRVSDG/ToRVSDG.cpp)

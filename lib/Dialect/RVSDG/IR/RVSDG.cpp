@@ -99,6 +99,11 @@ LogicalResult LambdaOp::verifyRegions() {
   return verifyRegion(*this, getBody(), {}, getResultTypes());
 }
 
+LambdaOp superopt::rvsdg::getLambda(FunctionOpInterface function) {
+  auto lambdas = function.getFunctionBody().getOps<LambdaOp>();
+  return lambdas.empty() ? nullptr : *lambdas.begin();
+}
+
 void LambdaOp::markImproved() {
   getOriginal().dropAllReferences();
   getOriginal().getBlocks().clear();

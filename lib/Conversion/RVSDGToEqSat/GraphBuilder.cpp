@@ -1,0 +1,277 @@
+//===- GraphBuilder.cpp - Pure values as e-classes ------------------------===//
+
+#include "GraphBuilder.h"
+#include "Islands.h"
+
+#include "superopt/Dialect/EqSat/IR/EqSat.h"
+#include "superopt/Dialect/RVSDG/IR/Values.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+using namespace mlir::superopt::rvsdg;
+
+/// Whether `op` is a pure value that stands directly in the skeleton's regions.
+static bool isNode(Operation *op) {
+  if (!op || !isValueOp(op))
+    return false;
+  return isa<LambdaOp>(op->getParentOp()) || isStructural(op->getParentOp());
+}
+
+static bool isArithmetic(Operation *op) {
+  return isa<arith::ArithDialect, math::MathDialect>(op->getDialect());
+}
+
+static bool entersRegion(OpOperand &use) {
+  return isa<TensorType>(use.get().getType()) &&
+         use.get().getParentBlock() != use.getOwner()->getBlock() &&
+         !use.get().getDefiningOp<arith::ConstantOp>();
+}
+
+bool superopt::staysInGraph(OpOperand &use) {
+  return isNode(use.getOwner()) && !entersRegion(use);
+}
+
+/// The properties of `op`, less the flags that are not set.
+static DictionaryAttr getProperties(Operation *op) {
+  auto all =
+      dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute());
+  if (!all)
+    return nullptr;
+  NamedAttrList kept;
+  for (NamedAttribute property : all) {
+    auto fast = dyn_cast<arith::FastMathFlagsAttr>(property.getValue());
+    auto wrap = dyn_cast<arith::IntegerOverflowFlagsAttr>(property.getValue());
+    bool isUnset =
+        (fast && fast.getValue() == arith::FastMathFlags::none) ||
+        (wrap && wrap.getValue() == arith::IntegerOverflowFlags::none);
+    if (!isUnset || !isArithmetic(op))
+      kept.push_back(property);
+  }
+  return kept.empty() ? nullptr : kept.getDictionary(op->getContext());
+}
+
+/// Whether `use` must keep the very op that it has.
+static bool keepsItsSource(OpOperand &use) {
+  // Nothing is better than a dense constant.
+  if (isa<TensorType>(use.get().getType()) &&
+      use.get().getDefiningOp<arith::ConstantOp>())
+    return true;
+  if (!use.get().getType().isIndex())
+    return false;
+  // An affine op cares where its indices are defined, and in an op that we do
+  // not model an index may be on its way to one.
+  Operation *user = use.getOwner(), *parent = user->getParentOp();
+  return user->getName().getDialectNamespace() == "affine" ||
+         !(isa<LambdaOp, EffectOp>(parent) || isStructural(parent));
+}
+
+namespace {
+class GraphBuilder {
+public:
+  GraphBuilder(LambdaOp lambda, const DenseSet<Operation *> &islands,
+               std::optional<Budget> budget)
+      : lambda(lambda), islands(islands), budget(budget),
+        builder(OpBuilder::atBlockBegin(&lambda.getBody().front())),
+        graph(eqsat::GraphOp::create(builder, lambda.getLoc())) {
+    builder.createBlock(&graph.getBodyRegion());
+  }
+
+  void run() {
+    SmallVector<Operation *> nodes;
+    walkSkeleton(lambda.getBody(), [&](Operation *op) {
+      if (isNode(op))
+        nodes.push_back(op);
+    });
+    for (Operation *op : nodes) {
+      addStrict(op);
+      if (islands.contains(op))
+        addRelaxed(op);
+      for (Value result : op->getResults())
+        addRoot(result);
+    }
+  }
+
+private:
+  /// Creates a class that holds one `NodeT`.
+  template <typename NodeT, typename... Args>
+  Value addClass(Location loc, Type type, bool real, Args &&...args) {
+    auto eclass = eqsat::ClassOp::create(builder, loc, type, real);
+    OpBuilder inside =
+        OpBuilder::atBlockEnd(&eclass.getBodyRegion().emplaceBlock());
+    NodeT::create(inside, loc, std::forward<Args>(args)...);
+    return eclass;
+  }
+
+  /// Creates a machine class that applies `op` to `children`.
+  Value addNode(Operation *op, ValueRange children) {
+    Type type = op->getNumResults() == 1
+                    ? op->getResult(0).getType()
+                    : builder.getTupleType(op->getResultTypes());
+    Value eclass = addClass<eqsat::NodeOp>(op->getLoc(), type, /*real=*/false,
+                                           op->getName().getStringRef(),
+                                           children, getProperties(op));
+    eclass.getDefiningOp<eqsat::ClassOp>()
+        .getBody()
+        ->front()
+        .setDiscardableAttrs(op->getDiscardableAttrDictionary());
+    return eclass;
+  }
+
+  /// The leaf for a value of the skeleton, bound in `block`.
+  Value getLeaf(Value value, Block *block) {
+    auto [leaf, isNew] = leaves.try_emplace({value, block});
+    if (!isNew)
+      return leaf->second;
+    OpBuilder skeleton = OpBuilder::atBlockBegin(block);
+    if (value.getDefiningOp() && value.getParentBlock() == block)
+      skeleton.setInsertionPointAfterValue(value);
+    else if (block == graph->getBlock())
+      skeleton.setInsertionPointAfter(graph);
+    uint32_t id = leaves.size() - 1;
+    eqsat::BindOp::create(skeleton, value.getLoc(), id, value);
+    return leaf->second = addClass<eqsat::LeafOp>(
+               value.getLoc(), value.getType(), /*real=*/false, id);
+  }
+
+  Value getStrict(OpOperand &use) {
+    Value value = use.get();
+    if (Value eclass = strict.lookup(value))
+      return eclass;
+    Block *block =
+        entersRegion(use) ? use.getOwner()->getBlock() : value.getParentBlock();
+    bool isInside = lambda->isAncestor(block->getParentOp());
+    return getLeaf(value, isInside ? block : graph->getBlock());
+  }
+
+  void addStrict(Operation *op) {
+    Value result = op->getResult(0);
+    if (isa<arith::ConstantOp>(op) &&
+        op->getDiscardableAttrDictionary().empty()) {
+      strict[result] =
+          addClass<eqsat::ConstantOp>(op->getLoc(), result.getType(),
+                                      /*real=*/false, getSplatConstant(result));
+      return;
+    }
+    Value eclass =
+        addNode(op, llvm::map_to_vector(op->getOpOperands(), [&](auto &use) {
+                  return getStrict(use);
+                }));
+    for (OpResult result : op->getResults())
+      strict[result] = op->getNumResults() == 1
+                           ? eclass
+                           : addClass<eqsat::ProjectOp>(
+                                 op->getLoc(), result.getType(), /*real=*/false,
+                                 eclass, result.getResultNumber());
+  }
+
+  /// The machine class of an operand, relaxed if it may be.
+  Value getRelaxed(OpOperand &use) {
+    Value eclass = getRelaxed(use.get());
+    return eclass ? eclass : getStrict(use);
+  }
+
+  Value getRelaxed(Value value) {
+    if (Value eclass = reals.lookup(value); eclass && !relaxed.contains(value))
+      relaxed[value] = addClass<eqsat::RoundOp>(value.getLoc(), value.getType(),
+                                                /*real=*/false, eclass);
+    return relaxed.lookup(value);
+  }
+
+  Value getReal(OpOperand &use) {
+    Value value = use.get();
+    if (Value eclass = reals.lookup(value))
+      return eclass;
+    if (auto power = dyn_cast<math::FPowIOp>(use.getOwner());
+        power && &use == &power.getRhsMutable())
+      return addClass<eqsat::RationalOp>(
+          value.getLoc(), power.getType(), /*real=*/true,
+          std::to_string(cast<IntegerAttr>(getSplatConstant(value))
+                             .getValue()
+                             .getSExtValue()));
+    Value machine = getRelaxed(use);
+    Value &lifted = lifts[machine];
+    if (!lifted)
+      lifted = addClass<eqsat::LiftOp>(value.getLoc(), value.getType(),
+                                       /*real=*/true, machine);
+    return lifted;
+  }
+
+  void addRelaxed(Operation *op) {
+    bool isReal = hasRealMeaning(op);
+    SmallVector<Value> children;
+    for (OpOperand &use : op->getOpOperands())
+      children.push_back(isReal ? getReal(use) : getRelaxed(use));
+    Value result = op->getResult(0);
+    if (!isReal) {
+      relaxed[result] = addNode(op, children);
+      return;
+    }
+    StringRef name = isa<math::FPowIOp>(op) ? math::PowFOp::getOperationName()
+                                            : op->getName().getStringRef();
+    reals[result] =
+        addClass<eqsat::NodeOp>(op->getLoc(), result.getType(), /*real=*/true,
+                                name, children, /*opProperties=*/nullptr);
+  }
+
+  /// Whether `use` takes its value from a root.
+  bool leavesGraph(OpOperand &use) const {
+    if (!staysInGraph(use))
+      return !keepsItsSource(use);
+    // Validation stops at ops that it cannot evaluate, and needs all forms to
+    // stop at the same value.
+    Operation *op = use.get().getDefiningOp();
+    auto isEvaluable = [](Operation *op) {
+      return isArithmetic(op) || isa<ViewOp>(op);
+    };
+    bool isSize = isa<ViewOp>(use.getOwner()) && use.getOperandNumber() != 0;
+    return !islands.empty() && !isEvaluable(op) &&
+           isEvaluable(use.getOwner()) && !isSize;
+  }
+
+  void addRoot(Value value) {
+    SmallVector<OpOperand *> uses;
+    for (OpOperand &use : value.getUses())
+      if (leavesGraph(use))
+        uses.push_back(&use);
+    if (uses.empty())
+      return;
+
+    Value rounded = getRelaxed(value);
+    eqsat::RootOp::create(builder, value.getLoc(), numRoots, strict.at(value),
+                          rounded);
+    OpBuilder skeleton(builder.getContext());
+    skeleton.setInsertionPointAfterValue(value);
+    auto root =
+        eqsat::UseOp::create(skeleton, value.getLoc(), numRoots++, value,
+                             /*rtol=*/nullptr, /*atol=*/nullptr);
+    if (rounded && budget) {
+      root.setRtol(APFloat(budget->rtol));
+      root.setAtol(APFloat(budget->atol));
+    }
+    for (OpOperand *use : uses)
+      use->set(root);
+  }
+
+  LambdaOp lambda;
+  const DenseSet<Operation *> &islands;
+  std::optional<Budget> budget;
+  OpBuilder builder;
+  eqsat::GraphOp graph;
+  uint32_t numRoots = 0;
+  /// The classes of each source value: with its bits, over the reals, and as a
+  /// machine value that is computed through the reals.
+  DenseMap<Value, Value> strict, reals, relaxed;
+  /// The real class of each machine class.
+  DenseMap<Value, Value> lifts;
+  DenseMap<std::pair<Value, Block *>, Value> leaves;
+};
+} // namespace
+
+void superopt::buildGraph(LambdaOp lambda, const DenseSet<Operation *> &islands,
+                          std::optional<Budget> budget) {
+  GraphBuilder(lambda, islands, budget).run();
+}

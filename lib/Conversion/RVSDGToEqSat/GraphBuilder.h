@@ -1,0 +1,23 @@
+//===- GraphBuilder.h - Pure values as e-classes --------------------------===//
+
+#ifndef SUPEROPT_LIB_CONVERSION_RVSDGTOEQSAT_GRAPHBUILDER_H
+#define SUPEROPT_LIB_CONVERSION_RVSDGTOEQSAT_GRAPHBUILDER_H
+
+#include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Numerics/Policy.h"
+
+namespace mlir::superopt {
+
+/// Whether the user of `use` is a node that sees the value's own nodes, and not
+/// the skeleton or a leaf. A tensor is cut where it enters a region, which
+/// keeps work on tensors under the guards and in the loops of the source.
+bool staysInGraph(OpOperand &use);
+
+/// Puts the graph of its pure values into `lambda`, with real classes for
+/// `islands`, and ties the skeleton to it.
+void buildGraph(rvsdg::LambdaOp lambda, const DenseSet<Operation *> &islands,
+                std::optional<Budget> budget);
+
+} // namespace mlir::superopt
+
+#endif // SUPEROPT_LIB_CONVERSION_RVSDGTOEQSAT_GRAPHBUILDER_H

@@ -1,0 +1,265 @@
+//===- Islands.cpp - Which float values may be relaxed --------------------===//
+
+#include "Islands.h"
+#include "GraphBuilder.h"
+#include "Guards.h"
+
+#include "superopt/Dialect/RVSDG/IR/Values.h"
+
+#include "mlir/Dialect/Affine/IR/AffineMemoryOpInterfaces.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Remarks.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+using namespace mlir::superopt::rvsdg;
+
+static bool isFloat(Type type) {
+  return isa<FloatType>(getElementTypeOrSelf(type));
+}
+
+/// Whether validation knows the format of `type`.
+static bool isCommonFloat(Type type) {
+  return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(
+      getElementTypeOrSelf(type));
+}
+
+bool superopt::hasRealMeaning(Operation *op) {
+  if (auto power = dyn_cast<math::FPowIOp>(op)) {
+    // It enters as a powf, so its exponent must be exact in any format.
+    auto exponent =
+        dyn_cast_if_present<IntegerAttr>(getSplatConstant(power.getRhs()));
+    return exponent && exponent.getValue().isSignedIntN(8);
+  }
+  return isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp,
+             arith::NegFOp, math::AbsFOp, math::AcosOp, math::AcoshOp,
+             math::AsinOp, math::AsinhOp, math::AtanOp, math::AtanhOp,
+             math::CbrtOp, math::CosOp, math::CoshOp, math::ErfOp, math::ErfcOp,
+             math::ExpOp, math::Exp2Op, math::ExpM1Op, math::FmaOp, math::LogOp,
+             math::Log10Op, math::Log1pOp, math::Log2Op, math::PowFOp,
+             math::RsqrtOp, math::SinOp, math::SinhOp, math::SqrtOp,
+             math::TanOp, math::TanhOp>(op);
+}
+
+/// Whether `op` stays as it is, but may take relaxed operands.
+static bool passesErrorOn(Operation *op) {
+  if (auto truncation = dyn_cast<arith::TruncFOp>(op))
+    return !truncation.getRoundingmode();
+  return isa<ViewOp, arith::ExtFOp, arith::SelectOp, arith::MaximumFOp,
+             arith::MinimumFOp, arith::MaxNumFOp, arith::MinNumFOp>(op);
+}
+
+/// The buffer that `buffer` is a view of.
+static Value getBase(Value buffer) {
+  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
+    buffer = view.getViewSource();
+  return buffer;
+}
+
+static bool isArgument(Value value) {
+  return isa<BlockArgument>(value) &&
+         isa<FunctionOpInterface>(value.getParentBlock()->getParentOp());
+}
+
+/// The op that `op` stands for in the skeleton.
+static Operation *unwrap(Operation *op) {
+  auto effect = dyn_cast<EffectOp>(op);
+  return effect ? effect.getPayload() : op;
+}
+
+static Value getLoadedBuffer(Operation *op) {
+  if (auto read = dyn_cast<ReadOp>(op))
+    return read.getBuffer();
+  if (auto load = dyn_cast<memref::LoadOp>(op))
+    return load.getMemRef();
+  auto load = dyn_cast<affine::AffineReadOpInterface>(op);
+  return load ? load.getMemRef() : nullptr;
+}
+
+/// The buffer into which the user of `use` stores it, or null.
+static Value getStoredBuffer(OpOperand &use) {
+  if (auto write = dyn_cast<WriteOp>(use.getOwner()))
+    return write.getBuffers()[use.getOperandNumber() - 1];
+  if (auto store = dyn_cast<memref::StoreOp>(use.getOwner()))
+    return store.getMemRef();
+  auto store = dyn_cast<affine::AffineWriteOpInterface>(use.getOwner());
+  return store ? store.getMemRef() : nullptr;
+}
+
+/// Adds the bases of the buffers that `op` names, unless it only takes a view
+/// or a size. Structural ops are skipped, since their ops are visited too.
+static void collectBuffers(Operation *op, DenseSet<Value> &buffers) {
+  auto collect = [&](Operation *nested) {
+    if (isa<ViewLikeOpInterface, memref::DimOp>(nested))
+      return;
+    for (Value operand : nested->getOperands())
+      if (isa<BaseMemRefType>(operand.getType()))
+        buffers.insert(getBase(operand));
+  };
+  if (isStructural(op))
+    collect(op);
+  else
+    op->walk(collect);
+}
+
+namespace {
+/// What validation can know of a value, from most to least.
+enum class Origin {
+  /// It depends on no input.
+  Constant,
+  /// It is a free input or a decision, so it has no error.
+  Exact,
+  /// Validation can compute it from exact values.
+  Computed,
+  /// It carries an error of unknown size, from a loop for instance.
+  Unknown,
+  /// It comes from code that relies on rounding.
+  Guarded,
+};
+
+class IslandFinder {
+public:
+  explicit IslandFinder(const Policy &policy) : policy(policy) {}
+
+  DenseSet<Operation *> run(LambdaOp lambda) {
+    SmallVector<Operation *> ops;
+    walkSkeleton(lambda.getBody(), [&](Operation *op) {
+      ops.push_back(op);
+      Origin origin = findOrigin(unwrap(op));
+      for (Value result : op->getResults())
+        origins[result] = origin;
+      if (!getLoadedBuffer(unwrap(op)))
+        collectBuffers(op, written);
+    });
+    for (Operation *op : llvm::reverse(ops))
+      visitBackward(op);
+    return std::move(islands);
+  }
+
+private:
+  Origin getOrigin(Value value) const {
+    Origin origin = isArgument(value)
+                        ? Origin::Exact
+                        : origins.lookup_or(value, Origin::Unknown);
+    return isFloat(value.getType()) ? origin : std::min(origin, Origin::Exact);
+  }
+
+  Origin findOrigin(Operation *op) const {
+    if (Value buffer = getLoadedBuffer(op)) {
+      Value base = getBase(buffer);
+      bool isVisible =
+          isArgument(base) || base.getDefiningOp<memref::GetGlobalOp>();
+      return isVisible && !written.contains(base) ? Origin::Exact
+                                                  : Origin::Unknown;
+    }
+    if (op->getNumRegions() || (op->isRegistered() && !isMemoryEffectFree(op)))
+      return Origin::Unknown;
+    if (!op->isRegistered())
+      return Origin::Exact;
+    if (reliesOnRounding(op))
+      return Origin::Guarded;
+
+    Origin origin = Origin::Constant;
+    for (Value operand : op->getOperands())
+      origin = std::max(origin, getOrigin(operand));
+    if (isa<ViewOp>(op))
+      return getOrigin(op->getOperand(0));
+    if (isValueOp(op) &&
+        isa<arith::ArithDialect, math::MathDialect>(op->getDialect()))
+      return origin == Origin::Exact ? Origin::Computed : origin;
+    // Validation cannot look through any other op.
+    return origin == Origin::Computed ? Origin::Unknown
+                                      : std::max(origin, Origin::Exact);
+  }
+
+  /// Whether `use` is a result, or becomes one with no further arithmetic.
+  bool isResult(OpOperand &use) const {
+    Operation *user = use.getOwner();
+    if (user->hasAttr(keepAttrName))
+      return false;
+    if (isa<YieldOp>(user)) {
+      auto gamma = dyn_cast<GammaOp>(user->getParentOp());
+      return gamma ? onlyResults(gamma->getResult(use.getOperandNumber()))
+                   : isa<LambdaOp>(user->getParentOp());
+    }
+    if (isa<ViewOp>(user))
+      return islands.contains(user) && onlyResults(user->getResult(0));
+    return finalStores.contains(&use) ||
+           (!user->isRegistered() && isa<EffectOp>(user->getParentOp()));
+  }
+
+  bool onlyResults(Value value) const {
+    return llvm::all_of(value.getUses(),
+                        [&](OpOperand &use) { return isResult(use); });
+  }
+
+  bool mayTakeError(OpOperand &use) const {
+    Operation *user = use.getOwner();
+    if (!islands.contains(user))
+      return isResult(use);
+    // Whether an exponent is an integer decides a negative base's power.
+    if (isa<math::PowFOp>(user) && use.getOperandNumber() == 1)
+      return false;
+    // A truncation inside a computation is deliberate rounding.
+    if (isa<arith::TruncFOp>(user) && !onlyResults(user->getResult(0)))
+      return false;
+    return staysInGraph(use);
+  }
+
+  void visitBackward(Operation *op) {
+    // What the function reads back is an intermediate, wherever it is kept.
+    bool isStore = false;
+    for (OpOperand &use : unwrap(op)->getOpOperands()) {
+      if (!isFloat(use.get().getType()) || isa<MemRefType>(use.get().getType()))
+        continue;
+      Value buffer = getStoredBuffer(use);
+      isStore |= static_cast<bool>(buffer);
+      if (buffer && isArgument(getBase(buffer)) &&
+          !readLater.contains(getBase(buffer)))
+        finalStores.insert(&use);
+    }
+    if (!isStore)
+      collectBuffers(op, readLater);
+
+    if (!isValueOp(op) || !(hasRealMeaning(op) || passesErrorOn(op)) ||
+        !op->getDiscardableAttrDictionary().empty())
+      return;
+    Value value = op->getResult(0);
+    Origin origin = getOrigin(value);
+    if (!isCommonFloat(value.getType()) || origin == Origin::Constant ||
+        !llvm::all_of(value.getUses(),
+                      [&](OpOperand &use) { return mayTakeError(use); }))
+      return;
+
+    if (origin == Origin::Guarded)
+      reportStrict(op, "it depends on code that relies on rounding");
+    else if (origin == Origin::Unknown && policy.budget)
+      reportStrict(op, "the error of its inputs is not known");
+    else
+      islands.insert(op);
+  }
+
+  static void reportStrict(Operation *op, StringRef reason) {
+    remark::missed(op->getLoc(),
+                   remark::RemarkOpts::name("StaysStrict").category("superopt"))
+        << remark::reason("{0}", reason);
+  }
+
+  const Policy &policy;
+  DenseMap<Value, Origin> origins;
+  DenseSet<Value> written, readLater;
+  DenseSet<OpOperand *> finalStores;
+  DenseSet<Operation *> islands;
+};
+} // namespace
+
+DenseSet<Operation *> superopt::findIslands(LambdaOp lambda,
+                                            const Policy &policy) {
+  if (!policy.relaxed)
+    return {};
+  return IslandFinder(policy).run(lambda);
+}

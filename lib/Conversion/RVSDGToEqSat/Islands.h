@@ -1,0 +1,20 @@
+//===- Islands.h - Which float values may be relaxed ----------------------===//
+
+#ifndef SUPEROPT_LIB_CONVERSION_RVSDGTOEQSAT_ISLANDS_H
+#define SUPEROPT_LIB_CONVERSION_RVSDGTOEQSAT_ISLANDS_H
+
+#include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Numerics/Policy.h"
+
+namespace mlir::superopt {
+
+/// Whether `op` stands for a function of real numbers.
+bool hasRealMeaning(Operation *op);
+
+/// The ops that need not keep their bits. Each leads only to results, by ways
+/// that validation can follow: never to a decision, a loop or a callee.
+DenseSet<Operation *> findIslands(rvsdg::LambdaOp lambda, const Policy &policy);
+
+} // namespace mlir::superopt
+
+#endif // SUPEROPT_LIB_CONVERSION_RVSDGTOEQSAT_ISLANDS_H

@@ -1,0 +1,65 @@
+//===- RVSDGToEqSat.cpp - From rvsdg to an e-graph ------------------------===//
+
+#include "GraphBuilder.h"
+#include "Islands.h"
+
+#include "superopt/Conversion/Passes.h"
+#include "superopt/Dialect/EqSat/IR/EqSat.h"
+#include "superopt/Dialect/RVSDG/IR/Values.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace mlir::superopt {
+#define GEN_PASS_DEF_CONVERTRVSDGTOEQSATPASS
+#include "superopt/Conversion/Passes.h.inc"
+} // namespace mlir::superopt
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+/// Whether the function's results are final, and still have their whole
+/// allowance. A callee is judged inside its callers, where it is inlined.
+static bool maySpendError(FunctionOpInterface function) {
+  if (function.getVisibility() != SymbolTable::Visibility::Public ||
+      function->hasAttr(accuracyAttrName) || function->hasAttr(calledAttrName))
+    return false;
+  WalkResult walk = function.walk([&](func::CallOp call) {
+    return call.getCallee() == function.getName() ? WalkResult::interrupt()
+                                                  : WalkResult::advance();
+  });
+  return !walk.wasInterrupted();
+}
+
+namespace {
+struct ConvertRVSDGToEqSatPass
+    : superopt::impl::ConvertRVSDGToEqSatPassBase<ConvertRVSDGToEqSatPass> {
+  using Base::Base;
+
+  LogicalResult initialize(MLIRContext *context) override {
+    FailureOr<Policy> parsed = Policy::parse(
+        fp, rtol, atol, [&] { return emitError(UnknownLoc::get(context)); });
+    defaults = parsed.value_or(Policy());
+    return parsed;
+  }
+
+  void runOnOperation() override {
+    FunctionOpInterface function = getOperation();
+    FailureOr<Policy> policy = defaults.forFunction(function);
+    if (failed(policy))
+      return signalPassFailure();
+    for (unsigned index : llvm::seq(function.getNumArguments()))
+      if (failed(getRange(function, index)))
+        return signalPassFailure();
+
+    rvsdg::LambdaOp lambda = rvsdg::getLambda(function);
+    if (!lambda || !lambda.getBody().getOps<eqsat::GraphOp>().empty())
+      return markAllAnalysesPreserved();
+    if (!maySpendError(function))
+      policy = Policy();
+    rvsdg::eraseDeadValues(lambda.getBody());
+    buildGraph(lambda, findIslands(lambda, *policy), policy->budget);
+  }
+
+  Policy defaults;
+};
+} // namespace

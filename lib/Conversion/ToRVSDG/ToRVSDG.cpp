@@ -1,0 +1,215 @@
+//===- ToRVSDG.cpp - From upstream dialects to rvsdg ----------------------===//
+
+#include "ImportLinalg.h"
+
+#include "superopt/Conversion/Passes.h"
+#include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Dialect/RVSDG/Transforms/Structure.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Verifier.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <thread>
+
+namespace mlir::superopt {
+#define GEN_PASS_DEF_CONVERTTORVSDGPASS
+#include "superopt/Conversion/Passes.h.inc"
+} // namespace mlir::superopt
+
+using namespace mlir;
+using namespace mlir::superopt;
+using namespace mlir::superopt::rvsdg;
+
+/// Replaces a terminator with a yield of `state`, if any, and its operands.
+static void replaceWithYield(Operation *terminator, Value state) {
+  SmallVector<Value> values(terminator->getOperands());
+  if (state)
+    values.insert(values.begin(), state);
+  OpBuilder builder(terminator);
+  YieldOp::create(builder, terminator->getLoc(), values)
+      ->setDiscardableAttrs(terminator->getDiscardableAttrDictionary());
+  terminator->erase();
+}
+
+/// Keeps a question about a size from holding on to the tensor's contents.
+static void resolveSize(tensor::DimOp op) {
+  auto type = dyn_cast<RankedTensorType>(op.getSource().getType());
+  std::optional<int64_t> dim = op.getConstantIndex();
+  if (!type || !dim || *dim < 0 || *dim >= type.getRank() ||
+      !op.getSource().getDefiningOp())
+    return;
+  OpBuilder builder(op);
+  op.replaceAllUsesWith(getValueOrCreateConstantIndexOp(
+      builder, op.getLoc(),
+      getSize(builder, op.getLoc(), op.getSource(), *dim)));
+  op.erase();
+}
+
+namespace {
+class Converter {
+public:
+  explicit Converter(LambdaOp lambda)
+      : lambda(lambda), stateType(StateType::get(lambda.getContext())) {}
+
+  /// Threads a state through the one block of `region`.
+  void convertRegion(Region &region) {
+    if (region.empty()) {
+      OpBuilder builder = OpBuilder::atBlockEnd(&region.emplaceBlock());
+      YieldOp::create(builder, region.getLoc(), ValueRange());
+    }
+    Block &block = region.front();
+    Value state = block.insertArgument(0u, stateType, region.getLoc());
+    for (Operation &op : llvm::make_early_inc_range(block.without_terminator()))
+      state = convertOp(&op, state);
+    replaceWithYield(&block.back(), state);
+  }
+
+private:
+  /// Returns the state after `op`.
+  Value convertOp(Operation *op, Value state) {
+    if (op->hasAttr(keepAttrName))
+      return putOnChain(op, state);
+    if (Operation *structural = createStructural(op, state)) {
+      structural->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+      op->replaceAllUsesWith(structural->getResults().drop_front());
+      for (auto [to, from] :
+           llvm::zip_equal(structural->getRegions(), getRegionsInOrder(op))) {
+        to.takeBody(*from);
+        convertRegion(to);
+      }
+      op->erase();
+      return structural->getResult(0);
+    }
+    if (auto linalg = dyn_cast<linalg::LinalgOp>(op);
+        linalg && canImport(linalg)) {
+      lambda.setLinalg(true);
+      return importLinalg(linalg, state);
+    }
+    if (!isStateless(op))
+      return putOnChain(op, state);
+    if (auto dim = dyn_cast<tensor::DimOp>(op);
+        dim && dim->getDiscardableAttrDictionary().empty())
+      resolveSize(dim);
+    return state;
+  }
+
+  /// The rvsdg op, with empty regions, for a branch or a loop; else null.
+  Operation *createStructural(Operation *op, Value state) {
+    OpBuilder builder(op);
+    Location loc = op->getLoc();
+    TypeRange types = op->getResultTypes();
+    return TypeSwitch<Operation *, Operation *>(op)
+        .Case([&](scf::IfOp branch) {
+          return GammaOp::create(builder, loc, stateType, types, state,
+                                 branch.getCondition(), /*cases=*/nullptr,
+                                 /*armsCount=*/2);
+        })
+        .Case([&](scf::IndexSwitchOp branch) {
+          return GammaOp::create(builder, loc, stateType, types, state,
+                                 branch.getArg(), branch.getCasesAttr(),
+                                 branch->getNumRegions());
+        })
+        .Case([&](scf::ForOp loop) {
+          return ForOp::create(builder, loc, stateType, types, state,
+                               loop.getLowerBound(), loop.getUpperBound(),
+                               loop.getStep(), loop.getInitArgs(),
+                               loop.getUnsignedCmp());
+        })
+        .Case([&](scf::WhileOp loop) {
+          return ThetaOp::create(builder, loc, stateType, types, state,
+                                 loop.getInits());
+        })
+        .Default(nullptr);
+  }
+
+  /// A switch holds its default first, and a gamma last.
+  static SmallVector<Region *> getRegionsInOrder(Operation *op) {
+    SmallVector<Region *> regions(llvm::make_pointer_range(op->getRegions()));
+    if (isa<scf::IndexSwitchOp>(op))
+      std::rotate(regions.begin(), regions.begin() + 1, regions.end());
+    return regions;
+  }
+
+  Value putOnChain(Operation *op, Value state) {
+    OpBuilder builder(op);
+    auto effect = EffectOp::create(builder, op->getLoc(), stateType,
+                                   op->getResultTypes(), state);
+    op->replaceAllUsesWith(effect.getOutputs());
+    Block *body = builder.createBlock(&effect.getBody());
+    op->moveBefore(body, body->end());
+    YieldOp::create(builder, op->getLoc(), op->getResults());
+    return effect.getNext();
+  }
+
+  LambdaOp lambda;
+  StateType stateType;
+};
+} // namespace
+
+/// Moves the one block of `body` into a lambda, whose results it returns.
+static LambdaOp wrapInLambda(Region &body) {
+  Block &entry = body.front();
+  Operation *terminator = &entry.back();
+  Block *inner = entry.splitBlock(entry.begin());
+  OpBuilder builder = OpBuilder::atBlockEnd(&entry);
+  auto lambda =
+      LambdaOp::create(builder, body.getLoc(), terminator->getOperandTypes());
+  builder.clone(*terminator)->setOperands(lambda.getOutputs());
+  inner->moveBefore(&lambda.getBody(), lambda.getBody().end());
+  return lambda;
+}
+
+/// Gives `lambda` a copy of the body that it was made from.
+static void attachOriginal(LambdaOp lambda, Region &original) {
+  IRMapping mapping;
+  mapping.map(original.getArguments(), lambda->getBlock()->getArguments());
+  original.cloneInto(&lambda.getOriginal(), mapping);
+  for (Block &block : lambda.getOriginal())
+    if (block.back().getNumSuccessors() == 0)
+      replaceWithYield(&block.back(), /*state=*/nullptr);
+}
+
+namespace {
+struct ConvertToRVSDGPass
+    : superopt::impl::ConvertToRVSDGPassBase<ConvertToRVSDGPass> {
+  using Base::Base;
+
+  LogicalResult convert(FunctionOpInterface function, Region &original) {
+    // A failure only means that the function stays as it is.
+    std::thread::id thread = std::this_thread::get_id();
+    ScopedDiagnosticHandler silence(&getContext(), [&](Diagnostic &) {
+      return success(std::this_thread::get_id() == thread);
+    });
+
+    if (failed(structure(function)))
+      return failure();
+    LambdaOp lambda = wrapInLambda(function.getFunctionBody());
+    Converter(lambda).convertRegion(lambda.getBody());
+    eraseDeadValues(lambda.getBody());
+    if (keepOriginal)
+      attachOriginal(lambda, original);
+    // Nothing but its verifier says that an op needs a certain parent.
+    return verify(function);
+  }
+
+  void runOnOperation() override {
+    FunctionOpInterface function = getOperation();
+    Region &body = function.getFunctionBody();
+    if (!canStructure(function) || getLambda(function) ||
+        body.front().back().getNumRegions() != 0)
+      return markAllAnalysesPreserved();
+
+    Region original;
+    IRMapping mapping;
+    body.cloneInto(&original, mapping);
+    if (failed(convert(function, original)))
+      body.takeBody(original);
+  }
+};
+} // namespace
