@@ -3,10 +3,7 @@
 #ifndef SUPEROPT_CONVERSION_PASSES_TD
 #define SUPEROPT_CONVERSION_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
-
-class FunctionPass<string name>
-    : InterfacePass<name, "::mlir::FunctionOpInterface">;
+include "superopt/Support/FunctionPass.td"
 
 def ConvertToRVSDGPass : FunctionPass<"convert-to-rvsdg"> {
   let summary = "Turns control flow into regions and effects into state edges";

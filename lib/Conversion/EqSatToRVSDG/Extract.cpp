@@ -117,15 +117,12 @@ struct EqSatExtractPass
     return found;
   }
 
-  void runOnOperation() override {
-    rvsdg::LambdaOp lambda = rvsdg::getLambda(getOperation());
-    auto graph =
-        lambda ? dyn_cast<eqsat::GraphOp>(lambda.getBody().front().front())
-               : nullptr;
-    if (!graph)
-      return markAllAnalysesPreserved();
-    if (failed(extract(lambda, graph, target)))
-      signalPassFailure();
+  LogicalResult runOnFunction(FunctionOpInterface function) override {
+    rvsdg::LambdaOp lambda = rvsdg::getLambda(function);
+    if (!lambda)
+      return success();
+    auto graph = dyn_cast<eqsat::GraphOp>(lambda.getBody().front().front());
+    return graph ? extract(lambda, graph, target) : success();
   }
 
   Target target;

@@ -42,22 +42,22 @@ struct ConvertRVSDGToEqSatPass
     return parsed;
   }
 
-  void runOnOperation() override {
-    FunctionOpInterface function = getOperation();
+  LogicalResult runOnFunction(FunctionOpInterface function) override {
     FailureOr<Policy> policy = defaults.forFunction(function);
     if (failed(policy))
-      return signalPassFailure();
+      return failure();
     for (unsigned index : llvm::seq(function.getNumArguments()))
       if (failed(getRange(function, index)))
-        return signalPassFailure();
+        return failure();
 
     rvsdg::LambdaOp lambda = rvsdg::getLambda(function);
     if (!lambda || !lambda.getBody().getOps<eqsat::GraphOp>().empty())
-      return markAllAnalysesPreserved();
+      return success();
     if (!maySpendError(function))
       policy = Policy();
     rvsdg::eraseDeadValues(lambda.getBody());
     buildGraph(lambda, findIslands(lambda, *policy), policy->budget);
+    return success();
   }
 
   Policy defaults;

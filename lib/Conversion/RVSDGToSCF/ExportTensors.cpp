@@ -24,8 +24,10 @@ namespace {
 class GenericBuilder {
 public:
   GenericBuilder(Operation *before, bool fuseArithmetic)
-      : outside(before), inside(OpBuilder::atBlockEnd(body.get())),
-        loc(before->getLoc()), fuseArithmetic(fuseArithmetic) {}
+      : outside(before), inside(before->getContext()), loc(before->getLoc()),
+        fuseArithmetic(fuseArithmetic) {
+    inside.setInsertionPointToEnd(body.get());
+  }
 
   /// Computes `values` into `outputs`, which are all tensors or all memrefs.
   linalg::GenericOp build(ValueRange values, ValueRange outputs) {

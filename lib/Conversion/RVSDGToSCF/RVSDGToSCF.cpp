@@ -152,11 +152,10 @@ static LogicalResult exportLambda(LambdaOp lambda) {
 namespace {
 struct ConvertRVSDGToSCFPass
     : superopt::impl::ConvertRVSDGToSCFPassBase<ConvertRVSDGToSCFPass> {
-  void runOnOperation() override {
-    getOperation()->removeAttr(calledAttrName);
-    if (LambdaOp lambda = getLambda(getOperation()))
-      if (failed(exportLambda(lambda)))
-        signalPassFailure();
+  LogicalResult runOnFunction(FunctionOpInterface function) override {
+    function->removeAttr(calledAttrName);
+    LambdaOp lambda = getLambda(function);
+    return lambda ? exportLambda(lambda) : success();
   }
 };
 } // namespace

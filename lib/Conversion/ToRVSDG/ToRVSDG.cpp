@@ -198,18 +198,18 @@ struct ConvertToRVSDGPass
     return verify(function);
   }
 
-  void runOnOperation() override {
-    FunctionOpInterface function = getOperation();
+  LogicalResult runOnFunction(FunctionOpInterface function) override {
     Region &body = function.getFunctionBody();
     if (!canStructure(function) || getLambda(function) ||
         body.front().back().getNumRegions() != 0)
-      return markAllAnalysesPreserved();
+      return success();
 
     Region original;
     IRMapping mapping;
     body.cloneInto(&original, mapping);
     if (failed(convert(function, original)))
       body.takeBody(original);
+    return success();
   }
 };
 } // namespace
