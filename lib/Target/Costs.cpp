@@ -86,12 +86,12 @@ constexpr Row rows[] = {
     // Elementary functions.
     {"math.exp",                          {18, 40, 12},    {21, 45, 3}},
     {"math.exp2",                         {16, 38, 12},    {5, 42, 2}},
-    {"math.expm1",                        {24, 56},        {28, 55}},
-    {"math.log math.log10",               {24, 52},        {30, 75, 3}},
-    {"math.log2",                         {24, 52},        {30, 75, 2}},
-    {"math.log1p",                        {34, 70},        {38, 90}},
-    {"math.tanh",                         {28, 80, 20},    {34, 90, 9}},
-    {"math.erf",                          {34, 70},        {34, 110}},
+    {"math.expm1",                        {19, 56},        {21, 55}},
+    {"math.log math.log10",               {26, 52},        {30, 75, 3}},
+    {"math.log2",                         {26, 52},        {30, 75, 2}},
+    {"math.log1p",                        {28, 70},        {33, 90}},
+    {"math.tanh",                         {24, 80, 19},    {30, 90, 8}},
+    {"math.erf",                          {32, 70},        {33, 110}},
     {"math.erfc",                         {60, 130},       {55, 160}},
     {"math.cos math.sin",                 {28, 56},        {32, 70}},
     {"math.sincos",                       {50, 100},       {42, 95}},
@@ -114,8 +114,9 @@ constexpr Row rows[] = {
 // clang-format on
 
 constexpr double unknownCost = 4;
-/// Without the instruction, a fused multiply-add is a scalar library call.
-constexpr double emulatedFmaCost = 100;
+/// Without an instruction, a fused multiply-add is a scalar library call, or on
+/// 16-bit types a long sequence in f64.
+constexpr double emulatedFmaCost = 60;
 
 static const Row *lookupRow(StringRef name) {
   static const llvm::StringMap<const Row *> index = [] {
@@ -130,15 +131,16 @@ static const Row *lookupRow(StringRef name) {
 
 double Target::getCost(StringRef name, Type elementType,
                        bool approximate) const {
-  if (name == "math.fma" && !fma)
+  unsigned width = 32;
+  if (elementType && elementType.isIntOrIndexOrFloat())
+    width = elementType.isIndex() ? 64 : elementType.getIntOrFloatBitWidth();
+  if (name == "math.fma" && (!fma || (kind == Kind::X86 && width == 16)))
     return emulatedFmaCost;
   const Row *row = lookupRow(name);
   if (!row)
     return unknownCost;
   const Cost &cost = isGpu() ? row->gpu : row->cpu;
-  if (elementType &&
-      (elementType.isIndex() || (elementType.isIntOrFloat() &&
-                                 elementType.getIntOrFloatBitWidth() > 32)))
+  if (width > 32)
     return cost.wide;
   return approximate && cost.approximate > 0 ? cost.approximate : cost.narrow;
 }

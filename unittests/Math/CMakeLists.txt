@@ -1,0 +1,1 @@
+superopt_add_unittest(Math SOURCES ApproximationsTest.cpp)
