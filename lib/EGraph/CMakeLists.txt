@@ -1,2 +1,6 @@
 superopt_add_library(SuperoptEGraph NO_MLIR
-  Extraction.cpp)
+  EGraph.cpp
+  Extraction.cpp
+  Pattern.cpp
+  Runner.cpp
+  Serialization.cpp)

@@ -1,2 +1,22 @@
+# Rules apply in this order, so those that grow the graph fastest come last.
+set(embedded "")
+foreach(topic float integer select powers functions fma algebra)
+  set(path ${CMAKE_CURRENT_SOURCE_DIR}/Builtin/${topic}.rules)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  string(APPEND embedded "{\"${topic}.rules\", R\"rules(${text})rules\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT BuiltinRules.inc CONTENT "@embedded@" @ONLY)
+
 superopt_add_library(SuperoptRules
-  Rational.cpp)
+  BuiltinRules.cpp
+  Fold.cpp
+  FoldFloat.cpp
+  FoldFunction.cpp
+  FoldInteger.cpp
+  Rational.cpp
+  Rule.cpp
+  RuleParser.cpp
+  ScalarOps.cpp)
+set_source_files_properties(BuiltinRules.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,1 +1,6 @@
-add_library(SuperoptEqSatTransforms INTERFACE)
+superopt_add_library(SuperoptEqSatTransforms
+  ConstantAnalysis.cpp
+  RuleRewrite.cpp
+  Saturate.cpp
+  ValueGraph.cpp
+  Views.cpp)

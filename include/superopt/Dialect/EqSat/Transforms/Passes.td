@@ -3,6 +3,49 @@
 #ifndef SUPEROPT_DIALECT_EQSAT_TRANSFORMS_PASSES_TD
 #define SUPEROPT_DIALECT_EQSAT_TRANSFORMS_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "superopt/Support/FunctionPass.td"
+
+def SaturatePass : FunctionPass<"eqsat-saturate"> {
+  let summary = "Adds equal forms to the e-graphs of a function";
+  let description = [{
+    Applies rules, folds constants and composes views until nothing changes or
+    a limit is reached. The limits are counts, so the output is the same on
+    every machine.
+
+    ```mlir
+    %0 = eqsat.class f32 {
+      eqsat.node "arith.divf"(%x, %two)
+    }
+    ```
+
+    becomes
+
+    ```mlir
+    %0 = eqsat.class f32 {
+      eqsat.node "arith.divf"(%x, %two)
+      eqsat.node "arith.mulf"(%x, %half)
+    }
+    ```
+
+    The nodes of the input come first in their class, and a new node has the
+    location of the node that it was derived from. A class that is found to be
+    constant keeps only its constant. The names of the user's rules that changed
+    a graph go in its attribute `assumed`. An analysis remark of the category
+    `superopt` gives the graph's size and the reason for stopping.
+  }];
+  let options = [
+    Option<"rulesFile", "rules", "std::string", /*default=*/"",
+           "A file of further rewrite rules">,
+    Option<"builtinRules", "builtin-rules", "bool", /*default=*/"true",
+           "Use the built-in rules">,
+    Option<"maxIterations", "max-iterations", "unsigned", /*default=*/"24",
+           "The most rounds of matching">,
+    Option<"maxNodes", "max-nodes", "unsigned", /*default=*/"0",
+           "The size at which a graph stops growing (0: by the input's size)">,
+    Option<"maxMatches", "max-matches", "unsigned", /*default=*/"0",
+           "The matches in one round beyond which a rule backs off "
+           "(0: by the input's size)">,
+  ];
+}
 
 #endif // SUPEROPT_DIALECT_EQSAT_TRANSFORMS_PASSES_TD
