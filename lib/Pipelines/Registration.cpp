@@ -26,4 +26,10 @@ void superopt::registerPasses() {
   registerSelectPasses();
   registerSuperoptConversionPasses();
   registerSuperoptPasses();
+
+  PassPipelineRegistration<OptimizerOptions>(
+      "superopt", "Finds the fastest form that keeps the numerics",
+      [](OpPassManager &pm, const OptimizerOptions &options) {
+        buildOptimizerPipeline(pm, options);
+      });
 }

@@ -14,12 +14,7 @@ using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::rvsdg;
 
-/// Whether `op` is a pure value that stands directly in the skeleton's regions.
-static bool isNode(Operation *op) {
-  if (!op || !isValueOp(op))
-    return false;
-  return isa<LambdaOp>(op->getParentOp()) || isStructural(op->getParentOp());
-}
+static bool isNode(Operation *op) { return isInSkeleton(op) && isValueOp(op); }
 
 static bool isArithmetic(Operation *op) {
   return isa<arith::ArithDialect, math::MathDialect>(op->getDialect());
@@ -64,9 +59,9 @@ static bool keepsItsSource(OpOperand &use) {
     return false;
   // An affine op cares where its indices are defined, and in an op that we do
   // not model an index may be on its way to one.
-  Operation *user = use.getOwner(), *parent = user->getParentOp();
+  Operation *user = use.getOwner();
   return user->getName().getDialectNamespace() == "affine" ||
-         !(isa<LambdaOp, EffectOp>(parent) || isStructural(parent));
+         !(isInSkeleton(user) || isa<EffectOp>(user->getParentOp()));
 }
 
 namespace {

@@ -183,18 +183,28 @@ static Value exportSplat(OpBuilder &builder, ViewOp view, bool useLinalg) {
                                  view.getSizes());
 }
 
+static bool isFusable(Operation *op, bool useLinalg) {
+  return isInSkeleton(op) &&
+         (isa<ViewOp>(op) || (useLinalg && isTensorArithmetic(op)));
+}
+
 /// Makes the results of `op` exist as tensors.
 static void materialize(Operation *op, bool useLinalg) {
   OpBuilder builder(op);
-  if (auto view = dyn_cast<ViewOp>(op);
-      view && !isa<TensorType>(view.getSource().getType()))
-    return view.replaceAllUsesWith(exportSplat(builder, view, useLinalg));
-
-  SmallVector<Value> outputs;
-  for (Value result : op->getResults())
-    outputs.push_back(createEmptyLike(builder, result));
-  op->replaceAllUsesWith(
-      GenericBuilder(op, useLinalg).build(op->getResults(), outputs));
+  auto view = dyn_cast<ViewOp>(op);
+  SmallVector<Value> tensors;
+  if (view && !isa<TensorType>(view.getSource().getType())) {
+    tensors = {exportSplat(builder, view, useLinalg)};
+  } else {
+    for (Value result : op->getResults())
+      tensors.push_back(createEmptyLike(builder, result));
+    tensors = GenericBuilder(op, useLinalg)
+                  .build(op->getResults(), tensors)
+                  .getResults();
+  }
+  op->replaceUsesWithIf(tensors, [&](OpOperand &use) {
+    return !view || !isFusable(use.getOwner(), useLinalg);
+  });
 }
 
 /// The ops whose results must exist, in program order. A view costs nothing to
@@ -204,25 +214,19 @@ static SmallVector<Operation *> findMaterialized(ArrayRef<Operation *> ops,
                                                  bool useLinalg) {
   SmallVector<Operation *> materialized;
   DenseMap<Operation *, Operation *> fusedInto;
-  auto isFusable = [&](Operation *op) { return fusedInto.contains(op); };
   for (Operation *op : llvm::reverse(ops)) {
-    Operation *generic = op;
-    if (isa<ViewOp>(op)) {
-      fusedInto[op] = nullptr;
-      if (llvm::all_of(op->getUsers(), isFusable))
-        continue;
-    } else if (useLinalg && isTensorArithmetic(op)) {
-      Operation *first = fusedInto.lookup(*op->user_begin());
-      if (first && llvm::all_of(op->getUsers(), [&](Operation *user) {
-            return user->getBlock() == op->getBlock() &&
-                   fusedInto.lookup(user) == first;
-          }))
-        generic = first;
-      fusedInto[op] = generic;
-    } else {
+    if (!isFusable(op, useLinalg))
       continue;
-    }
-    if (generic == op)
+    Operation *generic = fusedInto.lookup(*op->user_begin());
+    bool isFused = llvm::all_of(op->getUsers(), [&](Operation *user) {
+      if (isa<ViewOp>(op))
+        return isFusable(user, useLinalg);
+      return generic && fusedInto.lookup(user) == generic &&
+             user->getBlock() == op->getBlock();
+    });
+    if (!isa<ViewOp>(op))
+      fusedInto[op] = isFused ? generic : op;
+    if (!isFused)
       materialized.push_back(op);
   }
   std::reverse(materialized.begin(), materialized.end());

@@ -72,6 +72,10 @@ bool rvsdg::isStructural(Operation *op) {
   return isa<GammaOp, ThetaOp, ForOp>(op);
 }
 
+bool rvsdg::isInSkeleton(Operation *op) {
+  return isa<LambdaOp>(op->getParentOp()) || isStructural(op->getParentOp());
+}
+
 void rvsdg::walkSkeleton(Region &region,
                          function_ref<void(Operation *)> callback) {
   for (Operation &op : region.front()) {

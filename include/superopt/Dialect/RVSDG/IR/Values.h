@@ -24,6 +24,10 @@ bool isStateless(Operation *op);
 /// Whether `op` is a branch or a loop whose regions are in rvsdg form.
 bool isStructural(Operation *op);
 
+/// Whether `op` stands directly in a lambda, a branch or a loop, and not inside
+/// an op that is not modelled.
+bool isInSkeleton(Operation *op);
+
 /// Calls `callback` on the ops of `region` and of the structural ops in it, in
 /// program order, each before the ops that it holds.
 void walkSkeleton(Region &region, function_ref<void(Operation *)> callback);

@@ -1,0 +1,73 @@
+// RUN: superopt-opt %s --superopt | FileCheck %s
+
+// CHECK-LABEL: @invariant_leaves_the_loop
+// CHECK:      math.exp
+// CHECK-NEXT: scf.for
+// CHECK-NEXT:   arith.addf
+func.func @invariant_leaves_the_loop(%x: f32, %n: index, %one: index) -> f32 {
+  %r = scf.for %i = %one to %n step %one iter_args(%acc = %x) -> f32 {
+    %e = math.exp %x : f32
+    %sum = arith.addf %acc, %e : f32
+    scf.yield %sum : f32
+  }
+  return %r : f32
+}
+
+// CHECK-LABEL: @trap_stays_in_the_loop
+// CHECK:      math.absi
+// CHECK-NEXT: scf.for
+// CHECK-NEXT:   arith.remsi
+func.func @trap_stays_in_the_loop(%a: i32, %b: i32, %n: index, %one: index) -> i32 {
+  %r = scf.for %i = %one to %n step %one iter_args(%acc = %a) -> i32 {
+    %abs = math.absi %a : i32
+    %rest = arith.remsi %abs, %b : i32
+    %sum = arith.addi %acc, %rest : i32
+    scf.yield %sum : i32
+  }
+  return %r : i32
+}
+
+// CHECK-LABEL: @common_work_and_work_of_one_arm
+// CHECK-NEXT: math.exp
+// CHECK-NEXT: scf.if
+// CHECK-NEXT:   math.log
+// CHECK-NOT:  math.exp
+func.func @common_work_and_work_of_one_arm(%x: f32, %p: i1) -> f32 {
+  %log = math.log %x : f32
+  %r = scf.if %p -> f32 {
+    %e = math.exp %x : f32
+    %sum = arith.addf %e, %log : f32
+    scf.yield %sum : f32
+  } else {
+    %e = math.exp %x : f32
+    %product = arith.mulf %e, %x : f32
+    scf.yield %product : f32
+  }
+  return %r : f32
+}
+
+// CHECK-LABEL: @tuples_merge
+// CHECK-NEXT: %[[SUM:.*]], %[[CARRY:.*]] = arith.addui_extended
+// CHECK-NEXT: return %[[SUM]], %[[CARRY]]
+func.func @tuples_merge(%a: i32, %b: i32) -> (i32, i1) {
+  %sum, %0 = arith.addui_extended %a, %b : i32, i1
+  %1, %carry = arith.addui_extended %a, %b : i32, i1
+  return %sum, %carry : i32, i1
+}
+
+// CHECK-LABEL: @loads_and_attributes_do_not_merge
+// CHECK-COUNT-2: memref.load
+// CHECK: math.exp %arg1 {a}
+// CHECK: math.exp %arg1 {b}
+// CHECK: math.exp %arg1 :
+// CHECK-NOT: math.exp
+func.func @loads_and_attributes_do_not_merge(%m: memref<f32>, %x: f32) -> (f32, f32, f32, f32, f32, f32) {
+  %0 = memref.load %m[] : memref<f32>
+  memref.store %x, %m[] : memref<f32>
+  %1 = memref.load %m[] : memref<f32>
+  %2 = math.exp %x {a} : f32
+  %3 = math.exp %x {b} : f32
+  %4 = math.exp %x : f32
+  %5 = math.exp %x : f32
+  return %0, %1, %2, %3, %4, %5 : f32, f32, f32, f32, f32, f32
+}

@@ -1,0 +1,27 @@
+// RUN: superopt-opt %s --split-input-file --verify-diagnostics --superopt
+
+// expected-error @+1 {{superopt.numerics: unknown key 'tol'}}
+func.func @key() attributes {superopt.numerics = {tol = 1.0}} {
+  return
+}
+
+// -----
+
+// expected-error @+1 {{superopt.numerics: rtol must be a number}}
+func.func @text() attributes {superopt.numerics = {rtol = "small"}} {
+  return
+}
+
+// -----
+
+// expected-error @+1 {{superopt.range of argument 0 is empty}}
+func.func @empty(%x: f32 {superopt.range = [1.0, 0.0]}) {
+  return
+}
+
+// -----
+
+// expected-error @+1 {{superopt.range of argument 1 must be [lo, hi], each a number or 'unit'}}
+func.func @short(%x: f32 {superopt.range = [0, unit]}, %y: f32 {superopt.range = [1.0]}) {
+  return
+}
