@@ -1,1 +1,14 @@
-add_library(SuperoptCheck INTERFACE)
+superopt_add_library(SuperoptCheck
+  Array.cpp
+  ArrayOps.cpp
+  Check.cpp
+  ControlFlowOps.cpp
+  FloatArithmetic.cpp
+  FloatOps.cpp
+  IntegerOps.cpp
+  Interpreter.cpp
+  Judge.cpp
+  LinalgOps.cpp
+  Prepare.cpp
+  Scalar.cpp
+  Verdict.cpp)

@@ -1,0 +1,310 @@
+//===- LinalgOps.cpp - The meaning of structured ops ----------------------===//
+
+#include "FloatArithmetic.h"
+#include "Interpreter.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Threading.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::superopt;
+using namespace mlir::superopt::check;
+
+/// More would take many minutes.
+constexpr double maxIterations = 0x1p32;
+/// The iterations that are worth a task for the thread pool.
+constexpr int64_t taskIterations = 1 << 16;
+
+namespace {
+/// How an output combines the iterations that share one of its elements.
+enum class Combiner { Sequence, Sum, Product };
+
+struct Operand {
+  Slot slot;
+  AffineMap map;
+  /// The body's argument, if anything uses it.
+  std::optional<Slot> argument;
+  /// Only for a tensor that is an output.
+  std::function<Array(Frame &)> take;
+  Combiner combiner = Combiner::Sequence;
+};
+
+/// The elements of an operand, by the point in the iteration space.
+class Access {
+public:
+  Access(Array array, AffineMap map);
+
+  /// The position in the storage, or -1 for an element out of bounds.
+  int64_t locate(ArrayRef<int64_t> point) const;
+
+  Array array;
+
+private:
+  AffineMap map;
+  /// The stride of each loop, unless the map is not a plain choice of loops.
+  std::optional<Indices> strides;
+};
+
+/// Runs one structured op. The outer loops are those that give each iteration
+/// its own output elements, so threads can share them.
+class LoopNest {
+public:
+  LoopNest(linalg::LinalgOp op, Interpreter &interpreter);
+
+  LogicalResult operator()(Frame &frame) const;
+
+private:
+  LogicalResult runInnerLoops(Frame &frame, ArrayRef<Access> accesses,
+                              Indices &point, ArrayRef<int64_t> sizes) const;
+
+  Operation *op;
+  Body body;
+  SmallVector<Operand> operands;
+  unsigned numInputs;
+  Slots results;
+  SmallVector<unsigned> outerLoops, innerLoops;
+  /// The loop and the slot of each `linalg.index`.
+  SmallVector<std::pair<unsigned, Slot>> indices;
+};
+} // namespace
+
+static int64_t evaluate(AffineExpr expr, ArrayRef<int64_t> point) {
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return point[dim.getPosition()];
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return constant.getValue();
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  int64_t a = evaluate(binary.getLHS(), point);
+  int64_t b = evaluate(binary.getRHS(), point);
+  if (expr.getKind() == AffineExprKind::Add)
+    return a + b;
+  if (expr.getKind() == AffineExprKind::Mul)
+    return a * b;
+  if (b <= 0)
+    return -1; // Undefined, and so out of bounds.
+  if (expr.getKind() == AffineExprKind::Mod)
+    return llvm::mod(a, b);
+  return expr.getKind() == AffineExprKind::FloorDiv
+             ? llvm::divideFloorSigned(a, b)
+             : llvm::divideCeilSigned(a, b);
+}
+
+Access::Access(Array array, AffineMap map) : array(array), map(map) {
+  if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
+    return;
+  strides.emplace(map.getNumDims(), 0);
+  for (auto [expr, stride] : llvm::zip_equal(map.getResults(), array.strides))
+    if (auto dim = dyn_cast<AffineDimExpr>(expr))
+      (*strides)[dim.getPosition()] = stride;
+}
+
+int64_t Access::locate(ArrayRef<int64_t> point) const {
+  if (strides)
+    return std::inner_product(point.begin(), point.end(), strides->begin(),
+                              array.offset);
+  Indices element;
+  for (AffineExpr expr : map.getResults())
+    element.push_back(evaluate(expr, point));
+  return array.contains(element) ? array.locate(element) : -1;
+}
+
+static Combiner getCombiner(linalg::LinalgOp op, OpOperand &output) {
+  Value accumulator = op.getMatchingBlockArgument(&output);
+  if (!accumulator.getType().isFloat() || !op.getNumReductionLoops())
+    return Combiner::Sequence;
+  Value next = op.getMatchingYieldValue(&output)->get();
+  if (accumulator.hasOneUse() && next.hasOneUse()) {
+    OpOperand &use = *accumulator.use_begin();
+    Operation *user = use.getOwner();
+    if (user == next.getDefiningOp()) {
+      if (isa<arith::AddFOp>(user) ||
+          (isa<arith::SubFOp>(user) && use.getOperandNumber() == 0) ||
+          (isa<math::FmaOp>(user) && use.getOperandNumber() == 2))
+        return Combiner::Sum;
+      if (isa<arith::MulFOp>(user))
+        return Combiner::Product;
+    }
+  }
+  return Combiner::Sequence;
+}
+
+LoopNest::LoopNest(linalg::LinalgOp op, Interpreter &interpreter)
+    : op(op), body(interpreter.translate(op->getRegion(0))),
+      numInputs(op.getNumDpsInputs()),
+      results(interpreter.getSlots(op->getResults())) {
+  bool bodyWrites = llvm::any_of(*op.getBlock(), [&](Operation &nested) {
+    return interpreter.mayWrite(&nested);
+  });
+  op->walk([&](linalg::IndexOp index) {
+    if (index->getParentOfType<linalg::LinalgOp>() == op)
+      indices.emplace_back(index.getDim(), interpreter.getSlot(index));
+  });
+
+  auto outputs = op.getDpsInitsMutable();
+  for (unsigned loop = 0; loop < op.getNumLoops(); ++loop) {
+    bool isOuter = !bodyWrites && llvm::all_of(outputs, [&](OpOperand &output) {
+      return op.getMatchingIndexingMap(&output).getResultPosition(
+          getAffineDimExpr(loop, op.getContext()));
+    });
+    (isOuter ? outerLoops : innerLoops).push_back(loop);
+  }
+
+  for (OpOperand &use : op->getOpOperands())
+    operands.push_back(
+        {interpreter.getSlot(use.get()), op.getMatchingIndexingMap(&use)});
+  for (auto [use, argument] : llvm::zip(op.getOpOperandsMatchingBBargs(),
+                                        op.getBlock()->getArguments()))
+    if (!argument.use_empty())
+      operands[use->getOperandNumber()].argument =
+          interpreter.getSlot(argument);
+  for (OpOperand &output : outputs) {
+    Operand &operand = operands[output.getOperandNumber()];
+    if (isa<TensorType>(output.get().getType()))
+      operand.take = interpreter.takeTensor(output);
+    if (operand.argument && llvm::none_of(innerLoops, [&](unsigned loop) {
+          return operand.map.isFunctionOfDim(loop);
+        }))
+      operand.combiner = getCombiner(op, output);
+  }
+}
+
+LogicalResult LoopNest::runInnerLoops(Frame &frame, ArrayRef<Access> accesses,
+                                      Indices &point,
+                                      ArrayRef<int64_t> sizes) const {
+  // The body adds one term to a zero, and the terms are summed out here.
+  SmallVector<std::optional<Sum>, 1> sums(operands.size() - numInputs);
+  auto getOutput = [&](size_t output) -> Scalar & {
+    const Access &access = accesses[numInputs + output];
+    return (*access.array.storage)[access.locate(point)];
+  };
+  auto getCombiner = [&](size_t output) {
+    return operands[numInputs + output].combiner;
+  };
+  auto getFormat = [&](size_t output) -> const Format & {
+    return accesses[numInputs + output].array.getFormat();
+  };
+
+  Data values;
+  LogicalResult status = forEachPoint(sizes, [&](const Indices &inner) {
+    for (size_t index = 0; index < inner.size(); ++index)
+      point[innerLoops[index]] = inner[index];
+    for (auto [loop, slot] : indices)
+      frame.getScalar(slot) = Scalar::fromInteger(point[loop]);
+    for (size_t index = 0; index < operands.size(); ++index) {
+      const Operand &operand = operands[index];
+      const std::shared_ptr<Storage> &storage = accesses[index].array.storage;
+      int64_t position = accesses[index].locate(point);
+      if (position < 0)
+        return frame.fail(op, "is out of bounds on these inputs");
+      if (operand.argument)
+        frame.getScalar(*operand.argument) =
+            !storage                            ? frame.getScalar(operand.slot)
+            : operand.combiner == Combiner::Sum ? Scalar::fromFloat(-0.0)
+                                                : storage->read(position);
+    }
+    if (failed(body.run(frame, values)))
+      return failure();
+    for (size_t output = 0; output < sums.size(); ++output) {
+      const Scalar &value = values[output].scalar;
+      if (getCombiner(output) == Combiner::Sum) {
+        if (!sums[output])
+          sums[output].emplace(getOutput(output), getFormat(output));
+        sums[output]->add(value);
+      } else {
+        frame.store(getOutput(output), value, getFormat(output));
+      }
+    }
+    return success();
+  });
+  if (failed(status))
+    return failure();
+
+  for (size_t output = 0; output < sums.size(); ++output) {
+    if (getCombiner(output) == Combiner::Sum) {
+      frame.store(getOutput(output), sums[output]->getResult(),
+                  getFormat(output));
+    } else if (getCombiner(output) == Combiner::Product) {
+      admitRelaxed(getOutput(output), getFormat(output));
+      getOutput(output).flags |= Scalar::Summed;
+    }
+  }
+  return success();
+}
+
+LogicalResult LoopNest::operator()(Frame &frame) const {
+  SmallVector<Access> accesses;
+  Indices sizes(outerLoops.size() + innerLoops.size(), -1);
+  for (const Operand &operand : operands) {
+    Array array =
+        operand.take ? operand.take(frame) : frame.getArray(operand.slot);
+    for (auto [expr, size] : llvm::zip(operand.map.getResults(), array.sizes)) {
+      auto dim = dyn_cast<AffineDimExpr>(expr);
+      if (dim &&
+          !llvm::is_contained({int64_t(-1), size},
+                              std::exchange(sizes[dim.getPosition()], size)))
+        return frame.fail(op, "has operands of different sizes");
+    }
+    accesses.emplace_back(std::move(array), operand.map);
+  }
+  for (auto [index, slot] : llvm::enumerate(results))
+    frame.getArray(slot) = accesses[numInputs + index].array;
+
+  double iterations = llvm::product_of(sizes, 1.0);
+  if (iterations == 0)
+    return success();
+  if (iterations > maxIterations)
+    return frame.fail(op, "has more than 2^32 iterations");
+  for (const Access &access : accesses)
+    if (access.array.getNumElements() == 0)
+      return frame.fail(op, "is out of bounds on these inputs");
+  for (const Access &output : ArrayRef(accesses).drop_front(numInputs))
+    output.array.storage->materialize();
+
+  auto getSize = [&](unsigned loop) { return sizes[loop]; };
+  auto outerSizes = llvm::map_to_vector(outerLoops, getSize);
+  auto innerSizes = llvm::map_to_vector(innerLoops, getSize);
+  int64_t count = llvm::product_of(outerSizes);
+  int64_t perTask =
+      llvm::divideCeil(taskIterations, llvm::product_of(innerSizes));
+  auto runTask = [&](Frame &frame, int64_t task) {
+    Indices point(sizes.size(), 0);
+    int64_t end = std::min(count, (task + 1) * perTask);
+    for (int64_t position = task * perTask; position < end; ++position) {
+      Indices outer = getPoint(position, outerSizes);
+      for (size_t index = 0; index < outer.size(); ++index)
+        point[outerLoops[index]] = outer[index];
+      if (failed(runInnerLoops(frame, accesses, point, innerSizes)))
+        return failure();
+    }
+    return success();
+  };
+  if (count <= perTask)
+    return runTask(frame, 0);
+
+  std::vector<Thread> threads(llvm::divideCeil(count, perTask), *frame.thread);
+  parallelFor(op->getContext(), 0, threads.size(), [&](size_t task) {
+    Frame copy{&threads[task], frame.slots};
+    (void)runTask(copy, task);
+  });
+  for (const Thread &thread : threads) {
+    if (thread.failedOp || thread.openBranch)
+      *frame.thread = thread;
+    if (thread.failedOp)
+      return failure();
+  }
+  return success();
+}
+
+Step check::translateLinalgOp(Operation *op, Interpreter &interpreter) {
+  // The enclosing loop nest sets its slot.
+  if (isa<linalg::IndexOp>(op))
+    return [](Frame &) { return success(); };
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  if (!structured)
+    return nullptr;
+  return interpreter.containBranches(op, LoopNest(structured, interpreter));
+}

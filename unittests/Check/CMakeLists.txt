@@ -1,0 +1,3 @@
+superopt_add_unittest(Check
+  SOURCES EvaluationTest.cpp NumericsTest.cpp
+  LINK SuperoptCheck)
