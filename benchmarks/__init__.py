@@ -1,0 +1,1 @@
+"""Runs the workloads beside their peers; see docs/benchmarks.md."""

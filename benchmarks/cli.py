@@ -1,0 +1,118 @@
+"""The command line."""
+
+import argparse
+import ctypes
+import fnmatch
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from . import report
+from .capi import Library
+from .cpu import Cpu
+from .harness import measure
+from .machine import Machine
+from .rows import ROWS
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="benchmarks", description="Runs the workloads beside their peers."
+    )
+    parser.add_argument(
+        "--library",
+        type=Path,
+        default=Path(__file__).parents[1] / "build/lib/libSuperopt.so",
+        help="the path of libSuperopt.so (default: the one in build/lib)",
+    )
+    parser.add_argument(
+        "--target",
+        choices=["cpu", "cuda"],
+        help="only this machine's rows (default: the CPU's, and a GPU's if present)",
+    )
+    parser.add_argument(
+        "--row",
+        action="append",
+        metavar="PATTERN",
+        help="only the rows with such a name, as in 'gelu_*'; repeatable",
+    )
+    parser.add_argument(
+        "--option",
+        action="append",
+        metavar="'KEY=VALUE ...'",
+        help="further compiler options; each use is one more contender",
+    )
+    parser.add_argument("--no-peers", action="store_true", help="run only superopt")
+    parser.add_argument(
+        "--json",
+        nargs="?",
+        const="-",
+        metavar="FILE",
+        help="print JSON instead of the table, or also write it to FILE",
+    )
+    return parser.parse_args()
+
+
+def has_gpu() -> bool:
+    try:
+        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
+    except OSError:
+        return False
+
+
+def open_machine(name: str) -> Machine:
+    if name == "cpu":
+        return Cpu()
+    if not has_gpu():
+        sys.exit("benchmarks: error: no GPU is available")
+    try:
+        from .cuda import Cuda
+    except ImportError as error:
+        sys.exit(f"benchmarks: error: the GPU's rows need PyTorch: {error}")
+    return Cuda()
+
+
+def main() -> int:
+    options = parse_arguments()
+    targets = [options.target] if options.target else ["cpu", *["cuda"] * has_gpu()]
+    rows = [
+        row
+        for row in ROWS
+        if row.machine in targets
+        and any(fnmatch.fnmatch(row.name, pattern) for pattern in options.row or ["*"])
+    ]
+    if not rows:
+        sys.exit(f"benchmarks: error: no row for {' or '.join(targets)} matches")
+    try:
+        library = Library(options.library)
+    except (OSError, AttributeError) as error:
+        sys.exit(f"benchmarks: error: {error}")
+
+    table = sys.stderr if options.json == "-" else sys.stdout
+    record: dict[str, Any] = {
+        "version": report.JSON_VERSION,
+        "machines": {},
+        "rows": [],
+    }
+    problems: list[str] = []
+    sound = True
+    for name in dict.fromkeys(row.machine for row in rows):
+        machine = open_machine(name)
+        record["machines"][name] = machine.describe()
+        print(f"\n{machine.describe()}\n\n{report.HEADER}", file=table)
+        for row in (row for row in rows if row.machine == name):
+            variants = options.option or [""]
+            outcome = measure(library, machine, row, variants, not options.no_peers)
+            print(*report.format_lines(outcome), sep="\n", file=table, flush=True)
+            record["rows"].append(report.to_json(outcome))
+            problems += report.format_problems(outcome)
+            sound &= all(ours.passed and not ours.failure for ours in outcome.ours)
+
+    if problems:
+        print("", *problems, sep="\n", file=sys.stderr)
+    if options.json == "-":
+        print(json.dumps(record, indent=1))
+    elif options.json:
+        Path(options.json).write_text(json.dumps(record, indent=1) + "\n")
+    return 0 if sound else 1

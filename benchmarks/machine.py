@@ -1,0 +1,49 @@
+"""What the harness needs from the processor that it measures."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from .capi import Context, Library
+from .formulas import Array, Formula
+
+# Runs one contender once, and returns its output.
+Call = Callable[[], Array]
+
+
+class Machine(Protocol):
+    # `numpy` or `torch`, whichever has arrays in this machine's memory.
+    xp: Any
+
+    def describe(self) -> str: ...
+
+    def upload(self, array: NDArray[Any]) -> Array:
+        """A copy in the machine's memory, aligned to 256 bytes."""
+
+    def address(self, array: Array) -> int: ...
+
+    def widen(self, output: Array) -> Array:
+        """Any contender's output, as a float64 array of `xp`."""
+
+    def context(self, library: Library) -> Context: ...
+
+    def peer(self, name: str, formula: Formula, inputs: Sequence[Array]) -> Call: ...
+
+    def time(self, calls: Mapping[str, Call]) -> dict[str, list[float]]:
+        """Microseconds for many warm runs of each call, in interleaved rounds.
+
+        A call that could not be timed has none.
+        """
+
+    def bandwidth(self) -> float | None:
+        """The bytes that a large copy reads and writes in a microsecond."""
+
+
+def xla_peer(formula: Formula, inputs: Sequence[NDArray[Any]], platform: str) -> Call:
+    import jax
+
+    arrays = jax.device_put(list(inputs), jax.devices(platform)[0])
+    function = jax.jit(functools.partial(formula.arrays, jax.numpy))
+    return lambda: function(*arrays).block_until_ready()
