@@ -1,2 +1,12 @@
 superopt_add_library(SuperoptNumerics
-  Policy.cpp)
+  Boundaries.cpp
+  Evaluator.cpp
+  ExactOps.cpp
+  Judge.cpp
+  Policy.cpp
+  Program.cpp
+  Real.cpp
+  Reference.cpp
+  Sampler.cpp
+  Tape.cpp
+  Validator.cpp)

@@ -1,3 +1,7 @@
 superopt_add_library(SuperoptSelect
   Approximate.cpp
-  Select.cpp)
+  Pricing.cpp
+  Report.cpp
+  Select.cpp
+  Substitution.cpp
+  Validation.cpp)

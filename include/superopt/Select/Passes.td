@@ -30,7 +30,9 @@ def ApproximatePass
   }];
   let options = [
     Option<"targetName", "target", "std::string", [{"generic"}],
-           "The machine whose costs and instructions count">
+           "The machine whose costs and instructions count">,
+    Option<"hostScalars", "host-scalars", "bool", "false",
+           "With a GPU target, ops that are not on tensors run on the host">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
@@ -64,6 +66,8 @@ def SelectPass
   let options = [
     Option<"targetName", "target", "std::string", [{"generic"}],
            "The machine whose costs and instructions count">,
+    Option<"hostScalars", "host-scalars", "bool", "false",
+           "With a GPU target, ops that are not on tensors run on the host">,
     Option<"evidence", "evidence", "std::string", [{"sampled"}],
            "The weakest evidence to accept: 'sampled' or 'proved'">
   ];

@@ -1,0 +1,83 @@
+//===- Tape.h - From cones of pure values to programs ---------------------===//
+
+#ifndef SUPEROPT_NUMERICS_TAPE_H
+#define SUPEROPT_NUMERICS_TAPE_H
+
+#include "superopt/Numerics/Program.h"
+
+#include "mlir/IR/AffineMap.h"
+#include "mlir/IR/Operation.h"
+#include "llvm/Support/Error.h"
+
+#include <array>
+#include <map>
+
+namespace mlir::superopt::numerics {
+
+/// The machines that run a function.
+struct Platform {
+  Target target;
+  /// Whether a GPU gets only the ops on tensors, and an unknown host the rest.
+  bool hostScalars = false;
+
+  /// The target that runs `op`.
+  const Target &getTarget(Operation *op) const;
+};
+
+/// Whether `op` computes each element from elements of its operands. A value's
+/// cone is the ops of this kind that it is made of; its leaves are the rest.
+bool isConeOp(Operation *op);
+
+/// The operands of a cone's op that hold elements, as opposed to sizes.
+OperandRange getElementOperands(Operation *op);
+
+/// The opcode of `op`, if it is one that can be evaluated.
+std::optional<Opcode> getOpcode(Operation *op);
+
+/// One element of a leaf.
+struct Variable {
+  Value leaf;
+  /// From the result's index to the leaf's. Null unless the leaf is a tensor.
+  AffineMap map;
+  Scalar type;
+};
+
+/// The scalar steps of one result's source and forms. Equal computations get
+/// one slot, so a slot identifies a form.
+class Tape {
+public:
+  /// The most ops that one cone may have.
+  static constexpr unsigned maxConeSize = 4096;
+
+  explicit Tape(const Platform &platform) : platform(platform) {}
+
+  /// Adds the source, with correctly rounded ops. It comes first, and its
+  /// leaves are the variables.
+  llvm::Expected<Slot> addSource(Value root);
+
+  /// Adds a form as the platform will run it. The decisions that it shares with
+  /// the source keep the source's outcome. With `sameLibrary`, a library
+  /// function that the source also calls is correctly rounded, as it is there.
+  llvm::Expected<Slot> addForm(Value root, bool sameLibrary);
+
+  /// The steps that `root` needs.
+  Program slice(Slot root) const;
+
+  ArrayRef<Variable> getVariables() const { return variables; }
+
+private:
+  class Compiler;
+
+  Slot intern(const Step &step);
+
+  Platform platform;
+  std::vector<Step> steps;
+  std::map<std::array<uint64_t, 8>, Slot> slots;
+  SmallVector<Variable> variables;
+  /// The steps before this one are the source's.
+  Slot sourceEnd = 0;
+};
+
+} // namespace mlir::superopt::numerics
+
+#endif // SUPEROPT_NUMERICS_TAPE_H

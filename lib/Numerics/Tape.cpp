@@ -1,0 +1,310 @@
+//===- Tape.cpp - From cones of pure values to programs -------------------===//
+
+#include "superopt/Numerics/Tape.h"
+#include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Math/Implementation.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/StringSwitch.h"
+
+#include <bit>
+
+using namespace mlir;
+using namespace mlir::superopt;
+using namespace mlir::superopt::numerics;
+using llvm::createStringError;
+using llvm::Expected;
+
+const Target &Platform::getTarget(Operation *op) const {
+  static const Target generic;
+  bool onHost = hostScalars && target.isGpu() &&
+                !isa<TensorType>(op->getResult(0).getType());
+  return onHost ? generic : target;
+}
+
+bool numerics::isConeOp(Operation *op) {
+  if (auto constant = dyn_cast_if_present<arith::ConstantOp>(op))
+    return bool(rvsdg::getSplatConstant(constant));
+  return op && (isa<rvsdg::ViewOp, ApproxOp>(op) ||
+                isa_and_present<arith::ArithDialect, math::MathDialect>(
+                    op->getDialect()));
+}
+
+OperandRange numerics::getElementOperands(Operation *op) {
+  return isa<rvsdg::ViewOp>(op) ? op->getOperands().take_front()
+                                : op->getOperands();
+}
+
+static std::optional<Opcode> lookupOpcode(StringRef opName) {
+  return llvm::StringSwitch<std::optional<Opcode>>(opName)
+#define OPCODE(name, op, kind) .Case(op, Opcode::name)
+#include "superopt/Numerics/Opcodes.def"
+      .Default(std::nullopt);
+}
+
+std::optional<Opcode> numerics::getOpcode(Operation *op) {
+  if (auto approx = dyn_cast<ApproxOp>(op)) {
+    const Instruction *instruction = lookupInstruction(approx.getInstruction());
+    if (!instruction || instruction->numOperands != op->getNumOperands())
+      return std::nullopt;
+    return lookupOpcode(instruction->function);
+  }
+  if (auto narrow = dyn_cast<arith::TruncFOp>(op))
+    if (narrow.getRoundingmode().value_or(
+            arith::RoundingMode::to_nearest_even) !=
+        arith::RoundingMode::to_nearest_even)
+      return std::nullopt;
+  return lookupOpcode(op->getName().getStringRef());
+}
+
+/// The step for `op`, without its operands.
+static Expected<Step> getStep(Operation *op) {
+  std::optional<Scalar> type = Scalar::get(op->getResult(0).getType());
+  bool isConstant = isa<arith::ConstantOp>(op);
+  std::optional<Opcode> opcode = isConstant ? Opcode::Constant : getOpcode(op);
+  if (!type || !opcode)
+    return createStringError("'" + op->getName().getStringRef() +
+                             "' cannot be evaluated" +
+                             (type ? "" : " in its type"));
+  Step step{*opcode, *type};
+  if (isConstant) {
+    TypedAttr value = rvsdg::getSplatConstant(op->getResult(0));
+    if (auto real = dyn_cast<FloatAttr>(value))
+      step.immediate.real = real.getValueAsDouble();
+    else
+      step.immediate.integer =
+          cast<IntegerAttr>(value).getValue().getSExtValue();
+  } else if (auto cmp = dyn_cast<arith::CmpFOp>(op)) {
+    step.immediate.integer = int64_t(cmp.getPredicate());
+  } else if (auto cmp = dyn_cast<arith::CmpIOp>(op)) {
+    step.immediate.integer = int64_t(cmp.getPredicate());
+  } else if (auto approx = dyn_cast<ApproxOp>(op)) {
+    step.instruction = lookupInstruction(approx.getInstruction());
+  }
+  return step;
+}
+
+/// Compiles one cone.
+class Tape::Compiler {
+public:
+  /// The slots of one value.
+  struct Slots {
+    /// With correctly rounded functions.
+    Slot written;
+    /// As the platform runs it.
+    Slot run;
+  };
+
+  Compiler(Tape &tape, bool isSource, bool sameLibrary)
+      : tape(tape), isSource(isSource), sameLibrary(sameLibrary) {}
+
+  Expected<Slots> compile(Value root) {
+    AffineMap identity;
+    if (auto tensor = dyn_cast<RankedTensorType>(root.getType()))
+      identity = AffineMap::getMultiDimIdentityMap(tensor.getRank(),
+                                                   root.getContext());
+    SmallVector<Element> stack = {{root, identity}};
+    while (!stack.empty()) {
+      if (done.size() > maxConeSize || stack.size() > 4 * maxConeSize)
+        return createStringError("it has more than " + Twine(maxConeSize) +
+                                 " ops");
+      Element element = stack.back();
+      if (done.contains(element)) {
+        stack.pop_back();
+        continue;
+      }
+      SmallVector<Element, 3> operands = getOperands(element);
+      SmallVector<Slots, 3> known;
+      for (Element operand : llvm::reverse(operands)) {
+        if (auto found = done.find(operand); found != done.end())
+          known.insert(known.begin(), found->second);
+        else
+          stack.push_back(operand);
+      }
+      if (known.size() != operands.size())
+        continue;
+      Operation *op = element.first.getDefiningOp();
+      Expected<Slots> slots =
+          isConeOp(op) ? compileOp(op, known) : compileLeaf(element);
+      if (!slots)
+        return slots.takeError();
+      done[element] = *slots;
+    }
+    return done.at({root, identity});
+  }
+
+private:
+  /// A value and the map that indexes it.
+  using Element = std::pair<Value, AffineMap>;
+
+  static SmallVector<Element, 3> getOperands(Element element) {
+    auto [value, map] = element;
+    Operation *op = value.getDefiningOp();
+    if (!isConeOp(op))
+      return {};
+    if (auto view = dyn_cast<rvsdg::ViewOp>(op))
+      map = map ? view.getMap().compose(map) : view.getMap();
+    SmallVector<Element, 3> operands;
+    for (Value operand : getElementOperands(op))
+      operands.emplace_back(
+          operand, isa<TensorType>(operand.getType()) ? map : AffineMap());
+    return operands;
+  }
+
+  Expected<Slots> compileLeaf(Element element) {
+    Value leaf = element.first;
+    AffineMap map = element.second;
+    std::optional<Scalar> type = Scalar::get(leaf.getType());
+    if (!type)
+      return createStringError("the type of an input cannot be evaluated");
+    if (map) {
+      // However a dimension of size 1 is indexed, the index is 0.
+      SmallVector<AffineExpr> indices(map.getResults());
+      for (auto [index, size] :
+           llvm::zip(indices, cast<ShapedType>(leaf.getType()).getShape()))
+        if (size == 1)
+          index = getAffineConstantExpr(0, leaf.getContext());
+      map = AffineMap::get(map.getNumDims(), 0, indices, leaf.getContext());
+    }
+    const auto *found = llvm::find_if(tape.variables, [&](const Variable &v) {
+      return v.leaf == leaf && v.map == map;
+    });
+    Step step{Opcode::Variable, *type};
+    step.immediate.integer = found - tape.variables.begin();
+    if (found == tape.variables.end()) {
+      if (!isSource)
+        return createStringError("it has an input that the source has not");
+      tape.variables.push_back({leaf, map, *type});
+    }
+    Slot slot = tape.intern(step);
+    return Slots{slot, slot};
+  }
+
+  Expected<Slots> compileOp(Operation *op, ArrayRef<Slots> operands) {
+    if (isa<rvsdg::ViewOp>(op))
+      return operands.front();
+    Expected<Step> step = getStep(op);
+    if (!step)
+      return step.takeError();
+    for (Slots operand : operands)
+      step->operands.push_back(operand.written);
+    Slot written = tape.intern(*step);
+    OpcodeKind kind = getKind(step->opcode);
+    if (isSource || (kind == OpcodeKind::Decision && written < tape.sourceEnd))
+      return Slots{written, written};
+
+    for (auto [slot, operand] : llvm::zip(step->operands, operands))
+      slot = operand.run;
+    if (kind == OpcodeKind::Function && !step->instruction) {
+      const Target &target = tape.platform.getTarget(op);
+      std::optional<Implementation> implementation;
+      if (target.getKind() != Target::Kind::Generic)
+        implementation = getAccurateImplementation(op, target);
+      if (implementation) {
+        Expected<Slot> run = expand(op, *implementation, step->operands);
+        if (!run)
+          return run.takeError();
+        return Slots{written, *run};
+      }
+      if (!sameLibrary || !sourceCalls(*step))
+        step->ulps = getUlpBound(op);
+    }
+    return Slots{written, tape.intern(*step)};
+  }
+
+  bool sourceCalls(const Step &call) const {
+    return llvm::any_of(ArrayRef(tape.steps).take_front(tape.sourceEnd),
+                        [&](const Step &step) {
+                          return step.opcode == call.opcode &&
+                                 step.type.format == call.type.format;
+                        });
+  }
+
+  /// Builds `implementation` on scalars, away from the function, and adds it.
+  Expected<Slot> expand(Operation *op, const Implementation &implementation,
+                        ArrayRef<Slot> operands) {
+    Block scratch;
+    OpBuilder builder(op->getContext());
+    builder.setInsertionPointToEnd(&scratch);
+    DenseMap<Value, Slot> slots;
+    SmallVector<Value> arguments;
+    for (auto [operand, slot] : llvm::zip(op->getOperands(), operands)) {
+      Value argument;
+      if (TypedAttr constant = rvsdg::getSplatConstant(operand))
+        argument = arith::ConstantOp::create(builder, op->getLoc(), constant);
+      else
+        argument =
+            scratch.addArgument(getElementTypeOrSelf(operand), op->getLoc());
+      slots[argument] = slot;
+      arguments.push_back(argument);
+    }
+    Value result = implementation.build(builder, op->getLoc(), arguments);
+    for (Operation &part : scratch) {
+      Expected<Step> step = getStep(&part);
+      if (!step)
+        return step.takeError();
+      for (Value operand : part.getOperands())
+        step->operands.push_back(slots.at(operand));
+      if (getKind(step->opcode) == OpcodeKind::Function && !step->instruction)
+        step->ulps = getUlpBound(&part);
+      slots[part.getResult(0)] = tape.intern(*step);
+    }
+    return slots.at(result);
+  }
+
+  Tape &tape;
+  bool isSource, sameLibrary;
+  DenseMap<Element, Slots> done;
+};
+
+Expected<Slot> Tape::addSource(Value root) {
+  assert(steps.empty() && "the source comes first");
+  auto slots =
+      Compiler(*this, /*isSource=*/true, /*sameLibrary=*/false).compile(root);
+  if (!slots)
+    return slots.takeError();
+  sourceEnd = steps.size();
+  return slots->written;
+}
+
+Expected<Slot> Tape::addForm(Value root, bool sameLibrary) {
+  auto slots = Compiler(*this, /*isSource=*/false, sameLibrary).compile(root);
+  if (!slots)
+    return slots.takeError();
+  return slots->run;
+}
+
+Slot Tape::intern(const Step &step) {
+  std::array<uint64_t, 8> key = {
+      uint64_t(step.opcode) << 8 | step.type.width, uintptr_t(step.type.format),
+      std::bit_cast<uint64_t>(step.immediate),
+      std::bit_cast<uint64_t>(step.ulps), uintptr_t(step.instruction)};
+  llvm::copy(step.operands, key.end() - 3);
+  auto [entry, isNew] = slots.try_emplace(key, steps.size());
+  if (isNew)
+    steps.push_back(step);
+  return entry->second;
+}
+
+Program Tape::slice(Slot root) const {
+  llvm::BitVector needed(root + 1);
+  needed.set(root);
+  for (int slot = root; slot >= 0; slot = needed.find_prev(slot))
+    for (Slot operand : steps[slot].operands)
+      needed.set(operand);
+
+  Program program;
+  std::vector<Slot> positions(root + 1);
+  for (Slot slot : needed.set_bits()) {
+    positions[slot] = program.size();
+    for (Slot &operand : program.emplace_back(steps[slot]).operands)
+      operand = positions[operand];
+  }
+  return program;
+}

@@ -1,0 +1,98 @@
+//===- Report.cpp - Tell the user what was chosen and why -----------------===//
+
+#include "Report.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/Remarks.h"
+#include "llvm/Support/Format.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::superopt;
+using namespace mlir::superopt::numerics;
+
+static std::string print(double number, int digits = 3) {
+  std::string text;
+  llvm::raw_string_ostream(text) << llvm::format("%.*g", digits, number);
+  return text;
+}
+
+static std::string describeError(const Validator &validator,
+                                 const Observation &observation) {
+  return "error " + print(observation.error) + " of " +
+         print(observation.allowance) + " allowed at input " +
+         validator.describe(observation.input);
+}
+
+void Report::remark(CandidatesOp op, bool passed, StringRef name,
+                    const Twine &text) {
+  // Functions run in parallel, and the remark engine has no lock of its own.
+  static std::mutex mutex;
+  std::scoped_lock lock(mutex);
+  auto options = remark::RemarkOpts::name(name)
+                     .category("superopt")
+                     .function(function.getName());
+  (passed ? remark::passed : remark::missed)(op.getLoc(), options)
+      << StringRef(text.str());
+}
+
+void Report::keptStrict(CandidatesOp op, const Twine &reason) {
+  remark(op, /*passed=*/false, "strict", "the result stays strict: " + reason);
+}
+
+void Report::refused(CandidatesOp op, double cost, const Twine &reason) {
+  remark(op, /*passed=*/false, "refused",
+         "refused a form of cost " + print(cost) + ": " + reason);
+}
+
+void Report::refused(CandidatesOp op, double cost, const Validator &validator,
+                     const Observation &failure) {
+  std::string reason = "it gives " + print(failure.value, 9) + " for " +
+                       print(failure.expected, 9);
+  if (std::isinf(failure.error))
+    reason += " at input " + validator.describe(failure.input);
+  else
+    reason += ", " + describeError(validator, failure);
+  if (failure.getShare() <= 1)
+    reason += ", which leaves sampling no margin";
+  refused(op, cost, reason);
+}
+
+void Report::chosen(CandidatesOp op, double strictCost, double cost,
+                    const Validator &validator, const Observation &worst) {
+  if (!worstOfAll || worst.getShare() > worstOfAll->getShare())
+    worstOfAll = worst;
+  std::string grounds;
+  if (ArrayAttr rules = op.getAssumedAttr()) {
+    assumed.insert_range(rules);
+    for (StringRef rule : rules.getAsValueRange<StringAttr>())
+      grounds += (grounds.empty() ? "assumed from " : ", ") + rule.str();
+  }
+  remark(op, /*passed=*/true, "chosen",
+         "cost " + print(strictCost) + " -> " + print(cost) + ", " +
+             describeError(validator, worst) + ", evidence " +
+             (grounds.empty() ? evidence : StringRef(grounds)));
+}
+
+void Report::missedBudget(CandidatesOp op, const Validator &validator,
+                          const Observation &shortfall) {
+  emitWarning(op.getLoc())
+      << "the accuracy budget cannot be met, even by the source: "
+      << describeError(validator, shortfall);
+}
+
+void Report::record() {
+  if (!worstOfAll)
+    return;
+  Builder builder(function);
+  NamedAttrList entries;
+  entries.append("evidence",
+                 builder.getStringAttr(assumed.empty() ? evidence : "assumed"));
+  entries.append("error", builder.getF64FloatAttr(worstOfAll->error));
+  entries.append(
+      "spent", builder.getF64FloatAttr(std::min(worstOfAll->getShare(), 1.0)));
+  if (!assumed.empty())
+    entries.append("assumed", builder.getArrayAttr(assumed.getArrayRef()));
+  function->setAttr(accuracyAttrName, builder.getDictionaryAttr(entries));
+}

@@ -1,0 +1,46 @@
+//===- Report.h - Tell the user what was chosen and why -------------------===//
+
+#ifndef SUPEROPT_LIB_SELECT_REPORT_H
+#define SUPEROPT_LIB_SELECT_REPORT_H
+
+#include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Numerics/Validator.h"
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace mlir::superopt {
+
+/// The remarks and warnings about one function's results, and the record of the
+/// error that they spent.
+class Report {
+public:
+  /// `evidence` is that of a form that rests on no assumed rule.
+  Report(FunctionOpInterface function, StringRef evidence)
+      : function(function), evidence(evidence) {}
+
+  void keptStrict(CandidatesOp op, const Twine &reason);
+  void refused(CandidatesOp op, double cost, const Twine &reason);
+  void refused(CandidatesOp op, double cost,
+               const numerics::Validator &validator,
+               const numerics::Observation &failure);
+  void chosen(CandidatesOp op, double strictCost, double cost,
+              const numerics::Validator &validator,
+              const numerics::Observation &worst);
+  void missedBudget(CandidatesOp op, const numerics::Validator &validator,
+                    const numerics::Observation &shortfall);
+
+  /// Sets `superopt.accuracy` if any form was chosen.
+  void record();
+
+private:
+  void remark(CandidatesOp op, bool passed, StringRef name, const Twine &text);
+
+  FunctionOpInterface function;
+  StringRef evidence;
+  std::optional<numerics::Observation> worstOfAll;
+  llvm::SetVector<Attribute> assumed;
+};
+
+} // namespace mlir::superopt
+
+#endif // SUPEROPT_LIB_SELECT_REPORT_H

@@ -1,0 +1,77 @@
+//===- Substitution.cpp - Forms with some ops replaced --------------------===//
+
+#include "Substitution.h"
+#include "Pricing.h"
+#include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Dialect/RVSDG/IR/Values.h"
+
+#include "mlir/IR/IRMapping.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::superopt;
+using namespace mlir::superopt::numerics;
+
+/// Whether `value` is a constant so large that adding it rounds to an integer.
+static bool isRoundingConstant(Value value) {
+  auto constant =
+      dyn_cast_if_present<FloatAttr>(rvsdg::getSplatConstant(value));
+  if (!constant)
+    return false;
+  int precision = cast<FloatType>(constant.getType()).getFPMantissaWidth();
+  return std::abs(constant.getValueAsDouble()) >=
+         std::ldexp(1.0, precision - 1);
+}
+
+static bool isRelaxable(Operation *op) {
+  if (op->hasAttr(rvsdg::keepAttrName))
+    return false;
+  if (isa<rvsdg::ViewOp>(op))
+    return true;
+  std::optional<Opcode> opcode = getOpcode(op);
+  if (!opcode)
+    return false;
+  if (*opcode == Opcode::AddF || *opcode == Opcode::SubF)
+    return llvm::none_of(op->getOperands(), isRoundingConstant);
+  OpcodeKind kind = getKind(*opcode);
+  return kind == OpcodeKind::Arithmetic || kind == OpcodeKind::Function;
+}
+
+SmallVector<Operation *> superopt::getRelaxableOps(Value form) {
+  return getCone(form, isRelaxable);
+}
+
+Value VariantBuilder::build(Value form, const Substitutions &substitutions) {
+  IRMapping variants;
+  for (Operation *op : getRelaxableOps(form)) {
+    SmallVector<Value> operands =
+        llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+          return variants.lookupOrDefault(operand);
+        });
+    // The sign that is copied is a decision.
+    if (getOpcode(op) == Opcode::CopySign)
+      operands[1] = op->getOperand(1);
+    const Implementation *implementation = substitutions.lookup(op);
+    if (!implementation && llvm::equal(operands, op->getOperands()))
+      continue;
+
+    Key key(op, implementation ? implementation->name : "", {});
+    for (Value operand : operands)
+      std::get<2>(key).push_back(operand.getAsOpaquePointer());
+    Value &variant = built[key];
+    if (!variant) {
+      // Right before the original, it is available wherever that is.
+      OpBuilder builder(op);
+      if (implementation) {
+        variant = implementation->build(builder, op->getLoc(), operands);
+      } else {
+        Operation *copy = builder.clone(*op);
+        copy->setOperands(operands);
+        variant = copy->getResult(0);
+      }
+    }
+    variants.map(op->getResult(0), variant);
+  }
+  return variants.lookupOrDefault(form);
+}

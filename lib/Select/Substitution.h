@@ -1,0 +1,37 @@
+//===- Substitution.h - Forms with some ops replaced ----------------------===//
+
+#ifndef SUPEROPT_LIB_SELECT_SUBSTITUTION_H
+#define SUPEROPT_LIB_SELECT_SUBSTITUTION_H
+
+#include "superopt/Math/Implementation.h"
+#include "superopt/Numerics/Tape.h"
+
+#include "llvm/ADT/MapVector.h"
+
+#include <map>
+
+namespace mlir::superopt {
+
+/// The ops of `form` that may be approximated, operands first: those whose
+/// value reaches the result other than through a decision, a deliberate
+/// rounding or an op that must be kept.
+SmallVector<Operation *> getRelaxableOps(Value form);
+
+/// The implementation that replaces each of some ops.
+using Substitutions = llvm::SmallDenseMap<Operation *, const Implementation *>;
+
+/// Builds variants of forms beside the originals, which stay as they are.
+/// Variants share what they have in common, also across results.
+class VariantBuilder {
+public:
+  Value build(Value form, const Substitutions &substitutions);
+
+private:
+  /// An op, the name of its implementation (empty for itself), its operands.
+  using Key = std::tuple<Operation *, std::string, std::vector<void *>>;
+  std::map<Key, Value> built;
+};
+
+} // namespace mlir::superopt
+
+#endif // SUPEROPT_LIB_SELECT_SUBSTITUTION_H

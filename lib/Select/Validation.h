@@ -1,0 +1,48 @@
+//===- Validation.h - The validators of a function's results --------------===//
+
+#ifndef SUPEROPT_LIB_SELECT_VALIDATION_H
+#define SUPEROPT_LIB_SELECT_VALIDATION_H
+
+#include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Numerics/Validator.h"
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace mlir::superopt {
+
+/// The budget of `op`, if it has one.
+std::optional<Budget> getBudget(CandidatesOp op);
+
+/// The `superopt.candidates` ops of `function`, in order.
+SmallVector<CandidatesOp> getCandidates(FunctionOpInterface function);
+
+/// An analysis, so that `superopt-select` inherits the references and findings
+/// of `superopt-approximate`. It stays valid as long as the sources do.
+class Validation {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Validation)
+
+  /// The results of one function that get a validator. The rest stay strict.
+  static constexpr unsigned maxResults = 256;
+
+  explicit Validation(Operation *op)
+      : function(cast<FunctionOpInterface>(op)) {}
+
+  /// Call first. Emits an error if a declared range is malformed.
+  LogicalResult prepare(const numerics::Platform &platform);
+
+  /// Fails with the reason why the result of `op` cannot be validated.
+  llvm::Expected<numerics::Validator &> get(CandidatesOp op);
+
+private:
+  std::optional<InputRange> getLeafRange(Value leaf) const;
+
+  FunctionOpInterface function;
+  numerics::Platform platform;
+  SmallVector<std::optional<InputRange>> ranges;
+  DenseMap<Operation *, std::unique_ptr<numerics::Validator>> validators;
+};
+
+} // namespace mlir::superopt
+
+#endif // SUPEROPT_LIB_SELECT_VALIDATION_H
