@@ -263,12 +263,17 @@ private:
   DenseMap<Element, Slots> done;
 };
 
-Expected<Slot> Tape::addSource(Value root) {
+Expected<Slot> Tape::addSource(Value source, Value strict) {
   assert(steps.empty() && "the source comes first");
-  auto slots =
-      Compiler(*this, /*isSource=*/true, /*sameLibrary=*/false).compile(root);
+  auto compile = [&](Value root) {
+    return Compiler(*this, /*isSource=*/true, /*sameLibrary=*/false)
+        .compile(root);
+  };
+  auto slots = compile(source);
   if (!slots)
     return slots.takeError();
+  if (auto folded = compile(strict); !folded)
+    return folded.takeError();
   sourceEnd = steps.size();
   return slots->written;
 }

@@ -31,10 +31,11 @@ static uint64_t getReferenceWork(const Program &source) {
 }
 
 Expected<std::unique_ptr<Validator>>
-Validator::create(Value source, const std::optional<Budget> &budget,
-                  RangeFn getLeafRange, const Platform &platform) {
+Validator::create(Value source, Value strict,
+                  const std::optional<Budget> &budget, RangeFn getLeafRange,
+                  const Platform &platform) {
   std::unique_ptr<Validator> validator(new Validator(platform, budget));
-  Expected<Slot> root = validator->tape.addSource(source);
+  Expected<Slot> root = validator->tape.addSource(source, strict);
   if (!root)
     return root.takeError();
   validator->source = validator->tape.slice(*root);

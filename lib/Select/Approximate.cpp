@@ -212,15 +212,14 @@ struct ApproximatePass : superopt::impl::ApproximatePassBase<ApproximatePass> {
     return success();
   }
 
-  void runOnOperation() override {
-    FunctionOpInterface function = getOperation();
+  LogicalResult runOnFunction(FunctionOpInterface function) override {
     SmallVector<CandidatesOp> ops = getCandidates(function);
     llvm::erase_if(ops, [](CandidatesOp op) { return !getBudget(op); });
     if (ops.empty())
-      return markAllAnalysesPreserved();
-    auto &validation = getAnalysis<Validation>();
+      return success();
+    Validation &validation = getAnalysis<ValidationCache>().get(function);
     if (failed(validation.prepare(platform)))
-      return signalPassFailure();
+      return failure();
 
     Pricing pricing(function, platform);
     VariantBuilder builder;
@@ -236,7 +235,8 @@ struct ApproximatePass : superopt::impl::ApproximatePassBase<ApproximatePass> {
         op.getRelaxedMutable().append(form);
     }
     rvsdg::eraseDeadValues(function.getFunctionBody());
-    markAnalysesPreserved<Validation>();
+    markAnalysesPreserved<ValidationCache>();
+    return success();
   }
 
   Platform platform;

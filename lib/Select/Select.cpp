@@ -172,18 +172,19 @@ struct SelectPass : superopt::impl::SelectPassBase<SelectPass> {
     return success();
   }
 
-  void runOnOperation() override {
-    FunctionOpInterface function = getOperation();
+  LogicalResult runOnFunction(FunctionOpInterface function) override {
     SmallVector<CandidatesOp> ops = getCandidates(function);
     if (ops.empty())
-      return markAllAnalysesPreserved();
-    auto &validation = getAnalysis<Validation>();
+      return success();
+    Validation &validation = getAnalysis<ValidationCache>().get(function);
     if (failed(validation.prepare(platform)))
-      return signalPassFailure();
+      return failure();
     Selector selector(function, platform, evidence == "proved");
     for (CandidatesOp op : ops)
       selector.add(op, validation);
     selector.run();
+    getAnalysis<ValidationCache>().erase(function);
+    return success();
   }
 
   Platform platform;

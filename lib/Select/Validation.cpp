@@ -114,7 +114,7 @@ llvm::Expected<Validator &> Validation::get(CandidatesOp op) {
     return llvm::createStringError("only " + Twine(maxResults) +
                                    " results of a function are validated");
   auto validator = Validator::create(
-      op.getSource(), getBudget(op),
+      op.getSource(), op.getStrict(), getBudget(op),
       [&](Value leaf) { return getLeafRange(leaf); }, platform);
   if (!validator)
     return validator.takeError();

@@ -16,17 +16,13 @@ std::optional<Budget> getBudget(CandidatesOp op);
 /// The `superopt.candidates` ops of `function`, in order.
 SmallVector<CandidatesOp> getCandidates(FunctionOpInterface function);
 
-/// An analysis, so that `superopt-select` inherits the references and findings
-/// of `superopt-approximate`. It stays valid as long as the sources do.
+/// Makes a validator for each result of a function when it is first needed.
 class Validation {
 public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Validation)
-
   /// The results of one function that get a validator. The rest stay strict.
   static constexpr unsigned maxResults = 256;
 
-  explicit Validation(Operation *op)
-      : function(cast<FunctionOpInterface>(op)) {}
+  explicit Validation(FunctionOpInterface function) : function(function) {}
 
   /// Call first. Emits an error if a declared range is malformed.
   LogicalResult prepare(const numerics::Platform &platform);
@@ -41,6 +37,23 @@ private:
   numerics::Platform platform;
   SmallVector<std::optional<InputRange>> ranges;
   DenseMap<Operation *, std::unique_ptr<numerics::Validator>> validators;
+};
+
+/// An analysis, so that `superopt-select` inherits the references and findings
+/// of `superopt-approximate`. It stays valid as long as the sources do.
+class ValidationCache {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ValidationCache)
+
+  explicit ValidationCache(Operation *) {}
+
+  Validation &get(FunctionOpInterface function) {
+    return functions.try_emplace(function, function).first->second;
+  }
+  void erase(FunctionOpInterface function) { functions.erase(function); }
+
+private:
+  DenseMap<Operation *, Validation> functions;
 };
 
 } // namespace mlir::superopt

@@ -52,8 +52,8 @@ public:
   explicit Tape(const Platform &platform) : platform(platform) {}
 
   /// Adds the source, with correctly rounded ops. It comes first, and its
-  /// leaves are the variables.
-  llvm::Expected<Slot> addSource(Value root);
+  /// leaves are the variables. The decisions of `strict` count as its own.
+  llvm::Expected<Slot> addSource(Value source, Value strict);
 
   /// Adds a form as the platform will run it. The decisions that it shares with
   /// the source keep the source's outcome. With `sameLibrary`, a library

@@ -27,7 +27,7 @@ public:
   /// Judges by `budget`, or else by the rule of `fp=relaxed`. Fails with the
   /// reason if `source` cannot be evaluated.
   static llvm::Expected<std::unique_ptr<Validator>>
-  create(Value source, const std::optional<Budget> &budget,
+  create(Value source, Value strict, const std::optional<Budget> &budget,
          RangeFn getLeafRange, const Platform &platform);
 
   /// Fails with the reason if `form` cannot be evaluated.

@@ -3,8 +3,7 @@
 #ifndef SUPEROPT_SELECT_PASSES_H
 #define SUPEROPT_SELECT_PASSES_H
 
-#include "mlir/Interfaces/FunctionInterfaces.h"
-#include "mlir/Pass/Pass.h"
+#include "superopt/Support/FunctionPass.h"
 
 namespace mlir::superopt {
 

@@ -3,10 +3,9 @@
 #ifndef SUPEROPT_SELECT_PASSES_TD
 #define SUPEROPT_SELECT_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "superopt/Support/FunctionPass.td"
 
-def ApproximatePass
-    : InterfacePass<"superopt-approximate", "::mlir::FunctionOpInterface"> {
+def ApproximatePass : FunctionPass<"superopt-approximate"> {
   let summary = "Spends the accuracy budget on cheaper implementations";
   let description = [{
     For each `superopt.candidates` op that has a budget, starts from its most
@@ -40,8 +39,7 @@ def ApproximatePass
   ];
 }
 
-def SelectPass
-    : InterfacePass<"superopt-select", "::mlir::FunctionOpInterface"> {
+def SelectPass : FunctionPass<"superopt-select"> {
   let summary = "Keeps the cheapest valid form of each result";
   let description = [{
     Replaces each `superopt.candidates` op with the cheapest of its forms that
