@@ -1,3 +1,5 @@
 superopt_add_library(SuperoptPipelines
+  Backend.cpp
+  BackendDialects.cpp
   Optimizer.cpp
   Registration.cpp)

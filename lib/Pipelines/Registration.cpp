@@ -8,7 +8,7 @@
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
 #include "superopt/Dialect/Superopt/Transforms/Passes.h"
 #include "superopt/Lowering/Passes.h"
-#include "superopt/Pipelines/Pipelines.h"
+#include "superopt/Pipelines/Backend.h"
 #include "superopt/Schedule/Passes.h"
 #include "superopt/Select/Passes.h"
 
@@ -16,11 +16,13 @@ using namespace mlir;
 
 void superopt::registerDialects(DialectRegistry &registry) {
   registry.insert<eqsat::EqSatDialect, rvsdg::RVSDGDialect, SuperoptDialect>();
+  registerBackendDialects(registry);
 }
 
 void superopt::registerPasses() {
   eqsat::registerEqSatPasses();
   rvsdg::registerRVSDGPasses();
+  registerBackendPipelines();
   registerLoweringPasses();
   registerSchedulePasses();
   registerSelectPasses();

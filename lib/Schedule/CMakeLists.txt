@@ -1,1 +1,21 @@
-add_library(SuperoptSchedule INTERFACE)
+superopt_add_library(SuperoptSchedule
+  ApplySchedules.cpp
+  Buffers.cpp
+  Bufferize.cpp
+  CheckSizes.cpp
+  CheckTarget.cpp
+  ChooseSchedules.cpp
+  CreateEntries.cpp
+  FormKernels.cpp
+  Fuse.cpp
+  FusionPlan.cpp
+  Generalize.cpp
+  KeepEntry.cpp
+  MapCPU.cpp
+  MapGPU.cpp
+  MapNest.cpp
+  Maps.cpp
+  MapTile.cpp
+  PlanWorkspace.cpp
+  Sizes.cpp
+  Sketches.cpp)

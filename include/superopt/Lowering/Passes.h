@@ -1,9 +1,19 @@
-//===- Passes.h - Lowering passes -----------------------------------------===//
+//===- Passes.h - Lowering to LLVM and NVVM -------------------------------===//
 
 #ifndef SUPEROPT_LOWERING_PASSES_H
 #define SUPEROPT_LOWERING_PASSES_H
 
-#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "superopt/Dialect/Superopt/IR/Superopt.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::superopt {
@@ -11,6 +21,9 @@ namespace mlir::superopt {
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "superopt/Lowering/Passes.h.inc"
+
+/// Registers the translation of `#superopt.embed` to LLVM IR.
+void registerEmbedTranslation(DialectRegistry &registry);
 
 } // namespace mlir::superopt
 

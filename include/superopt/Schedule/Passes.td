@@ -1,8 +1,169 @@
-//===- Passes.td - Schedule passes ----------------------------------------===//
+//===- Passes.td - Fusion, buffers and schedules --------------------------===//
 
 #ifndef SUPEROPT_SCHEDULE_PASSES_TD
 #define SUPEROPT_SCHEDULE_PASSES_TD
 
 include "mlir/Pass/PassBase.td"
+
+class TargetOption : Option<"targetName", "target", "std::string", "\"cpu\"",
+                            "The machine that runs the kernels">;
+
+defvar hostDialects = [
+  "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+  "::mlir::linalg::LinalgDialect", "::mlir::memref::MemRefDialect",
+  "::mlir::scf::SCFDialect", "::mlir::superopt::SuperoptDialect",
+  "::mlir::tensor::TensorDialect"];
+
+def SuperoptKeepEntry : Pass<"superopt-keep-entry", "::mlir::ModuleOp"> {
+  let summary = "Makes one function the only public one";
+  let description = [{
+    Every public function with a body becomes an entry later. This pass narrows
+    them to one, so that `symbol-dce` can remove what it does not reach.
+  }];
+  let options = [Option<"entry", "entry", "std::string", "",
+                        "The function to keep; empty keeps all">];
+}
+
+def SuperoptCheckTarget : Pass<"superopt-check-target", "::mlir::ModuleOp"> {
+  let summary = "Fails unless a target is of the kind that a pipeline serves";
+  let description = [{
+    It runs first, so that a wrong target is one error and costs no time.
+  }];
+  let options = [
+    TargetOption<>,
+    Option<"isGpu", "gpu", "bool", "false", "Whether it must be a GPU">
+  ];
+}
+
+def SuperoptGeneralize : Pass<"superopt-generalize", "::mlir::func::FuncOp"> {
+  let summary = "Writes all elementwise work as linalg.generic";
+  let description = [{
+    Rewrites named elementwise `linalg` ops, `memref.copy`, splat tensor
+    constants and scalar ops on tensors. No resulting map reads its outputs,
+    and one on tensors writes a `tensor.empty`.
+
+    ```mlir
+    %r = arith.addf %a, %b : tensor<8xf32>
+    // becomes
+    %r = linalg.generic ... ins(%a, %b : ...) outs(%empty : ...) { arith.addf }
+    ```
+  }];
+  let dependentDialects = hostDialects;
+}
+
+def SuperoptCheckSizes : Pass<"superopt-check-sizes", "::mlir::func::FuncOp"> {
+  let summary = "Requires the dynamic sizes that must agree to agree";
+  let description = [{
+    Guards `linalg` ops, slices and casts, and traces each size to its origin,
+    so that fusion loses no condition and each is tested once.
+
+    ```mlir
+    %equal = arith.cmpi eq, %sizeOfA, %sizeOfB : index
+    superopt.require %equal else shape_mismatch
+    ```
+  }];
+  let dependentDialects = hostDialects;
+}
+
+def SuperoptFuse : Pass<"superopt-fuse", "::mlir::func::FuncOp"> {
+  let summary = "Fuses maps on tensors, or on memrefs through temporaries";
+  let description = [{
+    Inlines a map into the maps that read it, unless that would repeat much
+    work, and joins maps of one shape into one with several results. It expects
+    the output of `superopt-generalize` and `superopt-check-sizes`.
+
+    Where the memrefs that a fused map reads may overlap those that it writes,
+    it tests for that at run time and then goes through a temporary.
+  }];
+  let options = [TargetOption<>];
+  let dependentDialects = hostDialects;
+}
+
+def SuperoptCreateEntries
+    : Pass<"superopt-create-entries", "::mlir::ModuleOp"> {
+  let summary = "Gives each public function an entry and a shapes function";
+  let description = [{
+    The entry receives a memref for each shaped result, and makes its checks
+    before it writes anything. The original function becomes private.
+
+    ```mlir
+    func.func @f(%x: tensor<?xf32>) -> tensor<?xf32>
+    // gains
+    func.func @superopt_entry_f(%x: tensor<?xf32>,
+        %y: memref<?xf32, strided<[?], offset: ?>> {superopt.result = 0})
+    func.func @superopt_shapes_f(%x: tensor<?xf32>) -> index
+    ```
+  }];
+  let dependentDialects = hostDialects #
+      ["::mlir::bufferization::BufferizationDialect"];
+}
+
+def SuperoptBufferize : Pass<"superopt-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Replaces tensors with memrefs";
+  let description = [{
+    Runs One-Shot Bufferize, after aiming the ops that compute results at the
+    caller's buffers. Tensor arguments get any strides and are never written.
+  }];
+  let dependentDialects = hostDialects #
+      ["::mlir::bufferization::BufferizationDialect"];
+}
+
+def SuperoptFormKernels
+    : Pass<"superopt-form-kernels", "::mlir::func::FuncOp"> {
+  let summary = "Wraps each map of an entry in a superopt.kernel";
+  let description = [{
+    On a CPU the other `linalg` ops become loops. On a GPU they are errors, as
+    is every access to memory from the side that does not have it.
+  }];
+  let options = [TargetOption<>];
+  let dependentDialects = hostDialects;
+}
+
+def SuperoptPlanWorkspace
+    : Pass<"superopt-plan-workspace", "::mlir::ModuleOp"> {
+  let summary = "Places an entry's temporaries in the workspace";
+  let description = [{
+    Each allocation whose size follows from the arguments becomes a view of
+    `superopt.workspace`, and `superopt_workspace_NAME` returns the total. On a
+    CPU the other allocations stay on the heap.
+  }];
+  let options = [TargetOption<>];
+  let dependentDialects = hostDialects #
+      ["::mlir::bufferization::BufferizationDialect"];
+}
+
+def SuperoptChooseSchedules
+    : Pass<"superopt-choose-schedules", "::mlir::func::FuncOp"> {
+  let summary = "Completes the schedule of each kernel";
+  let description = [{
+    A decision that a kernel already has is kept. The rest come from `sketch`,
+    and then from a heuristic.
+
+    ```mlir
+    superopt.kernel <map, threads = 64> {...}
+    // becomes
+    superopt.kernel <map, threads = 64, unroll = 1, width = 4> {...}
+    ```
+  }];
+  let options = [
+    TargetOption<>,
+    Option<"sketch", "sketch", "std::string", "",
+           "A sketch and decisions to force, such as map{threads=256,width=4}">
+  ];
+}
+
+def SuperoptApplySchedules
+    : Pass<"superopt-apply-schedules", "::mlir::ModuleOp"> {
+  let summary = "Replaces each kernel with the code that its schedule says";
+  let description = [{
+    On a CPU that is vector loops in a `superopt.parallel_for`, and on a GPU a
+    `gpu.launch_func`. Where strides or alignment are known only at run time,
+    the host chooses between a contiguous variant and a strided one.
+  }];
+  let options = [TargetOption<>];
+  let dependentDialects = hostDialects # [
+    "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::vector::VectorDialect"];
+}
 
 #endif // SUPEROPT_SCHEDULE_PASSES_TD

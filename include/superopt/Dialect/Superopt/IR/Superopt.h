@@ -4,6 +4,7 @@
 #define SUPEROPT_DIALECT_SUPEROPT_IR_SUPEROPT_H
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/GPU/IR/CompilationInterfaces.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
@@ -11,8 +12,24 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "superopt/Dialect/Superopt/IR/SuperoptDialect.h.inc"
+#include "superopt/Dialect/Superopt/IR/SuperoptEnums.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "superopt/Dialect/Superopt/IR/SuperoptAttrs.h.inc"
 
 #define GET_OP_CLASSES
 #include "superopt/Dialect/Superopt/IR/SuperoptOps.h.inc"
+
+namespace mlir::superopt {
+
+/// Unit attributes that mark the three functions of the entry convention.
+constexpr StringLiteral entryAttrName = "superopt.entry";
+constexpr StringLiteral shapesAttrName = "superopt.shapes";
+constexpr StringLiteral workspaceAttrName = "superopt.workspace";
+
+/// On an argument of an entry: the position of the result that it receives.
+constexpr StringLiteral resultAttrName = "superopt.result";
+
+} // namespace mlir::superopt
 
 #endif // SUPEROPT_DIALECT_SUPEROPT_IR_SUPEROPT_H

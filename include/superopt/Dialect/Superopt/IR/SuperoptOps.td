@@ -3,6 +3,9 @@
 #ifndef SUPEROPT_DIALECT_SUPEROPT_IR_SUPEROPTOPS_TD
 #define SUPEROPT_DIALECT_SUPEROPT_IR_SUPEROPTOPS_TD
 
+include "mlir/Dialect/GPU/IR/CompilationAttrInterfaces.td"
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
@@ -11,6 +14,7 @@ def Superopt_Dialect : Dialect {
   let name = "superopt";
   let cppNamespace = "::mlir::superopt";
   let summary = "Candidates, approximate instructions, kernels and schedules";
+  let useDefaultAttributePrinterParser = 1;
 }
 
 class Superopt_Op<string mnemonic, list<Trait> traits = []>
@@ -64,6 +68,125 @@ def Superopt_ApproxOp : Superopt_Op<"approx",
   let assemblyFormat = [{
     $instruction `` `(` $inputs `)` attr-dict `:` type($result)
   }];
+}
+
+//===----------------------------------------------------------------------===//
+// The back end
+//===----------------------------------------------------------------------===//
+
+def Superopt_ScheduleAttr : AttrDef<Superopt_Dialect, "Schedule"> {
+  let mnemonic = "schedule";
+  let summary = "How a kernel is mapped to a machine";
+  let description = [{
+    A sketch names an emitter, and the decisions are its parameters: positive
+    integers. A kernel, a target and a schedule determine the code.
+
+    ```mlir
+    #superopt.schedule<map, threads = 256, unroll = 1, width = 4>
+    ```
+  }];
+  let parameters = (ins "StringAttr":$sketch, "DictionaryAttr":$decisions);
+  let extraClassDeclaration = [{
+    /// The value of a decision, or 0 if it is not made.
+    int64_t getDecision(StringRef name) const;
+  }];
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+}
+
+def Superopt_EmbedAttr : AttrDef<Superopt_Dialect, "Embed",
+    [OffloadingTranslationAttrTrait]> {
+  let mnemonic = "embed";
+  let summary = "The offloading handler of superopt's GPU binaries";
+  let description = [{
+    When the module is translated to LLVM IR, the object of the `gpu.binary`
+    becomes the value of the global `image`, which the host code hands to
+    `superoptLaunch`.
+
+    ```mlir
+    gpu.binary @map <#superopt.embed<@map_image>> [#gpu.object<...>]
+    ```
+  }];
+  let parameters = (ins "FlatSymbolRefAttr":$image);
+  let assemblyFormat = "`<` $image `>`";
+}
+
+// The values are those of SuperoptStatus.
+def Superopt_Status : I32EnumAttr<"Status", "a reason for failure", [
+    I32EnumAttrCase<"ShapeMismatch", 1, "shape_mismatch">,
+    I32EnumAttrCase<"LayoutMismatch", 2, "layout_mismatch">,
+    I32EnumAttrCase<"WorkspaceTooSmall", 3, "workspace_too_small">,
+    I32EnumAttrCase<"DeviceError", 4, "device_error">]> {
+  let cppNamespace = "::mlir::superopt";
+}
+
+def Superopt_KernelOp : Superopt_Op<"kernel",
+    [NoRegionArguments, NoTerminator, RecursiveMemoryEffects, SingleBlock]> {
+  let summary = "Work that runs as one launch or one parallel loop";
+  let description = [{
+    Holds `linalg` ops on memrefs, and means what they mean.
+    `superopt-form-kernels` creates this op, `superopt-choose-schedules`
+    completes its schedule, and `superopt-apply-schedules` replaces it.
+
+    ```mlir
+    superopt.kernel <map, threads = 256, unroll = 1, width = 4> {
+      linalg.generic ... ins(%x : memref<?xf32>) outs(%y : memref<?xf32>) ...
+    }
+    ```
+  }];
+  let arguments = (ins OptionalAttr<Superopt_ScheduleAttr>:$schedule);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "($schedule^)? attr-dict-with-keyword $region";
+  let hasVerifier = 1;
+}
+
+def Superopt_ParallelForOp : Superopt_Op<"parallel_for",
+    [NoTerminator, RecursiveMemoryEffects, SingleBlock]> {
+  let summary = "Splits a range among the threads of the context's pool";
+  let description = [{
+    Runs the region on disjoint parts that cover [0, `count`) and begin at
+    multiples of `grain`. `superopt-apply-schedules` creates this op, and
+    `superopt-lower-runtime` makes it a call of `superoptParallelFor`.
+
+    ```mlir
+    superopt.parallel_for %count grain 4096 {
+    ^bb0(%begin: i64, %end: i64):
+      ...
+    }
+    ```
+  }];
+  let arguments = (ins I64:$count, ConfinedAttr<I64Attr, [IntPositive]>:$grain);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$count `grain` $grain attr-dict-with-keyword $region";
+  let hasVerifier = 1;
+}
+
+def Superopt_RequireOp : Superopt_Op<"require", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Ends an entry with a status unless a condition holds";
+  let description = [{
+    Outside an entry there is no status to return, and the process aborts.
+    `superopt-lower-runtime` replaces this op with a branch.
+
+    ```mlir
+    superopt.require %equal else shape_mismatch
+    ```
+  }];
+  let arguments = (ins I1:$condition, Superopt_Status:$status);
+  let assemblyFormat = "$condition `else` $status attr-dict";
+}
+
+def Superopt_WorkspaceOp : Superopt_Op<"workspace", [Pure]> {
+  let summary = "The scratch space of an entry's context";
+  let description = [{
+    `superopt-plan-workspace` creates this op, and `superopt-lower-runtime`
+    replaces it.
+
+    ```mlir
+    %scratch = superopt.workspace : memref<?xi8>
+    ```
+  }];
+  let results = (outs MemRefRankOf<[I8], [1]>:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
 }
 
 #endif // SUPEROPT_DIALECT_SUPEROPT_IR_SUPEROPTOPS_TD

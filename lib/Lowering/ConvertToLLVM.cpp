@@ -1,0 +1,90 @@
+//===- ConvertToLLVM.cpp - Host code in the LLVM dialect ------------------===//
+
+#include "Common.h"
+#include "superopt/Lowering/Passes.h"
+#include "superopt/Target/Target.h"
+
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+
+namespace mlir::superopt {
+#define GEN_PASS_DEF_SUPEROPTCONVERTTOLLVM
+#include "superopt/Lowering/Passes.h.inc"
+} // namespace mlir::superopt
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+static void lowerRequire(RequireOp op) {
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  auto function = dyn_cast<func::FuncOp>(op->getParentOp());
+  if (!function || !(function->hasAttr(entryAttrName) ||
+                     function->hasAttr(shapesAttrName))) {
+    cf::AssertOp::create(builder, op.getCondition(),
+                         stringifyStatus(op.getStatus()));
+    return op.erase();
+  }
+  Block *before = op->getBlock(), *after = before->splitBlock(op);
+  Block *exit = builder.createBlock(&function.getBody(), function.end());
+  func::ReturnOp::create(
+      builder, createInteger(builder, 32, llvm::to_underlying(op.getStatus())));
+  builder.setInsertionPointToEnd(before);
+  cf::CondBranchOp::create(builder, op.getCondition(), after, exit);
+  op.erase();
+}
+
+static void annotate(LLVM::LLVMFuncOp function, const Target &target) {
+  if (function.isExternal())
+    return;
+  Builder builder(function.getContext());
+  if (function.isPrivate())
+    function.setLinkage(LLVM::Linkage::Internal);
+  if (target.getKind() != Target::Kind::X86)
+    return;
+  function.setTargetCpu(target.getChip());
+  if (!target.getFeatures().empty())
+    function.setTargetFeaturesAttr(LLVM::TargetFeaturesAttr::get(
+        function.getContext(), target.getFeatures()));
+  // LLVM would otherwise prefer half of an AVX-512 register.
+  SmallVector<Attribute> attributes;
+  if (ArrayAttr given = function.getPassthroughAttr())
+    llvm::append_range(attributes, given);
+  attributes.push_back(builder.getStrArrayAttr(
+      {"prefer-vector-width", std::to_string(target.getVectorBits())}));
+  function.setPassthroughAttr(builder.getArrayAttr(attributes));
+}
+
+namespace {
+struct ConvertToLLVM
+    : superopt::impl::SuperoptConvertToLLVMBase<ConvertToLLVM> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    FailureOr<Target> target =
+        Target::get(targetName, [&] { return emitError(module.getLoc()); });
+    if (failed(target) || failed(expandToBranches(module)))
+      return signalPassFailure();
+    // Last first, so that each split moves few ops.
+    SmallVector<RequireOp> requirements;
+    module.walk([&](RequireOp op) { requirements.push_back(op); });
+    llvm::for_each(llvm::reverse(requirements), lowerRequire);
+
+    // The roles are spent.
+    for (auto function : module.getOps<func::FuncOp>())
+      for (StringRef name : {entryAttrName, shapesAttrName, workspaceAttrName})
+        function->removeAttr(name);
+
+    LLVMTypeConverter converter(&getContext());
+    RewritePatternSet patterns(&getContext());
+    populateCommonPatterns(converter, patterns);
+    cf::populateAssertToLLVMConversionPattern(converter, patterns);
+    if (failed(convertWithoutFolding(module, LLVMConversionTarget(getContext()),
+                                     std::move(patterns))) ||
+        failed(finishConversion(module)))
+      return signalPassFailure();
+    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+      annotate(function, *target);
+  }
+};
+} // namespace

@@ -1,0 +1,87 @@
+//===- Buffers.cpp - Questions about memrefs ------------------------------===//
+
+#include "Buffers.h"
+#include "Maps.h"
+#include "superopt/Dialect/Superopt/IR/Superopt.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+Value superopt::getRoot(Value memref) {
+  while (auto view = memref.getDefiningOp<ViewLikeOpInterface>())
+    memref = view.getViewSource();
+  return memref;
+}
+
+static bool isAllocation(Value root) {
+  return isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
+      root.getDefiningOp());
+}
+
+/// Whether `root` cannot be another name for a local allocation.
+static bool hasKnownOrigin(Value root) {
+  if (auto argument = dyn_cast<BlockArgument>(root))
+    return argument.getOwner()->isEntryBlock() &&
+           isa<FunctionOpInterface>(argument.getOwner()->getParentOp());
+  return isAllocation(root) || root.getDefiningOp<memref::GetGlobalOp>();
+}
+
+bool superopt::mayAlias(Value lhs, Value rhs) {
+  lhs = getRoot(lhs);
+  rhs = getRoot(rhs);
+  return lhs == rhs || !hasKnownOrigin(lhs) || !hasKnownOrigin(rhs) ||
+         (!isAllocation(lhs) && !isAllocation(rhs));
+}
+
+SmallVector<Value> superopt::getViews(Value memref) {
+  SmallVector<Value> views = {memref};
+  for (size_t next = 0; next < views.size(); ++next)
+    for (Operation *user : views[next].getUsers())
+      if (auto view = dyn_cast<ViewLikeOpInterface>(user))
+        views.push_back(view.getViewDest());
+  return views;
+}
+
+bool superopt::isUsedByKernel(Value memref) {
+  for (Value view : getViews(memref))
+    for (Operation *user : view.getUsers())
+      if (user->getParentOfType<KernelOp>())
+        return true;
+  return false;
+}
+
+Placement::Placement(ImplicitLocOpBuilder &builder, Value memref)
+    : address(builder,
+              memref::ExtractAlignedPointerAsIndexOp::create(builder, memref)),
+      elementBytes(getStorageBytes(
+          cast<MemRefType>(memref.getType()).getElementType())) {
+  auto metadata = memref::ExtractStridedMetadataOp::create(builder, memref);
+  auto get = [&](OpFoldResult value) {
+    return Int(builder, getValueOrCreateConstantIndexOp(
+                            builder, builder.getLoc(), value));
+  };
+  address = address + get(metadata.getConstifiedMixedOffset()) * elementBytes;
+  sizes = llvm::map_to_vector(metadata.getConstifiedMixedSizes(), get);
+  strides = llvm::map_to_vector(metadata.getConstifiedMixedStrides(), get);
+}
+
+/// The first address of a buffer and the one after its last.
+static std::pair<Int, Int> getSpan(const Placement &buffer) {
+  Int begin = buffer.address, end = begin + buffer.elementBytes;
+  for (auto [size, stride] : llvm::zip(buffer.sizes, buffer.strides)) {
+    Int reach = (size - 1) * stride * buffer.elementBytes;
+    begin = begin + reach.min(0);
+    end = end + reach.max(0);
+  }
+  return {begin, end};
+}
+
+Int superopt::createOverlapTest(const Placement &lhs, const Placement &rhs) {
+  auto [lhsBegin, lhsEnd] = getSpan(lhs);
+  auto [rhsBegin, rhsEnd] = getSpan(rhs);
+  return lhsBegin.lt(rhsEnd) & rhsBegin.lt(lhsEnd);
+}

@@ -1,0 +1,158 @@
+//===- CheckSizes.cpp - Run-time checks of dynamic sizes ------------------===//
+
+#include "Sizes.h"
+#include "superopt/Schedule/Passes.h"
+
+#include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+
+namespace mlir::superopt {
+#define GEN_PASS_DEF_SUPEROPTCHECKSIZES
+#include "superopt/Schedule/Passes.h.inc"
+} // namespace mlir::superopt
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+static void requireSameSizes(ImplicitLocOpBuilder &builder, Value lhs,
+                             Value rhs) {
+  for (int64_t dim : llvm::seq(cast<ShapedType>(lhs.getType()).getRank()))
+    require(builder,
+            createSize(builder, lhs, dim).eq(createSize(builder, rhs, dim)));
+}
+
+static void checkLinalg(ImplicitLocOpBuilder &builder, linalg::LinalgOp op) {
+  if (!op.hasDynamicShape())
+    return;
+  SmallVector<Value> loops(op.getNumLoops());
+  SmallVector<std::pair<AffineExpr, Int>> computed;
+  for (OpOperand &operand : op->getOpOperands()) {
+    for (auto [dim, subscript] :
+         llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults())) {
+      Int size = createSize(builder, operand.get(), dim);
+      auto loop = dyn_cast<AffineDimExpr>(subscript);
+      if (!loop)
+        computed.emplace_back(subscript, size);
+      else if (Value &known = loops[loop.getPosition()])
+        require(builder, Int(builder, known).eq(size));
+      else
+        known = size;
+    }
+  }
+
+  // Like linalg's verifier, judge other subscripts by the first and last trip.
+  Int isEmpty = Int::boolean(builder, false);
+  SmallVector<Value> first, last;
+  for (Value loop : loops) {
+    Int size(builder, loop);
+    isEmpty = isEmpty | size.eq(0);
+    first.push_back(size * 0);
+    last.push_back(size - 1);
+  }
+  for (auto [subscript, size] : computed) {
+    auto isInside = [&](ValueRange trip) {
+      return Int(builder, affine::expandAffineExpr(builder, op.getLoc(),
+                                                   subscript, trip, {}))
+          .lt(size);
+    };
+    Int isValid = isInside(first) & isInside(last);
+    if (!isValid.isTrue())
+      require(builder, isEmpty | isValid);
+  }
+}
+
+static void checkSlice(ImplicitLocOpBuilder &builder,
+                       OffsetSizeAndStrideOpInterface op, Value whole) {
+  auto get = [&](OpFoldResult value) {
+    return Int(builder,
+               getValueOrCreateConstantIndexOp(builder, op.getLoc(), value));
+  };
+  for (auto [dim, offset, count, stride] : llvm::enumerate(
+           op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides())) {
+    Int size = createSize(builder, whole, dim);
+    Int last = get(offset) + (get(count) - 1) * get(stride);
+    Int isInside = get(offset).lt(size) & last.lt(size) & get(count).le(size);
+    require(builder, get(count).eq(0) | isInside);
+  }
+}
+
+static void checkCast(ImplicitLocOpBuilder &builder, Operation *op) {
+  auto from = cast<ShapedType>(op->getOperand(0).getType());
+  auto to = cast<ShapedType>(op->getResult(0).getType());
+  if (!from.hasRank() || !to.hasRank())
+    return;
+  for (auto [dim, size] : llvm::enumerate(to.getShape()))
+    if (ShapedType::isStatic(size))
+      require(builder, createSize(builder, op->getOperand(0), dim).eq(size));
+}
+
+static void checkExpansion(ImplicitLocOpBuilder &builder, auto op) {
+  SmallVector<Value> sizes = getValueOrCreateConstantIndexOp(
+      builder, op.getLoc(), op.getMixedOutputShape());
+  for (auto [dim, group] : llvm::enumerate(op.getReassociationIndices())) {
+    Int product(builder, builder.getIndexType(), 1);
+    for (int64_t part : group)
+      product = product * sizes[part];
+    require(builder, createSize(builder, op.getSrc(), dim).eq(product));
+  }
+}
+
+static void check(Operation *op) {
+  // A kernel holds nothing but its linalg ops.
+  ImplicitLocOpBuilder builder(
+      op->getLoc(), isa<KernelOp>(op->getParentOp()) ? op->getParentOp() : op);
+  if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
+    checkLinalg(builder, structured);
+  } else if (isa<tensor::ExtractSliceOp, memref::SubViewOp>(op)) {
+    checkSlice(builder, cast<OffsetSizeAndStrideOpInterface>(op),
+               op->getOperand(0));
+  } else if (auto insert = dyn_cast<tensor::InsertSliceOp>(op)) {
+    checkSlice(builder, insert, insert.getDest());
+    llvm::SmallBitVector dropped = insert.getDroppedDims();
+    int64_t dim = 0;
+    for (auto [position, size] : llvm::enumerate(insert.getMixedSizes()))
+      if (!dropped.test(position))
+        require(builder, createSize(builder, insert.getSource(), dim++)
+                             .eq(getValueOrCreateConstantIndexOp(
+                                 builder, op->getLoc(), size)));
+  } else if (isa<tensor::CastOp, memref::CastOp>(op)) {
+    checkCast(builder, op);
+  } else if (auto expand = dyn_cast<tensor::ExpandShapeOp>(op)) {
+    checkExpansion(builder, expand);
+  } else if (auto expand = dyn_cast<memref::ExpandShapeOp>(op)) {
+    checkExpansion(builder, expand);
+  } else if (auto concat = dyn_cast<tensor::ConcatOp>(op)) {
+    for (Value input : concat.getInputs().drop_front())
+      for (int64_t dim : llvm::seq(concat.getRank()))
+        if (dim != static_cast<int64_t>(concat.getDim()))
+          require(builder, createSize(builder, concat.getInputs()[0], dim)
+                               .eq(createSize(builder, input, dim)));
+  } else if (isa<bufferization::MaterializeInDestinationOp>(op)) {
+    if (cast<ShapedType>(op->getOperand(0).getType()).hasRank())
+      requireSameSizes(builder, op->getOperand(0), op->getOperand(1));
+  } else if (isa<tensor::EmptyOp, memref::AllocOp>(op)) {
+    for (Value size : op->getOperands())
+      if (!size.getDefiningOp<ShapedDimOpInterface>())
+        require(builder, Int(builder, size).le(INT64_MAX));
+  } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
+    builder.setInsertionPoint(loop.getBody()->getTerminator());
+    for (auto [init, next] :
+         llvm::zip(loop.getInitArgs(), loop.getYieldedValues()))
+      if (isa<RankedTensorType>(init.getType()))
+        requireSameSizes(builder, init, next);
+  }
+}
+
+namespace {
+struct CheckSizes : superopt::impl::SuperoptCheckSizesBase<CheckSizes> {
+  void runOnOperation() override {
+    getOperation().walk<WalkOrder::PreOrder>([](Operation *op) {
+      check(op);
+      // The body of a map may become a GPU kernel, which returns no status.
+      return isa<linalg::LinalgOp>(op) ? WalkResult::skip()
+                                       : WalkResult::advance();
+    });
+    foldSizes(getOperation());
+  }
+};
+} // namespace

@@ -1,0 +1,153 @@
+//===- Generalize.cpp - Elementwise work as linalg.generic ----------------===//
+
+#include "Maps.h"
+#include "superopt/Schedule/Passes.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::superopt {
+#define GEN_PASS_DEF_SUPEROPTGENERALIZE
+#include "superopt/Schedule/Passes.h.inc"
+} // namespace mlir::superopt
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+using BodyFn = function_ref<SmallVector<Value>(OpBuilder &, ValueRange)>;
+
+/// An empty tensor of `type`, with the dynamic sizes of `model`.
+static Value createEmpty(OpBuilder &builder, Location loc, Type type,
+                         Value model) {
+  auto tensorType = cast<RankedTensorType>(type);
+  SmallVector<Value> sizes;
+  for (int64_t dim : llvm::seq(tensorType.getRank()))
+    if (tensorType.isDynamicDim(dim))
+      sizes.push_back(tensor::DimOp::create(builder, loc, model, dim));
+  return tensor::EmptyOp::create(builder, loc, tensorType, sizes);
+}
+
+static void replaceWithMap(OpBuilder &builder, Operation *op, ValueRange inputs,
+                           ValueRange outputs, ArrayRef<AffineMap> maps,
+                           BodyFn buildBody) {
+  SmallVector<utils::IteratorType> iterators(maps.front().getNumDims(),
+                                             utils::IteratorType::parallel);
+  op->replaceAllUsesWith(linalg::GenericOp::create(
+      builder, op->getLoc(), op->getResultTypes(), inputs, outputs, maps,
+      iterators, [&](OpBuilder &nested, Location loc, ValueRange arguments) {
+        linalg::YieldOp::create(nested, loc, buildBody(nested, arguments));
+      }));
+  op->erase();
+}
+
+static SmallVector<AffineMap> getIdentityMaps(Value shaped, size_t count) {
+  return SmallVector<AffineMap>(
+      count,
+      AffineMap::getMultiDimIdentityMap(
+          cast<ShapedType>(shaped.getType()).getRank(), shaped.getContext()));
+}
+
+static void generalizeLinalg(OpBuilder &builder, linalg::LinalgOp op) {
+  Block *body = op.getBlock();
+  SmallVector<Value> inputs, outputs;
+  SmallVector<AffineMap> inputMaps, outputMaps;
+  SmallVector<BlockArgument> read;
+  for (OpOperand &operand : op->getOpOperands()) {
+    Value value = operand.get();
+    AffineMap map = op.getMatchingIndexingMap(&operand);
+    bool isInput = op.isDpsInput(&operand);
+    // An output that is replaced stays as an input, so its size is checked.
+    bool isReplaced = !isInput && isa<TensorType>(value.getType()) &&
+                      !value.getDefiningOp<tensor::EmptyOp>();
+    if (isInput || isReplaced || op.payloadUsesValueFromOperand(&operand)) {
+      inputs.push_back(value);
+      inputMaps.push_back(map);
+      read.push_back(op.getMatchingBlockArgument(&operand));
+    }
+    if (isInput)
+      continue;
+    outputs.push_back(
+        isReplaced ? createEmpty(builder, op.getLoc(), value.getType(), value)
+                   : value);
+    outputMaps.push_back(map);
+  }
+  llvm::append_range(inputMaps, outputMaps);
+  replaceWithMap(builder, op, inputs, outputs, inputMaps,
+                 [&](OpBuilder &nested, ValueRange arguments) {
+                   IRMapping mapping;
+                   mapping.map(read, arguments.take_front(read.size()));
+                   for (Operation &inner : body->without_terminator())
+                     nested.clone(inner, mapping);
+                   SmallVector<Value> results;
+                   for (Value value : body->getTerminator()->getOperands())
+                     results.push_back(mapping.lookupOrDefault(value));
+                   return results;
+                 });
+}
+
+static void generalizeScalarOp(OpBuilder &builder, Operation *op) {
+  auto inputs = llvm::filter_to_vector(op->getOperands(), [](Value operand) {
+    return isa<RankedTensorType>(operand.getType());
+  });
+  SmallVector<Value> outputs;
+  for (Type type : op->getResultTypes())
+    outputs.push_back(createEmpty(builder, op->getLoc(), type, inputs.front()));
+  replaceWithMap(
+      builder, op, inputs, outputs,
+      getIdentityMaps(inputs.front(), inputs.size() + outputs.size()),
+      [&](OpBuilder &nested, ValueRange arguments) {
+        IRMapping mapping;
+        mapping.map(inputs, arguments.take_front(inputs.size()));
+        Operation *scalar = nested.clone(*op, mapping);
+        for (Value result : scalar->getResults())
+          result.setType(getElementTypeOrSelf(result));
+        return SmallVector<Value>(scalar->getResults());
+      });
+}
+
+static void generalizeSplat(OpBuilder &builder, arith::ConstantOp op) {
+  auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
+  if (!splat || !isa<RankedTensorType>(op.getType()) ||
+      !isElementType(splat.getElementType()))
+    return;
+  Value empty = createEmpty(builder, op.getLoc(), op.getType(), op);
+  replaceWithMap(builder, op, {}, empty, getIdentityMaps(empty, 1),
+                 [&](OpBuilder &nested, ValueRange) -> SmallVector<Value> {
+                   return {arith::ConstantOp::create(
+                       nested, op.getLoc(), splat.getSplatValue<TypedAttr>())};
+                 });
+}
+
+static void generalizeCopy(OpBuilder &builder, memref::CopyOp op) {
+  if (!llvm::all_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))
+    return;
+  replaceWithMap(builder, op, op.getSource(), op.getTarget(),
+                 getIdentityMaps(op.getSource(), 2),
+                 [](OpBuilder &, ValueRange arguments) -> SmallVector<Value> {
+                   return {arguments.front()};
+                 });
+}
+
+void superopt::generalizeMaps(Operation *root) {
+  root->walk([](Operation *op) {
+    OpBuilder builder(op);
+    if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
+      if (isMap(structured))
+        generalizeLinalg(builder, structured);
+    } else if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
+      generalizeSplat(builder, constant);
+    } else if (auto copy = dyn_cast<memref::CopyOp>(op)) {
+      generalizeCopy(builder, copy);
+    } else if (OpTrait::hasElementwiseMappableTraits(op) &&
+               op->getNumResults() > 0 && op->getNumOperands() > 0 &&
+               isa<RankedTensorType>(op->getResult(0).getType())) {
+      generalizeScalarOp(builder, op);
+    }
+  });
+}
+
+namespace {
+struct Generalize : superopt::impl::SuperoptGeneralizeBase<Generalize> {
+  void runOnOperation() override { generalizeMaps(getOperation()); }
+};
+} // namespace

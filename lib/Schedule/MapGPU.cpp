@@ -1,0 +1,263 @@
+//===- MapGPU.cpp - The sketch for maps on a GPU --------------------------===//
+//
+// The points, in row-major order, are cut into items: vectors of `width` points
+// and then the single points that are left over. A block of `threads` threads
+// takes `unroll` runs of `threads` consecutive items, so accesses coalesce.
+//
+//===----------------------------------------------------------------------===//
+
+#include "MapTile.h"
+#include "Maps.h"
+#include "Sizes.h"
+#include "Sketches.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+static constexpr unsigned globalAddressSpace = 1;
+static constexpr int64_t maxBlocks = INT32_MAX;
+/// About the multiprocessors of a large GPU.
+static constexpr int64_t multiprocessors = 128;
+
+namespace {
+struct Geometry {
+  unsigned threads, width, unroll;
+};
+} // namespace
+
+static unsigned getElementBytes(const Stream &stream) {
+  return getStorageBytes(getElementTypeOrSelf(stream.operand->get()));
+}
+
+/// Whether vectors of `width` points stay within rows and are aligned.
+static Int createAlignmentTest(ImplicitLocOpBuilder &builder,
+                               const MapNest &nest, unsigned width) {
+  Int misfit(builder, builder.getI64Type(), 0);
+  if (nest.sizes.size() > 1)
+    misfit = Int(builder, nest.sizes.back()) % width;
+  for (const Stream &stream : nest.streams) {
+    if (width == 1 || !isOneInteger(stream.strides.back()))
+      continue;
+    unsigned bytes = getElementBytes(stream);
+    unsigned alignment = std::min(width * bytes, MapTile::maxAlignment);
+    misfit = misfit | (Int(builder, stream.address) % alignment);
+    for (Value stride : ArrayRef(stream.strides).drop_back())
+      misfit = misfit | (Int(builder, stride) % (alignment / bytes));
+  }
+  return misfit.eq(0);
+}
+
+/// Whether every position and offset is known to fit in 32 bits.
+static bool fits32Bits(const MapNest &nest, int64_t pointsPerBlock) {
+  std::optional<int64_t> count = getConstantIntValue(nest.count);
+  if (!count || !llvm::isInt<32>(*count + pointsPerBlock))
+    return false;
+  for (const Stream &stream : nest.streams) {
+    int64_t reach = 0;
+    for (auto [size, stride] : llvm::zip(nest.sizes, stream.strides)) {
+      std::optional<int64_t> step = getConstantIntValue(stride);
+      if (!step || !llvm::isInt<32>(*step))
+        return false;
+      reach += std::abs(*step) * *getConstantIntValue(size);
+    }
+    if (!llvm::isInt<32>(reach))
+      return false;
+  }
+  return true;
+}
+
+/// Builds the work of one thread.
+static void emitThread(ImplicitLocOpBuilder &builder, MapNest nest,
+                       Geometry geometry) {
+  auto [threads, width, unroll] = geometry;
+  if (fits32Bits(nest, int64_t(threads) * width * unroll)) {
+    auto narrow = [&](Value &value) {
+      value = Int(builder, builder.getI32Type(), *getConstantIntValue(value));
+    };
+    narrow(nest.count);
+    llvm::for_each(nest.sizes, narrow);
+    for (Stream &stream : nest.streams)
+      llvm::for_each(stream.strides, narrow);
+  }
+  auto toInt = [&](Value index) {
+    return Int(builder, arith::IndexCastUIOp::create(
+                            builder, nest.count.getType(), index));
+  };
+  Int count(builder, nest.count);
+  Int vectors = count / width, leftOver = count % width;
+  unsigned perBlock = threads * unroll;
+  Int first =
+      toInt(gpu::BlockIdOp::create(builder, gpu::Dimension::x)) * perBlock +
+      toInt(gpu::ThreadIdOp::create(builder, gpu::Dimension::x));
+
+  auto getTile = [&](Int position, unsigned lanes) {
+    return MapTile{builder, nest,    delinearize(position, nest.sizes),
+                   lanes,   Value(), /*isAligned=*/true};
+  };
+  // All loads come first, so that they are in flight together.
+  auto emitAll = [&] {
+    SmallVector<std::pair<MapTile, SmallVector<Value>>> tiles;
+    for (unsigned run : llvm::seq(geometry.unroll)) {
+      MapTile tile = getTile((first + run * geometry.threads) * geometry.width,
+                             geometry.width);
+      tiles.emplace_back(tile, tile.load());
+    }
+    for (auto &[tile, operands] : tiles)
+      tile.store(tile.compute(operands));
+  };
+  // Where there are several loops, vectors divide the rows.
+  bool hasTail = width > 1 && nest.sizes.size() == 1 && !leftOver.isFalse();
+  auto emitTail = [&](Int item) {
+    Int position = vectors * geometry.width + (item - vectors);
+    buildIf(builder, position.lt(count), [&] { getTile(position, 1).emit(); });
+  };
+  auto emitItem = [&](Int item) {
+    auto emitVector = [&] {
+      getTile(item * geometry.width, geometry.width).emit();
+    };
+    if (hasTail)
+      buildIf(builder, item.lt(vectors), emitVector, [&] { emitTail(item); });
+    else
+      buildIf(builder, item.lt(vectors), emitVector);
+  };
+
+  if (!hasTail && (vectors % perBlock).isFalse())
+    return emitAll();
+  if (unroll == 1)
+    return emitItem(first);
+  buildIf(builder, (first + (perBlock - threads)).lt(vectors), emitAll, [&] {
+    buildFor(builder, first, first + perBlock, geometry.threads, emitItem);
+  });
+}
+
+/// Builds a kernel in a module of its own, so that only the variants that run
+/// are loaded. Returns it, and what it takes from the host in `arguments`.
+static gpu::GPUFuncOp outline(const MapNest &nest, Geometry geometry,
+                              StringRef name, SymbolTable &symbols,
+                              SmallVectorImpl<Value> &arguments) {
+  linalg::GenericOp op = nest.op;
+  ImplicitLocOpBuilder builder(op.getLoc(), op.getContext());
+  auto module = gpu::GPUModuleOp::create(builder, name);
+  symbols.insert(module);
+  symbols.getOp()->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
+                           builder.getUnitAttr());
+  builder.setInsertionPointToStart(module.getBody());
+  auto kernel = gpu::GPUFuncOp::create(builder, module.getName(),
+                                       builder.getFunctionType({}, {}));
+  kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
+                  builder.getUnitAttr());
+  kernel.setKnownBlockSize(ArrayRef<int32_t>{int32_t(geometry.threads), 1, 1});
+  Block &body = kernel.front();
+  builder.setInsertionPointToStart(&body);
+  emitThread(builder, nest, geometry);
+  gpu::ReturnOp::create(builder);
+  eraseDeadOps(kernel);
+
+  SetVector<Value> captured;
+  kernel.walk([&](Operation *nested) {
+    for (Value operand : nested->getOperands())
+      if (!kernel.getBody().isAncestor(operand.getParentRegion()))
+        captured.insert(operand);
+  });
+  builder.setInsertionPointToStart(&body);
+  for (Value value : captured) {
+    Value local;
+    if (auto constant = value.getDefiningOp<arith::ConstantOp>()) {
+      local = builder.clone(*constant)->getResult(0);
+    } else {
+      local = body.addArgument(value.getType(), value.getLoc());
+      arguments.push_back(value);
+    }
+    replaceAllUsesInRegionWith(value, local, kernel.getBody());
+  }
+  kernel.setFunctionType(builder.getFunctionType(body.getArgumentTypes(), {}));
+  return kernel;
+}
+
+static void emitLaunch(ImplicitLocOpBuilder &builder, const MapNest &nest,
+                       Geometry geometry, StringRef name,
+                       SymbolTable &symbols) {
+  Int count(builder, nest.count);
+  Int blocks = (count / geometry.width + count % geometry.width)
+                   .ceilDiv(geometry.threads * geometry.unroll);
+  require(builder, blocks.le(maxBlocks), Status::DeviceError);
+  SmallVector<Value> arguments;
+  gpu::GPUFuncOp kernel = outline(nest, geometry, name, symbols, arguments);
+  Int one(builder, builder.getI64Type(), 1);
+  gpu::LaunchFuncOp::create(builder, kernel, gpu::KernelDim3{blocks, one, one},
+                            gpu::KernelDim3{one * geometry.threads, one, one},
+                            /*dynamicSharedMemorySize=*/Value(), arguments);
+}
+
+namespace {
+class GPUMapSketch : public Sketch {
+  StringRef getName() const override { return "map"; }
+
+  ArrayRef<Decision> getDecisions() const override {
+    static constexpr Decision decisions[] = {
+        {"threads", 1024, false}, {"width", 16, true}, {"unroll", 16, false}};
+    return decisions;
+  }
+
+  bool matches(KernelOp kernel) const override { return bool(getMap(kernel)); }
+
+  SmallVector<int64_t> choose(KernelOp kernel,
+                              const Target &target) const override {
+    linalg::GenericOp op = getMap(kernel);
+    unsigned bytes = 1;
+    for (OpOperand &operand : op->getOpOperands())
+      if (op.getRank(&operand) > 0 || op.isDpsInit(&operand))
+        bytes = std::max(bytes,
+                         getStorageBytes(getElementTypeOrSelf(operand.get())));
+    int64_t threads = 256, width = target.getVectorBits() / 8 / bytes;
+
+    // A small map takes as long as one thread does, so spread it out.
+    auto type = cast<ShapedType>(op.getOutputs()[0].getType());
+    if (type.hasStaticShape()) {
+      int64_t count = type.getNumElements();
+      if (count < 4 * multiprocessors * threads * width)
+        threads = 128;
+      while (width > 1 && count < multiprocessors * threads * width)
+        width /= 2;
+    }
+    return {threads, width, /*unroll=*/1};
+  }
+
+  void emit(KernelOp kernel, SymbolTable &symbols) const override {
+    ScheduleAttr schedule = kernel.getScheduleAttr();
+    Geometry geometry{unsigned(schedule.getDecision("threads")),
+                      unsigned(schedule.getDecision("width")),
+                      unsigned(schedule.getDecision("unroll"))};
+    ImplicitLocOpBuilder builder(kernel.getLoc(), kernel);
+    linalg::GenericOp op = getMap(kernel);
+    MapNest dense =
+        buildNest(builder, op, /*assumeContiguous=*/true, globalAddressSpace);
+    Int isAligned = createAlignmentTest(builder, dense, geometry.width);
+    while (isAligned.isFalse())
+      isAligned = createAlignmentTest(builder, dense, geometry.width /= 2);
+
+    auto emitDense = [&] {
+      emitLaunch(builder, dense, geometry, "map", symbols);
+    };
+    auto emitStrided = [&] {
+      emitLaunch(builder,
+                 buildNest(builder, op, /*assumeContiguous=*/false,
+                           globalAddressSpace),
+                 {geometry.threads, /*width=*/1, /*unroll=*/1}, "map_strided",
+                 symbols);
+    };
+    buildIf(builder, !Int(builder, dense.count).eq(0), [&] {
+      buildIf(builder, isAligned & dense.isValid, emitDense, emitStrided);
+    });
+  }
+};
+} // namespace
+
+const Sketch &superopt::getGPUMapSketch() {
+  static const GPUMapSketch sketch;
+  return sketch;
+}

@@ -1,0 +1,277 @@
+//===- Sizes.cpp - Dynamic sizes and where they come from -----------------===//
+
+#include "Sizes.h"
+#include "Maps.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Iterators.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+Int superopt::createSize(ImplicitLocOpBuilder &builder, Value shaped,
+                         int64_t dim) {
+  auto type = cast<ShapedType>(shaped.getType());
+  if (!type.isDynamicDim(dim))
+    return {builder, builder.getIndexType(), type.getDimSize(dim)};
+  if (isa<TensorType>(type))
+    return {builder, tensor::DimOp::create(builder, shaped, dim)};
+  return {builder, memref::DimOp::create(builder, shaped, dim)};
+}
+
+void superopt::require(ImplicitLocOpBuilder &builder, Int condition,
+                       Status status) {
+  if (!condition.isTrue())
+    RequireOp::create(builder, condition, status);
+}
+
+void superopt::eraseDeadOps(Operation *root) {
+  root->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    // A loop without effects may still never end.
+    if ((op->getNumRegions() == 0 || isa<linalg::LinalgOp>(op)) &&
+        isOpTriviallyDead(op))
+      op->erase();
+  });
+}
+
+static bool isRanked(Value value) {
+  return isa<RankedTensorType, MemRefType>(value.getType());
+}
+
+namespace {
+/// Visits ops in program order, so the sizes of operands are always at hand.
+class SizeFolder {
+public:
+  explicit SizeFolder(func::FuncOp function) : function(function) {}
+
+  void run() {
+    function.walk([&](Operation *op, const WalkStage &stage) {
+      if (stage.isBeforeAllRegions())
+        enter(op);
+      if (auto branch = dyn_cast<scf::IfOp>(op);
+          branch && stage.isAfterAllRegions())
+        leave(branch);
+    });
+    for (RequireOp op : implied)
+      op.erase();
+    eraseDeadOps(function);
+  }
+
+private:
+  OpFoldResult find(OpFoldResult size) {
+    while (auto value = dyn_cast<Value>(size)) {
+      if (std::optional<int64_t> constant = getConstantIntValue(value))
+        return getAsIndexOpFoldResult(function.getContext(), *constant);
+      auto it = leaders.find(value);
+      if (it == leaders.end())
+        break;
+      size = it->second;
+    }
+    return size;
+  }
+
+  OpFoldResult get(Value shaped, int64_t dim) {
+    auto type = cast<ShapedType>(shaped.getType());
+    if (!type.isDynamicDim(dim))
+      return getAsIndexOpFoldResult(type.getContext(), type.getDimSize(dim));
+    OpFoldResult &size = sizes[{shaped, dim}];
+    if (!size) {
+      ImplicitLocOpBuilder builder(shaped.getLoc(), type.getContext());
+      builder.setInsertionPointAfterValue(shaped);
+      size = Value(createSize(builder, shaped, dim));
+    }
+    return find(size);
+  }
+
+  void set(Value shaped, ArrayRef<OpFoldResult> known) {
+    for (auto [dim, size] : llvm::enumerate(known))
+      sizes.try_emplace({shaped, dim}, size);
+  }
+
+  void inherit(Value shaped, Value source) {
+    if (!isRanked(shaped) || !isRanked(source))
+      return;
+    set(shaped, llvm::map_to_vector(
+                    llvm::seq(cast<ShapedType>(shaped.getType()).getRank()),
+                    [&](int64_t dim) { return get(source, dim); }));
+  }
+
+  void foldQuery(ShapedDimOpInterface query) {
+    Value shaped = query.getShapedValue(), result = query->getResult(0);
+    std::optional<int64_t> dim = getConstantIntValue(query.getDimension());
+    if (!isRanked(shaped) || !dim || *dim < 0 ||
+        *dim >= cast<ShapedType>(shaped.getType()).getRank())
+      return;
+    OpBuilder builder(query);
+    Value size = getValueOrCreateConstantIndexOp(builder, query.getLoc(),
+                                                 get(shaped, *dim));
+    if (size == result)
+      return;
+    result.replaceAllUsesWith(size);
+    leaders[result] = size;
+  }
+
+  void foldRequirement(RequireOp op) {
+    auto compare = op.getCondition().getDefiningOp<arith::CmpIOp>();
+    if (!compare || compare.getPredicate() != arith::CmpIPredicate::eq ||
+        !compare.getLhs().getType().isIndex())
+      return;
+    OpFoldResult lhs = find(compare.getLhs()), rhs = find(compare.getRhs());
+    if (lhs == rhs)
+      return implied.push_back(op);
+    // Only the entry block dominates all that is visited later.
+    if (op->getBlock() != &function.front())
+      return;
+    if (isa<Attribute>(rhs))
+      std::swap(lhs, rhs);
+    if (auto value = dyn_cast<Value>(rhs))
+      leaders[value] = lhs;
+  }
+
+  void reify(Operation *op) {
+    Operation *previous = op->getPrevNode();
+    OpBuilder builder(op);
+    ReifiedRankedShapedTypeDims shapes;
+    if (failed(reifyResultShapes(builder, op, shapes)))
+      return;
+    for (Operation *created = previous ? previous->getNextNode()
+                                       : &op->getBlock()->front();
+         created != op; created = created->getNextNode())
+      if (auto query = dyn_cast<ShapedDimOpInterface>(created))
+        foldQuery(query);
+    for (auto [result, shape] : llvm::zip(op->getResults(), shapes))
+      set(result, shape);
+  }
+
+  void enter(Operation *op) {
+    if (auto query = dyn_cast<ShapedDimOpInterface>(op))
+      return foldQuery(query);
+    if (auto requirement = dyn_cast<RequireOp>(op))
+      return foldRequirement(requirement);
+    if (llvm::none_of(op->getResults(), [](Value result) {
+          return isRanked(result) &&
+                 !cast<ShapedType>(result.getType()).hasStaticShape();
+        }))
+      return;
+    if (auto loop = dyn_cast<scf::ForOp>(op)) {
+      // superopt-check-sizes requires carried tensors to keep their sizes.
+      for (auto [init, argument, result] : llvm::zip(
+               loop.getInitArgs(), loop.getRegionIterArgs(), op->getResults()))
+        if (isa<TensorType>(init.getType())) {
+          inherit(argument, init);
+          inherit(result, init);
+        }
+    } else if (auto structured = dyn_cast<DestinationStyleOpInterface>(op)) {
+      for (OpResult result : op->getResults())
+        inherit(result, structured.getTiedOpOperand(result)->get());
+    } else if (isa<tensor::CastOp, memref::CastOp, bufferization::ToTensorOp,
+                   bufferization::ToBufferOp>(op)) {
+      inherit(op->getResult(0), op->getOperand(0));
+    } else if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
+      set(alloc, alloc.getMixedSizes());
+    } else if (auto alloca = dyn_cast<memref::AllocaOp>(op)) {
+      set(alloca, alloca.getMixedSizes());
+    } else if (auto view = dyn_cast<memref::SubViewOp>(op);
+               view && view.getDroppedDims().none()) {
+      set(view, view.getMixedSizes());
+    } else if (isa<ReifyRankedShapedTypeOpInterface>(op)) {
+      reify(op);
+    }
+  }
+
+  void leave(scf::IfOp branch) {
+    for (OpResult result : branch.getResults()) {
+      if (!isRanked(result))
+        continue;
+      unsigned position = result.getResultNumber();
+      for (int64_t dim :
+           llvm::seq(cast<ShapedType>(result.getType()).getRank())) {
+        OpFoldResult size = get(branch.thenYield().getOperand(position), dim);
+        if (size == get(branch.elseYield().getOperand(position), dim))
+          sizes.try_emplace({result, dim}, size);
+      }
+    }
+  }
+
+  func::FuncOp function;
+  DenseMap<std::pair<Value, int64_t>, OpFoldResult> sizes;
+  /// Sizes that are known to equal earlier ones.
+  DenseMap<Value, OpFoldResult> leaders;
+  SmallVector<RequireOp> implied;
+};
+} // namespace
+
+void superopt::foldSizes(func::FuncOp function) {
+  if (!function.isExternal())
+    SizeFolder(function).run();
+}
+
+FailureOr<SmallVector<Operation *>>
+superopt::getSizeSlice(Value value, func::FuncOp function) {
+  SmallVector<Operation *> slice;
+  DenseSet<Operation *> done;
+  // Depth first; the flag says that the operands have been visited.
+  SmallVector<std::pair<Value, bool>> stack = {{value, false}};
+  while (!stack.empty()) {
+    auto [current, isReady] = stack.pop_back_val();
+    if (auto argument = dyn_cast<BlockArgument>(current)) {
+      if (argument.getOwner() != &function.front() ||
+          function.getArgAttr(argument.getArgNumber(), resultAttrName))
+        return failure();
+      continue;
+    }
+    Operation *op = current.getDefiningOp();
+    if (done.contains(op))
+      continue;
+    if (isReady) {
+      done.insert(op);
+      slice.push_back(op);
+      continue;
+    }
+    bool alwaysRuns = op->getBlock() == &function.front();
+    bool isScalar =
+        !isa<ShapedType>(current.getType()) &&
+        llvm::none_of(op->getOperandTypes(), llvm::IsaPred<ShapedType>) &&
+        op->getNumRegions() == 0 &&
+        (alwaysRuns ? isMemoryEffectFree(op) : canSpeculate(op));
+    if (!isScalar && !isa<ShapedDimOpInterface>(op))
+      return failure();
+    stack.emplace_back(current, true);
+    for (Value operand : op->getOperands())
+      stack.emplace_back(operand, false);
+  }
+  return slice;
+}
+
+Int superopt::cloneSizeSlice(ImplicitLocOpBuilder &builder, Value value,
+                             func::FuncOp function, IRMapping &mapping) {
+  FailureOr<SmallVector<Operation *>> slice = getSizeSlice(value, function);
+  for (Operation *op : *slice)
+    if (!mapping.contains(op->getResult(0)))
+      builder.clone(*op, mapping);
+  return {builder, mapping.lookupOrDefault(value)};
+}
+
+func::FuncOp superopt::createCompanion(func::FuncOp entry, StringRef role,
+                                       unsigned numResults,
+                                       IRMapping &mapping) {
+  OpBuilder builder(entry.getContext());
+  builder.setInsertionPointAfter(entry);
+  auto arguments =
+      llvm::filter_to_vector(entry.getArguments(), [&](BlockArgument argument) {
+        return !entry.getArgAttr(argument.getArgNumber(), resultAttrName);
+      });
+  StringRef name = entry.getName();
+  name.consume_front("superopt_entry_");
+  auto companion = func::FuncOp::create(
+      builder, entry.getLoc(), ("superopt_" + role + "_" + name).str(),
+      builder.getFunctionType(
+          TypeRange(ArrayRef<BlockArgument>(arguments)),
+          SmallVector<Type>(numResults, builder.getIndexType())));
+  mapping.map(arguments, companion.addEntryBlock()->getArguments());
+  return companion;
+}
