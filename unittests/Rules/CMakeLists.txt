@@ -1,0 +1,2 @@
+superopt_add_unittest(Rules
+  SOURCES BuiltinRulesTest.cpp FoldTest.cpp RuleParserTest.cpp)
