@@ -6,7 +6,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/IR/Threading.h"
+#include "llvm/Support/Parallel.h"
 
 #include <numeric>
 
@@ -286,7 +286,7 @@ LogicalResult LoopNest::operator()(Frame &frame) const {
     return runTask(frame, 0);
 
   std::vector<Thread> threads(llvm::divideCeil(count, perTask), *frame.thread);
-  parallelFor(op->getContext(), 0, threads.size(), [&](size_t task) {
+  llvm::parallelFor(0, threads.size(), [&](size_t task) {
     Frame copy{&threads[task], frame.slots};
     (void)runTask(copy, task);
   });
