@@ -1,1 +1,1 @@
-add_library(SuperoptCAPI INTERFACE)
+superopt_add_library(SuperoptCAPI Superopt.cpp)

@@ -1,1 +1,9 @@
-add_library(SuperoptExecution INTERFACE)
+superopt_add_library(SuperoptExecution
+  Array.cpp
+  Externals.cpp
+  Inputs.cpp
+  Invocation.cpp
+  Jit.cpp
+  Npy.cpp
+  Program.cpp
+  Signature.cpp)

@@ -14,3 +14,5 @@ set_target_properties(SuperoptRuntimeShared PROPERTIES
   OUTPUT_NAME SuperoptRuntime)
 target_link_libraries(SuperoptRuntimeShared PRIVATE
   SuperoptRuntime Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(SuperoptRuntimeShared PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

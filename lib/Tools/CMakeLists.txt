@@ -1,1 +1,4 @@
 superopt_add_library(SuperoptOptMain OptMain.cpp)
+superopt_add_library(SuperoptRunMain RunMain.cpp RunOptions.cpp)
+target_compile_definitions(SuperoptRunMain PRIVATE
+  SUPEROPT_VERSION="${PROJECT_VERSION}")

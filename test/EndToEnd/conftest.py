@@ -13,6 +13,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks import capi
+
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("SUPEROPT_BIN", ROOT / "build" / "bin"))
 
@@ -70,3 +72,32 @@ def run(tool, tmp_path):
         return results[0] if outputs == 1 else results
 
     return call
+
+
+@pytest.fixture(scope="session")
+def library():
+    return capi.Library(BIN.parent / "lib" / "libSuperopt.so")
+
+
+class Memory:
+    """A copy of a dense array in the target's memory."""
+
+    def __init__(self, target, array):
+        if target == "cpu":
+            self.data = array.copy()
+            self.address = self.data.ctypes.data
+        else:
+            torch = pytest.importorskip("torch")
+            self.data = torch.from_numpy(array).cuda()
+            self.address = self.data.data_ptr()
+
+    def read(self):
+        return (
+            self.data if isinstance(self.data, np.ndarray) else self.data.cpu().numpy()
+        )
+
+
+@pytest.fixture
+def place(target):
+    """place(array) copies it to where the C API needs it."""
+    return functools.partial(Memory, target)

@@ -5,6 +5,7 @@
 
 extern "C" {
 int superoptOptMain(int argc, char **argv);
+int superoptRunMain(int argc, char **argv);
 }
 
 #endif // SUPEROPT_TOOLS_TOOLS_H

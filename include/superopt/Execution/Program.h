@@ -1,0 +1,89 @@
+//===- Program.h - A function, from MLIR text to machine code -------------===//
+
+#ifndef SUPEROPT_EXECUTION_PROGRAM_H
+#define SUPEROPT_EXECUTION_PROGRAM_H
+
+#include "superopt-c/Superopt.h"
+#include "superopt/Check/Check.h"
+#include "superopt/Execution/Signature.h"
+#include "superopt/Target/Target.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace mlir::superopt {
+
+class Jit;
+
+/// The options that the tools and the C API share with the pipelines.
+struct CompileOptions {
+  std::string target = "cpu", entry = "main", evidence = "sampled";
+  std::string fp, rtol, atol, rules, sketch;
+  bool builtinRules = true, optimize = true;
+
+  /// Sets the option that has the public name `key`.
+  llvm::Error set(StringRef key, StringRef value);
+};
+
+/// How far the optimized function is from its source.
+struct Accuracy {
+  std::string evidence = "exact";
+  /// The error found, and the share of the allowance that it takes.
+  std::optional<double> error, spent;
+
+  void print(raw_ostream &os) const;
+  llvm::json::Object toJSON() const;
+};
+
+/// Errors are one line, which begins with a location if there is one.
+class Program {
+public:
+  /// Optimizes the entry function of `source` and lowers it to LLVM IR. This
+  /// needs none of the target's hardware.
+  static llvm::Expected<std::unique_ptr<Program>>
+  compile(std::unique_ptr<llvm::MemoryBuffer> source,
+          const CompileOptions &options);
+  ~Program();
+
+  /// Generates the host's machine code, once, if this machine can run it.
+  /// Thread-safe.
+  llvm::Expected<const SuperoptFunctions *> load();
+
+  /// Judges one call's outputs against the source.
+  llvm::Expected<Verdict> check(ArrayRef<Array> inputs,
+                                ArrayRef<Array> outputs);
+
+  const Target &getTarget() const { return target; }
+  const Signature &getSignature() const { return signature; }
+  const Accuracy &getAccuracy() const { return accuracy; }
+  /// One a line.
+  const std::string &getWarnings() const { return warnings; }
+  /// The module that the optimizer gave to the back end.
+  std::string printOptimized() const;
+  /// The GPU kernels. Empty for a CPU.
+  const std::string &getPtx() const;
+
+private:
+  explicit Program(const CompileOptions &options);
+  LogicalResult resolveOptions();
+  LogicalResult parse(std::unique_ptr<llvm::MemoryBuffer> buffer);
+  LogicalResult optimize();
+  LogicalResult lower();
+  /// Runs `action`, and turns its diagnostics into an error and `warnings`.
+  llvm::Error diagnose(function_ref<LogicalResult()> action);
+
+  CompileOptions options;
+  MLIRContext context;
+  OwningOpRef<ModuleOp> source, optimized;
+  Target target;
+  Policy policy;
+  Signature signature;
+  Accuracy accuracy;
+  std::string warnings;
+  std::unique_ptr<Jit> jit;
+};
+
+} // namespace mlir::superopt
+
+#endif // SUPEROPT_EXECUTION_PROGRAM_H

@@ -1,0 +1,45 @@
+//===- Externals.cpp - What compiled code may call ------------------------===//
+
+#include "Externals.h"
+
+#include "superopt-c/Runtime.h"
+#include "superopt/Execution/Array.h"
+
+#include "llvm/ADT/StringSwitch.h"
+
+#include <dlfcn.h>
+
+#include <bit>
+
+using namespace mlir;
+
+/// LLVM calls this where the processor cannot narrow to `bf16`, and libgcc has
+/// it only from version 13. The result is the low half of a float register.
+template <typename Wide>
+static float truncateToBFloat(Wide value) {
+  return std::bit_cast<float>(uint32_t{superopt::roundToBFloat(value)});
+}
+
+template <typename Function>
+static void *getAddress(Function *function) {
+  return reinterpret_cast<void *>(function);
+}
+
+void *superopt::findExternal(StringRef name) {
+  if (void *address =
+          llvm::StringSwitch<void *>(name)
+              .Case("superoptParallelFor", getAddress(superoptParallelFor))
+              .Case("superoptLaunch", getAddress(superoptLaunch))
+              .Case("__truncsfbf2", getAddress(truncateToBFloat<float>))
+              .Case("__truncdfbf2", getAddress(truncateToBFloat<double>))
+              .Default(nullptr))
+    return address;
+
+  static void *const libraries[] = {
+      dlopen("libm.so.6", RTLD_LAZY), dlopen("libmvec.so.1", RTLD_LAZY),
+      dlopen("libc.so.6", RTLD_LAZY), dlopen("libgcc_s.so.1", RTLD_LAZY)};
+  for (void *library : libraries)
+    if (void *address = library ? dlsym(library, name.str().c_str()) : nullptr)
+      return address;
+  return nullptr;
+}

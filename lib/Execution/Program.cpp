@@ -1,0 +1,259 @@
+//===- Program.cpp - A function, from MLIR text to machine code -----------===//
+
+#include "superopt/Execution/Program.h"
+
+#include "Jit.h"
+
+#include "superopt/Pipelines/Backend.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+using llvm::createStringError;
+
+//===----------------------------------------------------------------------===//
+// Options and reports
+//===----------------------------------------------------------------------===//
+
+llvm::Error CompileOptions::set(StringRef key, StringRef value) {
+  if (key == "builtin-rules" || key == "optimize") {
+    if (!llvm::is_contained<StringRef>({"true", "false", "1", "0"}, value))
+      return createStringError(key + " must be 'true' or 'false', not '" +
+                               value + "'");
+    (key == "optimize" ? optimize : builtinRules) =
+        value == "true" || value == "1";
+    return llvm::Error::success();
+  }
+  std::string *text = llvm::StringSwitch<std::string *>(key)
+                          .Case("target", &target)
+                          .Case("entry", &entry)
+                          .Case("fp", &fp)
+                          .Case("rtol", &rtol)
+                          .Case("atol", &atol)
+                          .Case("evidence", &evidence)
+                          .Case("rules", &rules)
+                          .Case("sketch", &sketch)
+                          .Default(nullptr);
+  if (!text)
+    return createStringError("unknown option '" + key + "'");
+  if (value.empty())
+    return createStringError("the option '" + key + "' needs a value");
+  *text = value;
+  return llvm::Error::success();
+}
+
+static void copyOptions(const CompileOptions &from, BackendOptions &to) {
+  to.target = from.target;
+  to.entry = from.entry;
+  to.fp = from.fp;
+  to.rtol = from.rtol;
+  to.atol = from.atol;
+  to.evidence = from.evidence;
+  to.rules = from.rules;
+  to.builtinRules = from.builtinRules;
+  to.sketch = from.sketch;
+}
+
+static Accuracy readAccuracy(Operation *function) {
+  Accuracy accuracy;
+  auto entries = function->getAttrOfType<DictionaryAttr>(accuracyAttrName);
+  if (!entries)
+    return accuracy;
+  auto getNumber = [&](StringRef key) -> std::optional<double> {
+    auto number = entries.getAs<FloatAttr>(key);
+    if (!number || !number.getValue().isFinite())
+      return std::nullopt;
+    return number.getValueAsDouble();
+  };
+  if (auto evidence = entries.getAs<StringAttr>("evidence"))
+    accuracy.evidence = evidence.str();
+  accuracy.error = getNumber("error");
+  accuracy.spent = getNumber("spent");
+  return accuracy;
+}
+
+void Accuracy::print(raw_ostream &os) const {
+  os << "evidence " << evidence;
+  if (error)
+    os << llvm::format(", error %.3g", *error);
+  if (spent)
+    os << llvm::format(" (%.0f%% of the allowance)", 100 * *spent);
+}
+
+llvm::json::Object Accuracy::toJSON() const {
+  llvm::json::Object object{{"evidence", evidence}};
+  if (error)
+    object["error"] = *error;
+  if (spent)
+    object["spent"] = *spent;
+  return object;
+}
+
+//===----------------------------------------------------------------------===//
+// Program
+//===----------------------------------------------------------------------===//
+
+// The passes see one function, which leaves nothing for threads to share.
+Program::Program(const CompileOptions &options)
+    : options(options), context(MLIRContext::Threading::DISABLED) {
+  // A dialect costs little until it is loaded, so any may appear in the source.
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+}
+
+Program::~Program() = default;
+
+llvm::Error Program::diagnose(function_ref<LogicalResult()> action) {
+  // Later errors follow from the first.
+  std::string error;
+  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
+    std::string text;
+    if (auto loc = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+      llvm::raw_string_ostream(text)
+          << loc.getFilename().getValue() << ':' << loc.getLine() << ':'
+          << loc.getColumn() << ": ";
+    text += diagnostic.str();
+    std::ranges::replace(text, '\n', ' ');
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Warning)
+      warnings += text + "\n";
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Error && error.empty())
+      error = text;
+  });
+  if (succeeded(action()))
+    return llvm::Error::success();
+  return createStringError(error.empty() ? "a pass failed" : error);
+}
+
+LogicalResult Program::resolveOptions() {
+  auto emitError = [&] { return mlir::emitError(UnknownLoc::get(&context)); };
+  if (options.evidence != "sampled" && options.evidence != "proved")
+    return emitError() << "evidence must be 'sampled' or 'proved', not '"
+                       << options.evidence << "'";
+  FailureOr<Policy> parsed =
+      Policy::parse(options.fp, options.rtol, options.atol, emitError);
+  if (failed(parsed))
+    return failure();
+  FailureOr<Target> found = Target::get(options.target, emitError);
+  if (failed(found))
+    return failure();
+  policy = *parsed;
+  target = *found;
+  return success();
+}
+
+LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> buffer) {
+  auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(std::move(buffer), llvm::SMLoc());
+  source = parseSourceFile<ModuleOp>(sources, &context);
+  if (!source)
+    return failure();
+
+  auto entry = source->lookupSymbol<func::FuncOp>(options.entry);
+  if (!entry) {
+    constexpr size_t maxListed = 8;
+    SmallVector<StringRef> names;
+    for (func::FuncOp function : source->getOps<func::FuncOp>())
+      if (function.isPublic() && names.size() <= maxListed)
+        names.push_back(names.size() < maxListed ? function.getName() : "...");
+    return emitError(UnknownLoc::get(&context))
+           << "there is no function '" << options.entry << "'"
+           << (names.empty() ? "" : "; the public ones are ")
+           << llvm::join(names, ", ");
+  }
+  if (entry.isExternal())
+    return emitError(entry.getLoc())
+           << "the function '" << options.entry << "' has no body";
+  FailureOr<Signature> found = Signature::get(entry);
+  if (failed(found) || failed(policy.forFunction(entry)))
+    return failure();
+  signature = std::move(*found);
+  return success();
+}
+
+LogicalResult Program::optimize() {
+  optimized = source->clone();
+  // What the entry does not reach is neither compiled nor a cause of errors.
+  for (func::FuncOp function : optimized->getOps<func::FuncOp>())
+    function.setVisibility(function.getName() == options.entry
+                               ? SymbolTable::Visibility::Public
+                               : SymbolTable::Visibility::Private);
+  PassManager pm(&context);
+  pm.addPass(createSymbolDCEPass());
+  BackendOptions pipeline;
+  copyOptions(options, pipeline);
+  if (options.optimize)
+    buildOptimizerPipeline(pm, pipeline, Consumer::Backend);
+  if (failed(pm.run(*optimized)))
+    return failure();
+  accuracy = readAccuracy(optimized->lookupSymbol(options.entry));
+  return success();
+}
+
+LogicalResult Program::lower() {
+  OwningOpRef<ModuleOp> lowered = optimized->clone();
+  PassManager pm(&context);
+  BackendOptions pipeline;
+  copyOptions(options, pipeline);
+  pipeline.optimize = false;
+  (target.isGpu() ? buildNVVMPipeline : buildLLVMPipeline)(pm, pipeline);
+  if (failed(pm.run(*lowered)))
+    return failure();
+  jit = Jit::create(*lowered, options.entry, target);
+  return success(jit != nullptr);
+}
+
+llvm::Expected<std::unique_ptr<Program>>
+Program::compile(std::unique_ptr<llvm::MemoryBuffer> source,
+                 const CompileOptions &options) {
+  std::unique_ptr<Program> program(new Program(options));
+  if (llvm::Error error = program->diagnose([&] {
+        return success(succeeded(program->resolveOptions()) &&
+                       succeeded(program->parse(std::move(source))) &&
+                       succeeded(program->optimize()) &&
+                       succeeded(program->lower()));
+      }))
+    return error;
+  return program;
+}
+
+llvm::Expected<const SuperoptFunctions *> Program::load() {
+  return jit->load();
+}
+
+llvm::Expected<Verdict> Program::check(ArrayRef<Array> inputs,
+                                       ArrayRef<Array> outputs) {
+  auto view = [](const Array &array) {
+    return HostArray{array.getData(), llvm::to_vector(array.getShape())};
+  };
+  ObservedRun run{llvm::map_to_vector(inputs, view),
+                  llvm::map_to_vector(outputs, view),
+                  signature.getWrittenArguments()};
+  FailureOr<Verdict> verdict;
+  if (llvm::Error error = diagnose([&]() -> LogicalResult {
+        return verdict = checkRun(*source, options.entry, policy, run);
+      }))
+    return error;
+  return *verdict;
+}
+
+std::string Program::printOptimized() const {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  optimized.get().print(os);
+  return text;
+}
+
+const std::string &Program::getPtx() const { return jit->getPtx(); }

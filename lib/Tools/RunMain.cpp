@@ -1,0 +1,262 @@
+//===- RunMain.cpp - superopt-run -----------------------------------------===//
+
+#include "RunOptions.h"
+
+#include "superopt/Execution/Inputs.h"
+#include "superopt/Execution/Invocation.h"
+#include "superopt/Execution/Npy.h"
+#include "superopt/Tools/Tools.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/PrettyStackTrace.h"
+#include "llvm/Support/WithColor.h"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+
+using namespace mlir;
+using namespace mlir::superopt;
+using llvm::createStringError;
+using llvm::Error;
+using llvm::Expected;
+
+constexpr StringLiteral toolName = "superopt-run";
+
+namespace {
+
+/// In this scope a fault is the user's program's, and not a crash of ours.
+class FaultReporter {
+public:
+  FaultReporter() {
+    struct sigaction action = {};
+    action.sa_handler = report;
+    action.sa_flags = SA_ONSTACK;
+    for (auto [signal, old] : llvm::zip_equal(signals, previous))
+      sigaction(signal, &action, &old);
+  }
+  ~FaultReporter() {
+    for (auto [signal, old] : llvm::zip_equal(signals, previous))
+      sigaction(signal, &old, nullptr);
+  }
+
+private:
+  static void report(int signal) {
+    // Several threads may fault at once.
+    static std::atomic_flag reported;
+    while (reported.test_and_set())
+      pause();
+    StringRef cause = signal == SIGFPE ? "divided an integer by zero or "
+                                         "overflowed in a division\n"
+                      : signal == SIGSEGV || signal == SIGBUS
+                          ? "accessed memory out of bounds\n"
+                          : "trapped\n";
+    for (StringRef text :
+         {StringRef(toolName), StringRef(": error: the function "), cause})
+      if (write(STDERR_FILENO, text.data(), text.size()) < 0)
+        break;
+    _exit(1);
+  }
+
+  static constexpr int signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGABRT};
+  struct sigaction previous[std::size(signals)];
+};
+
+/// What came of a run.
+struct Report {
+  const RunOptions &options;
+  const Program &program;
+  double compileMilliseconds;
+  int threads;
+  std::vector<Array> outputs;
+  std::optional<Verdict> verdict;
+  std::optional<superopt_rt::Timing> timing;
+
+  void printText(raw_ostream &os) const;
+  void printJSON(raw_ostream &os) const;
+};
+
+} // namespace
+
+static SmallVector<std::string> getOutputNames(const Signature &signature) {
+  SmallVector<std::string> names;
+  for (size_t index : llvm::seq(signature.results.size()))
+    names.push_back("result " + std::to_string(index));
+  for (unsigned index : signature.getWrittenArguments())
+    names.push_back("argument " + std::to_string(index));
+  return names;
+}
+
+/// Prints the elements, or the first and last few.
+static void printElements(const Array &array, raw_ostream &os) {
+  constexpr int64_t edge = 3;
+  int64_t count = array.getNumElements();
+  SmallVector<std::string> elements;
+  for (int64_t i = 0; i < count; ++i) {
+    if (i == edge && count > 2 * edge + 2) {
+      elements.push_back("...");
+      i = count - edge;
+    }
+    elements.push_back(array.format(i));
+  }
+  std::string text = llvm::join(elements, ", ");
+  os << (array.getShape().empty() ? text : "[" + text + "]");
+}
+
+void Report::printText(raw_ostream &os) const {
+  os << options.compile.entry << " on " << program.getTarget().getChip()
+     << ": ";
+  program.getAccuracy().print(os);
+  os << '\n';
+  SmallVector<std::string> names = getOutputNames(program.getSignature());
+  for (size_t i = options.outputs.size(); i < outputs.size(); ++i) {
+    os << names[i] << ": "
+       << formatShape(outputs[i].getShape(), outputs[i].getType()) << " = ";
+    printElements(outputs[i], os);
+    os << '\n';
+  }
+  if (verdict) {
+    verdict->print(os);
+    os << '\n';
+  }
+  if (timing)
+    os << llvm::format("time: median %.3f us, minimum %.3f us\n",
+                       timing->median, timing->minimum);
+}
+
+void Report::printJSON(raw_ostream &os) const {
+  llvm::json::Object object = program.getAccuracy().toJSON();
+  object["version"] = 1;
+  object["entry"] = options.compile.entry;
+  object["target"] = program.getTarget().getChip();
+  object["threads"] = threads;
+  object["compile_ms"] = compileMilliseconds;
+  llvm::json::Array descriptions;
+  for (auto [name, output] :
+       llvm::zip_equal(getOutputNames(program.getSignature()), outputs))
+    descriptions.push_back(llvm::json::Object{
+        {"name", name},
+        {"type", formatShape(output.getShape(), output.getType())}});
+  object["outputs"] = std::move(descriptions);
+  if (verdict)
+    object["check"] = toJSON(*verdict);
+  if (timing) {
+    object["median_us"] = timing->median;
+    object["min_us"] = timing->minimum;
+  }
+  os << llvm::json::Value(std::move(object)) << '\n';
+}
+
+static Error writeOutput(const Array &array, StringRef path) {
+  std::error_code error;
+  llvm::raw_fd_ostream os(path, error);
+  if (!error) {
+    writeNpy(array, os);
+    os.flush();
+    error = os.error();
+    os.clear_error();
+  }
+  if (error)
+    return createStringError("cannot write '" + path + "': " + error.message());
+  return Error::success();
+}
+
+static Expected<std::unique_ptr<Program>> compile(const RunOptions &options) {
+  auto source = llvm::MemoryBuffer::getFileOrSTDIN(options.file);
+  if (!source)
+    return createStringError("cannot read '" + options.file +
+                             "': " + source.getError().message());
+  auto program = Program::compile(std::move(*source), options.compile);
+  if (!program)
+    return program;
+  if (Error error = (*program)->load().takeError())
+    return error;
+  size_t outputs = getOutputNames((*program)->getSignature()).size();
+  if (options.outputs.size() > outputs)
+    return createStringError("expected at most %zu --output, one for each "
+                             "result and written memref, but got %zu",
+                             outputs, options.outputs.size());
+  return program;
+}
+
+/// Runs the program once, and then does all that the options ask for.
+static Error execute(Program &program, SuperoptThreadPool *pool,
+                     Report &report) {
+  const RunOptions &options = report.options;
+  auto inputs = makeInputs(program.getSignature().arguments, options.inputs);
+  if (!inputs)
+    return inputs.takeError();
+  auto invocation = Invocation::create(program, *inputs, pool);
+  if (!invocation)
+    return invocation.takeError();
+  {
+    FaultReporter scope;
+    if (Error error = (*invocation)->run().moveInto(report.outputs))
+      return error;
+  }
+  for (auto [output, path] : llvm::zip(report.outputs, options.outputs))
+    if (Error error = writeOutput(output, path))
+      return error;
+  if (options.check)
+    if (Error error =
+            program.check(*inputs, report.outputs).moveInto(report.verdict))
+      return error;
+  if (!options.benchmark)
+    return Error::success();
+  FaultReporter scope;
+  return (*invocation)->benchmark().moveInto(report.timing);
+}
+
+static Error run(ArrayRef<char *> arguments) {
+  Expected<RunOptions> options = RunOptions::parse(arguments);
+  if (!options)
+    return options.takeError();
+  if (options->help)
+    RunOptions::printHelp(llvm::outs());
+  if (options->version)
+    llvm::outs() << toolName << " " SUPEROPT_VERSION "\n";
+  if (options->help || options->version)
+    return Error::success();
+
+  std::unique_ptr<SuperoptThreadPool, void (*)(SuperoptThreadPool *)> pool(
+      superoptCreateThreadPool(options->threads), superoptDestroyThreadPool);
+  if (!pool)
+    return createStringError(Twine(superoptGetLastError()));
+  auto start = std::chrono::steady_clock::now();
+  Expected<std::unique_ptr<Program>> program = compile(*options);
+  if (!program)
+    return program.takeError();
+  std::chrono::duration<double, std::milli> elapsed =
+      std::chrono::steady_clock::now() - start;
+
+  Report report{*options, **program, elapsed.count(),
+                superoptGetNumThreads(pool.get())};
+  if (Error error = execute(**program, pool.get(), report))
+    return error;
+  for (StringRef line : llvm::split((*program)->getWarnings(), '\n'))
+    if (!line.empty())
+      llvm::WithColor::warning(llvm::errs(), toolName) << line << '\n';
+  options->json ? report.printJSON(llvm::outs())
+                : report.printText(llvm::outs());
+  if (report.verdict && !report.verdict->passed)
+    return createStringError("the outputs do not keep the numerics");
+  return Error::success();
+}
+
+int superoptRunMain(int argc, char **argv) {
+  llvm::InitLLVM process(argc, argv);
+  llvm::setBugReportMsg("superopt crashed. Please report it to the project, "
+                        "with the input and this backtrace.\n");
+  Error error = run(ArrayRef(argv, argc).drop_front());
+  if (!error)
+    return 0;
+  // A path or a driver's log may hold line breaks.
+  std::string message = toString(std::move(error));
+  std::ranges::replace(message, '\n', ' ');
+  llvm::outs().flush();
+  llvm::WithColor::error(llvm::errs(), toolName) << message << '\n';
+  return 1;
+}

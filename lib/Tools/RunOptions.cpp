@@ -1,0 +1,116 @@
+//===- RunOptions.cpp - The command line of superopt-run ------------------===//
+
+#include "RunOptions.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+using llvm::createStringError;
+
+namespace {
+struct Option {
+  StringLiteral name;
+  /// What stands for its value in the help. Empty if it takes none, and in
+  /// brackets if the value may be left out.
+  StringLiteral value;
+  StringLiteral help;
+  bool RunOptions::*flag = nullptr;
+};
+} // namespace
+
+constexpr Option knownOptions[] = {
+    {"entry", "=NAME", "The function to run (default: main)"},
+    {"input", "=FILE|SHAPE", "An argument: A.npy, or 4x8xf32 for random data"},
+    {"output", "=FILE", "A .npy for each result, then each written memref"},
+    {"target", "=NAME", "cpu (default), cuda, x86-64-v3, sm_90a and the like"},
+    {"fp", "=MODE", "strict (default) or relaxed"},
+    {"rtol", "=NUMBER", "The relative error allowed"},
+    {"atol", "=NUMBER", "The absolute error allowed"},
+    {"evidence", "=KIND", "The weakest accepted: sampled (default) or proved"},
+    {"rules", "=FILE", "Further rewrite rules"},
+    {"builtin-rules", "[=BOOL]", "Use the built-in rules (default: true)"},
+    {"optimize", "[=BOOL]", "Run the optimizer (default: true)"},
+    {"sketch", "=NAME", "The kernels' sketch, with any decisions to force"},
+    {"threads", "=N", "CPU threads (default: one for each processor)"},
+    {"check", "", "Compare with the source in higher precision",
+     &RunOptions::check},
+    {"benchmark", "", "Measure the median time of a warm call",
+     &RunOptions::benchmark},
+    {"json", "", "Print one JSON object", &RunOptions::json},
+    {"help", "", "Print this text", &RunOptions::help},
+    {"version", "", "Print the version", &RunOptions::version},
+};
+
+void RunOptions::printHelp(raw_ostream &os) {
+  os << "Optimizes a function of an MLIR file, and runs it on the CPU or a "
+        "GPU.\n\nUsage: superopt-run FILE [options]\n\n";
+  for (const Option &option : knownOptions)
+    os << "  --" << llvm::left_justify((option.name + option.value).str(), 22)
+       << option.help << '\n';
+}
+
+static llvm::Expected<const Option *> findOption(StringRef spelling) {
+  StringRef name = spelling == "-h" ? "help" : spelling.ltrim('-');
+  for (const Option &option : knownOptions)
+    if (option.name == name)
+      return &option;
+  std::string hint = "see --help";
+  for (const Option &option : knownOptions)
+    if (name.edit_distance(option.name) <= name.size() / 3)
+      hint = "did you mean --" + option.name.str() + "?";
+  return createStringError("unknown option '" + spelling + "'; " + hint);
+}
+
+static llvm::Error setOption(RunOptions &options, StringRef name,
+                             StringRef value) {
+  if (value.empty())
+    return createStringError("--" + name + " needs a value");
+  if (name == "input")
+    options.inputs.push_back(value.str());
+  else if (name == "output")
+    options.outputs.push_back(value.str());
+  else if (name != "threads")
+    return options.compile.set(name, value);
+  else if (!llvm::to_integer(value, options.threads, 10) || options.threads < 1)
+    return createStringError("--threads must be a positive integer, not '" +
+                             value + "'");
+  return llvm::Error::success();
+}
+
+llvm::Expected<RunOptions> RunOptions::parse(ArrayRef<char *> arguments) {
+  RunOptions options;
+  while (!arguments.empty()) {
+    StringRef argument = arguments.consume_front();
+    if (argument == "-" || !argument.starts_with("-")) {
+      if (!options.file.empty())
+        return createStringError("expected one file, but got '" + options.file +
+                                 "' and '" + argument + "'");
+      options.file = argument;
+      continue;
+    }
+    auto [spelling, value] = argument.split('=');
+    llvm::Expected<const Option *> found = findOption(spelling);
+    if (!found)
+      return found.takeError();
+    const Option &option = **found;
+    bool hasValue = argument.contains('=');
+    if (option.flag) {
+      if (hasValue)
+        return createStringError("--" + option.name + " takes no value");
+      options.*option.flag = true;
+      continue;
+    }
+    if (!hasValue && option.value.starts_with("["))
+      value = "true";
+    else if (!hasValue && !arguments.empty() &&
+             !StringRef(arguments.front()).starts_with("--"))
+      value = arguments.consume_front();
+    if (llvm::Error error = setOption(options, option.name, value))
+      return error;
+  }
+  if (options.file.empty() && !options.help && !options.version)
+    return createStringError("expected an MLIR file; see --help");
+  return options;
+}

@@ -1,0 +1,26 @@
+//===- RunOptions.h - The command line of superopt-run --------------------===//
+
+#ifndef SUPEROPT_LIB_TOOLS_RUNOPTIONS_H
+#define SUPEROPT_LIB_TOOLS_RUNOPTIONS_H
+
+#include "superopt/Execution/Program.h"
+
+namespace mlir::superopt {
+
+/// Not parsed by `llvm::cl`, whose options are global to a process that loads
+/// the library, and whose errors take several lines.
+struct RunOptions {
+  std::string file;
+  CompileOptions compile;
+  std::vector<std::string> inputs, outputs;
+  int32_t threads = 0;
+  bool check = false, benchmark = false, json = false;
+  bool help = false, version = false;
+
+  static llvm::Expected<RunOptions> parse(ArrayRef<char *> arguments);
+  static void printHelp(raw_ostream &os);
+};
+
+} // namespace mlir::superopt
+
+#endif // SUPEROPT_LIB_TOOLS_RUNOPTIONS_H

@@ -1,0 +1,94 @@
+"""superopt-run exchanges arrays with NumPy without changing them."""
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+DTYPES = {
+    "i1": "?",
+    "i8": "i1",
+    "i16": "i2",
+    "i32": "i4",
+    "i64": "i8",
+    "index": "i8",
+    "f16": "f2",
+    "f32": "f4",
+    "f64": "f8",
+}
+
+
+def identity(types):
+    names = ", ".join(f"%a{i}" for i in range(len(types)))
+    arguments = ", ".join(f"%a{i}: {type}" for i, type in enumerate(types))
+    results = ", ".join(types)
+    return (
+        f"func.func @main({arguments}) -> ({results}) {{ return {names} : {results} }}"
+    )
+
+
+def sample(dtype, shape):
+    values = np.random.default_rng(0).integers(-3, 4, shape) * 37.25
+    return np.asarray(values).astype(dtype)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("endian", "<>")
+def test_types_and_orders(run, target, order, endian):
+    inputs = [sample(endian + d, (2, 3, 5)).copy(order) for d in DTYPES.values()]
+    program = identity([f"tensor<2x?x5x{name}>" for name in DTYPES])
+    outputs = run(program, inputs, f"--target={target}", outputs=len(inputs))
+    for given, output in zip(inputs, outputs, strict=True):
+        expected = given.astype(given.dtype.newbyteorder("<"))
+        np.testing.assert_array_equal(output, expected, strict=True)
+
+
+def test_scalars_and_empty_arrays(run, target):
+    inputs = [np.float64(0.1), np.True_, np.float16(3), np.zeros((3, 0), "f4")]
+    program = identity(["f64", "i1", "tensor<f16>", "tensor<?x?xf32>"])
+    outputs = run(program, inputs, f"--target={target}", outputs=4)
+    for given, output in zip(inputs, outputs, strict=True):
+        np.testing.assert_array_equal(output, given, strict=True)
+
+
+def test_bf16_and_unsigned(run):
+    wide = np.array([0.1, 1 + 2**-8, 1 + 3 * 2**-8, -1e-39, np.inf, np.nan], "f4")
+    narrow = wide.astype(ml_dtypes.bfloat16)
+    program = identity(["tensor<?xbf16>", "tensor<?xbf16>", "tensor<?xi8>"])
+    outputs = run(program, [wide, narrow, np.array([1, 255], "u1")], outputs=3)
+    np.testing.assert_array_equal(outputs[0], narrow.astype("f4"), strict=True)
+    np.testing.assert_array_equal(outputs[1], narrow.astype("f4"), strict=True)
+    np.testing.assert_array_equal(outputs[2], np.array([1, -1], "i1"), strict=True)
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+def test_format_versions(run, tmp_path, version):
+    array = sample("f4", 7)
+    with open(tmp_path / "a.npy", "wb") as file:
+        np.lib.format.write_array(file, array, version)
+    output = run(identity(["tensor<7xf32>"]), [], f"--input={tmp_path / 'a.npy'}")
+    np.testing.assert_array_equal(output, array, strict=True)
+
+
+@pytest.mark.parametrize(
+    "layout", ["[11, 1], offset: 3", "[1, 4]", "[?, 2], offset: ?", "[?, ?]", "[-5, 1]"]
+)
+def test_memref_layouts(run, target, layout):
+    type = f"memref<4x5xf32, strided<{layout}>>"
+    program = f"""func.func @main(%a: {type}, %b: {type}) {{
+      linalg.sub ins(%a, %b : {type}, {type}) outs(%b : {type})
+      return
+    }}"""
+    a, b = sample("f4", (2, 4, 5))
+    np.testing.assert_array_equal(run(program, [a, b], f"--target={target}"), a - b)
+
+
+@pytest.mark.parametrize("wide", ["f32", "f64"])
+@pytest.mark.parametrize("narrow", ["f16", "bf16"])
+def test_narrowing_without_hardware_support(run, wide, narrow):
+    """The oldest x86-64 needs the compiler's support routines for these."""
+    program = f"""func.func @main(%a: {wide}) -> {narrow} {{
+      %r = arith.truncf %a : {wide} to {narrow}
+      return %r : {narrow}
+    }}"""
+    output = run(program, [np.array(0.1, DTYPES[wide])], "--target=x86-64")
+    assert output == {"f16": 0.0999755859375, "bf16": 0.10009765625}[narrow]

@@ -1,0 +1,82 @@
+// RUN: superopt-run --help | FileCheck %s --check-prefix=HELP
+// HELP: Usage: superopt-run FILE [options]
+// HELP: --version
+// HELP-NOT: {{.}}
+
+// RUN: superopt-run %s | FileCheck %s --check-prefix=TEXT --match-full-lines
+// TEXT:      main on {{.*}}: evidence exact
+// TEXT-NEXT: result 0: 2x5xf32 = [0.5, 1, 2, ..., 7, 8, -0.1]
+// TEXT-NEXT: result 1: i64 = -9007199254740993
+
+// RUN: superopt-run %s --target x86-64 --threads=3 --benchmark --json \
+// RUN:   | FileCheck %s --check-prefix=JSON --match-full-lines
+// JSON: {"compile_ms":{{.*}},"entry":"main","evidence":"exact","median_us":{{[0-9.e-]+}},"min_us":{{.*}},"outputs":[{"name":"result 0","type":"2x5xf32"},{"name":"result 1","type":"i64"}],"target":"x86-64","threads":3,"version":1}
+func.func @main() -> (tensor<2x5xf32>, i64) {
+  %t = arith.constant dense<[[0.5, 1., 2., 3., 4.], [5., 6., 7., 8., -0.1]]> : tensor<2x5xf32>
+  %n = arith.constant -9007199254740993 : i64
+  return %t, %n : tensor<2x5xf32>, i64
+}
+
+// The outputs are those of one call, however many the benchmark makes.
+// RUN: superopt-run %s --entry=count --benchmark | FileCheck %s --check-prefix=ONCE
+// ONCE: argument 0: i32 = 42
+// ONCE: time: median {{.*}} us, minimum {{.*}} us
+func.func @count(%m: memref<i32> {superopt.range = [41, 41]}) {
+  %one = arith.constant 1 : i32
+  %old = memref.load %m[] : memref<i32>
+  %new = arith.addi %old, %one : i32
+  memref.store %new, %m[] : memref<i32>
+  return
+}
+
+// Writes are found through views, branches and calls, and reads are not writes.
+// RUN: superopt-run %s --entry=aliases \
+// RUN:   | FileCheck %s --check-prefix=WRITTEN --implicit-check-not=argument
+// WRITTEN: argument 2:
+// WRITTEN: argument 3:
+func.func private @copy(%from: memref<?xf32>, %to: memref<?xf32>) {
+  %i = arith.constant 0 : index
+  %x = memref.load %from[%i] : memref<?xf32>
+  memref.store %x, %to[%i] : memref<?xf32>
+  return
+}
+
+func.func @aliases(%c: i1, %read: memref<4xf32>, %a: memref<4xf32>,
+                   %b: memref<4xf32>, %unused: memref<4xf32>) {
+  %chosen = scf.if %c -> memref<4xf32> {
+    scf.yield %a : memref<4xf32>
+  } else {
+    scf.yield %b : memref<4xf32>
+  }
+  %from = memref.cast %read : memref<4xf32> to memref<?xf32>
+  %to = memref.cast %chosen : memref<4xf32> to memref<?xf32>
+  func.call @copy(%from, %to) : (memref<?xf32>, memref<?xf32>) -> ()
+  return
+}
+
+// RUN: superopt-run %s --entry=library | FileCheck %s --check-prefix=LIBM
+// LIBM: result 0: f64 = 5
+func.func private @hypot(f64, f64) -> f64
+
+func.func @library(%a: f64 {superopt.range = [3, 3]},
+                   %b: f64 {superopt.range = [4, 4]}) -> f64 {
+  %r = func.call @hypot(%a, %b) : (f64, f64) -> f64
+  return %r : f64
+}
+
+// The mock driver's kernels take 2 us and do nothing. So the result keeps its
+// poison, which --check must notice.
+// RUN: env LD_LIBRARY_PATH=%lib/mock not superopt-run %s --entry=square \
+// RUN:   --target=cuda --benchmark --check 2>&1 | FileCheck %s --check-prefix=MOCK
+// MOCK: square on sm_90
+// MOCK: result 0: 3xf32 = [{{-?}}nan, {{-?}}nan, {{-?}}nan]
+// MOCK: time: median 2.000 us
+// MOCK: error: the outputs do not keep the numerics
+
+// RUN: superopt-run %s --entry=square --check --json | FileCheck %s --check-prefix=PASSES
+// PASSES: "check":{{.*}}"passed":true
+func.func @square(%a: tensor<3xf32>) -> tensor<3xf32> {
+  %empty = tensor.empty() : tensor<3xf32>
+  %r = linalg.square ins(%a : tensor<3xf32>) outs(%empty : tensor<3xf32>) -> tensor<3xf32>
+  return %r : tensor<3xf32>
+}

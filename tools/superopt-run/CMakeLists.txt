@@ -1,0 +1,2 @@
+add_executable(superopt-run superopt-run.cpp)
+superopt_link(superopt-run SuperoptCheck SuperoptExecution SuperoptRunMain)

@@ -1,0 +1,13 @@
+# A stand-in for the CUDA driver. The unit tests link it, so the runtime finds it
+# already loaded; lit tests put its folder on LD_LIBRARY_PATH.
+add_library(MockCuda SHARED MockCuda.cpp)
+set_target_properties(MockCuda PROPERTIES
+  OUTPUT_NAME cuda
+  SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mock)
+
+superopt_add_unittest(Runtime NO_MLIR
+  SOURCES CudaTest.cpp ThreadPoolTest.cpp
+  LINK SuperoptRuntime MockCuda Threads::Threads ${CMAKE_DL_LIBS})
+# An RPATH comes before LD_LIBRARY_PATH, which may hold the real driver.
+target_link_options(RuntimeTests PRIVATE LINKER:--disable-new-dtags)

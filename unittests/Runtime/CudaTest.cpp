@@ -1,0 +1,117 @@
+//===- CudaTest.cpp - The GPU runtime, against a mock driver --------------===//
+
+#include "superopt/Runtime/Cuda.h"
+
+#include "MockCuda.h"
+
+#include "superopt/Runtime/Timer.h"
+
+#include "gtest/gtest.h"
+
+#include <thread>
+
+using namespace superopt_rt;
+using namespace mock_cuda;
+
+namespace {
+
+class CudaTest : public testing::Test {
+protected:
+  CudaTest() {
+    currentContext = nullptr;
+    librariesLoaded = 0;
+  }
+  ~CudaTest() override {
+    superoptUnloadKernel(&kernel);
+    EXPECT_EQ(liveObjects, 0);
+  }
+
+  SuperoptStatus launch(void *stream = nullptr, uint32_t sharedBytes = 0) {
+    SuperoptContext context{stream};
+    return superoptLaunch(&context, &kernel, geometry, sharedBytes, parameters);
+  }
+
+  SuperoptKernel kernel{".version 8.0 .entry map", "map", nullptr};
+  uint32_t geometry[6] = {7, 3, 2, 32, 4, 1};
+  void *parameters[1] = {};
+};
+
+TEST_F(CudaTest, ChipNeedsNoContext) {
+  EXPECT_EQ(getDeviceChip(), "sm_90");
+  EXPECT_EQ(currentContext, nullptr);
+}
+
+TEST_F(CudaTest, Memory) {
+  DeviceMemory memory = allocateOnDevice(4);
+  char text[4] = {};
+  ASSERT_TRUE(copyToDevice(memory.get(), "abc", 4));
+  ASSERT_TRUE(copyToHost(text, memory.get(), 4));
+  EXPECT_STREQ(text, "abc");
+  EXPECT_TRUE(allocateOnDevice(0));
+  EXPECT_FALSE(allocateOnDevice(4'000'000'000));
+  EXPECT_STREQ(superoptGetLastError(),
+               "cannot allocate 4000000000 bytes on the GPU: out of memory "
+               "(CUDA error 2)");
+}
+
+TEST_F(CudaTest, LaunchUsesCurrentContextOrElsePrimary) {
+  ASSERT_EQ(launch(), SUPEROPT_OK);
+  EXPECT_EQ(lastLaunch.context, primaryContext);
+  EXPECT_EQ(lastLaunch.geometry, (std::vector<unsigned>{7, 3, 2, 32, 4, 1, 0}));
+  EXPECT_EQ(lastLaunch.parameters, parameters);
+
+  currentContext = this;
+  ASSERT_EQ(launch(), SUPEROPT_OK);
+  EXPECT_EQ(lastLaunch.context, this);
+  EXPECT_EQ(librariesLoaded, 1);
+}
+
+TEST_F(CudaTest, EmptyGridIsNotLaunched) {
+  geometry[1] = 0;
+  EXPECT_EQ(launch(), SUPEROPT_OK);
+  EXPECT_EQ(librariesLoaded, 0);
+}
+
+TEST_F(CudaTest, LargeSharedMemory) {
+  EXPECT_EQ(launch(/*stream=*/nullptr, 100'000), SUPEROPT_OK);
+}
+
+TEST_F(CudaTest, RacingThreadsLoadOnce) {
+  std::vector<std::thread> threads;
+  for (int i = 0; i < 8; ++i)
+    threads.emplace_back([&] { EXPECT_EQ(launch(), SUPEROPT_OK); });
+  for (std::thread &thread : threads)
+    thread.join();
+  EXPECT_EQ(librariesLoaded, 1);
+}
+
+TEST_F(CudaTest, ErrorsNameTheCause) {
+  kernel.image = ".entry map";
+  EXPECT_EQ(launch(), SUPEROPT_DEVICE_ERROR);
+  EXPECT_STREQ(superoptGetLastError(),
+               "cannot load the kernel 'map': mock failure (CUDA error 218): "
+               "line 1: missing .version");
+
+  kernel.image = ".version 8.0 .entry map";
+  geometry[3] = 2048;
+  EXPECT_EQ(launch(), SUPEROPT_DEVICE_ERROR);
+  EXPECT_STREQ(superoptGetLastError(),
+               "cannot launch the kernel 'map': mock failure (CUDA error 1)");
+}
+
+TEST_F(CudaTest, TimingLoadsDuringCaptureAndDividesByCalls) {
+  std::optional<Timing> timing = timeOnDevice([&](void *stream) {
+    return !launch(stream) && !launch(stream) && !launch(stream);
+  });
+  ASSERT_TRUE(timing) << superoptGetLastError();
+  EXPECT_NEAR(timing->median, 6, 1e-3);
+}
+
+TEST_F(CudaTest, TimingEndsItsCaptureOnFailure) {
+  kernel.name = "other";
+  EXPECT_FALSE(timeOnDevice([&](void *stream) { return !launch(stream); }));
+  EXPECT_STREQ(superoptGetLastError(),
+               "cannot load the kernel 'other': mock failure (CUDA error 500)");
+}
+
+} // namespace

@@ -1,0 +1,202 @@
+//===- MockCuda.cpp - A stand-in for the CUDA driver ----------------------===//
+
+#include "MockCuda.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <utility>
+
+namespace mock_cuda {
+std::atomic<int> librariesLoaded, liveObjects;
+void *const primaryContext = &liveObjects;
+thread_local void *currentContext;
+thread_local Launch lastLaunch;
+} // namespace mock_cuda
+
+using namespace mock_cuda;
+
+namespace {
+
+enum Result {
+  Success = 0,
+  InvalidValue = 1,
+  OutOfMemory = 2,
+  InvalidContext = 201,
+  InvalidPtx = 218,
+  NotFound = 500,
+  CaptureUnsupported = 900
+};
+
+/// A library with its one kernel.
+struct Library {
+  std::string ptx;
+  char *log = nullptr;
+  size_t logBytes = 0;
+  unsigned maxSharedBytes = 48 * 1024;
+};
+
+/// A stream, an event or a graph.
+struct Timeline {
+  /// The kernels that it has seen.
+  long kernels = 0;
+  Timeline *capture = nullptr;
+};
+
+constexpr int relaxedMode = 2;
+thread_local int captureMode = 0;
+thread_local bool capturing = false;
+
+template <typename T>
+Result give(T *place, T value) {
+  *place = value;
+  return Success;
+}
+template <typename T>
+Result create(T **place, T value = {}) {
+  ++liveObjects;
+  return give(place, new T(value));
+}
+template <typename T>
+Result destroy(T *object) {
+  --liveObjects;
+  delete object;
+  return Success;
+}
+Result needContext() { return currentContext ? Success : InvalidContext; }
+
+} // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+Result cuInit(unsigned flags) { return flags ? InvalidValue : Success; }
+Result cuGetErrorString(Result error, const char **text) {
+  return give<const char *>(text, error == OutOfMemory ? "out of memory"
+                                                       : "mock failure");
+}
+Result cuDeviceGet(int *device, int ordinal) { return give(device, ordinal); }
+Result cuDeviceGetAttribute(int *value, int attribute, int) {
+  if (attribute != 75 && attribute != 76)
+    return InvalidValue;
+  return give(value, attribute == 75 ? 9 : 0);
+}
+
+Result cuDevicePrimaryCtxRetain(void **context, int) {
+  return give(context, primaryContext);
+}
+Result cuCtxGetCurrent(void **context) { return give(context, currentContext); }
+Result cuCtxSetCurrent(void *context) { return give(&currentContext, context); }
+Result cuCtxGetDevice(int *device) {
+  *device = 0;
+  return needContext();
+}
+Result cuCtxSynchronize() { return needContext(); }
+
+Result cuMemAlloc_v2(void **memory, size_t bytes) {
+  if (!bytes)
+    return InvalidValue;
+  if (bytes > 1 << 30 || posix_memalign(memory, 256, bytes))
+    return OutOfMemory;
+  ++liveObjects;
+  return needContext();
+}
+Result cuMemFree_v2(void *memory) {
+  --liveObjects;
+  std::free(memory);
+  return needContext();
+}
+Result cuMemcpyHtoD_v2(void *to, const void *from, size_t bytes) {
+  std::memcpy(to, from, bytes);
+  return needContext();
+}
+Result cuMemcpyDtoH_v2(void *to, const void *from, size_t bytes) {
+  return cuMemcpyHtoD_v2(to, from, bytes);
+}
+
+Result cuLibraryLoadData(Library **place, const char *image, int *options,
+                         void **values, unsigned numOptions, int *, void **,
+                         unsigned) {
+  if (capturing && captureMode != relaxedMode)
+    return CaptureUnsupported;
+  Library library{image};
+  for (unsigned i = 0; i < numOptions; ++i) {
+    if (options[i] == 5)
+      library.log = static_cast<char *>(values[i]);
+    if (options[i] == 6)
+      library.logBytes = reinterpret_cast<size_t>(values[i]);
+  }
+  ++librariesLoaded;
+  return create(place, library);
+}
+Result cuLibraryGetKernel(Library **kernel, Library *library,
+                          const char *name) {
+  if (library->ptx.find(std::string(".entry ") + name) == std::string::npos)
+    return NotFound;
+  return give(kernel, library);
+}
+Result cuKernelGetFunction(void **function, Library *kernel) {
+  if (kernel->ptx.find(".version") != std::string::npos)
+    return needContext();
+  std::snprintf(kernel->log, kernel->logBytes, "line 1: missing .version");
+  return InvalidPtx;
+}
+Result cuKernelSetAttribute(int attribute, unsigned value, Library *kernel,
+                            int) {
+  return attribute == 8 ? give(&kernel->maxSharedBytes, value) : InvalidValue;
+}
+Result cuLibraryUnload(Library *library) { return destroy(library); }
+
+Result cuLaunchKernel(Library *kernel, unsigned gridX, unsigned gridY,
+                      unsigned gridZ, unsigned blockX, unsigned blockY,
+                      unsigned blockZ, unsigned sharedBytes, Timeline *stream,
+                      void **parameters, void **) {
+  if (!gridX || !gridY || !gridZ || blockX * blockY * blockZ > 1024 ||
+      sharedBytes > kernel->maxSharedBytes)
+    return InvalidValue;
+  lastLaunch = {currentContext,
+                stream,
+                {gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes},
+                parameters};
+  if (stream)
+    ++(stream->capture ? stream->capture : stream)->kernels;
+  return needContext();
+}
+
+Result cuStreamCreate(Timeline **stream, unsigned) { return create(stream); }
+Result cuStreamDestroy_v2(Timeline *stream) { return destroy(stream); }
+Result cuStreamBeginCapture_v2(Timeline *stream, int) {
+  capturing = true;
+  return create(&stream->capture);
+}
+Result cuStreamEndCapture(Timeline *stream, Timeline **graph) {
+  capturing = false;
+  return give(graph, std::exchange(stream->capture, nullptr));
+}
+Result cuThreadExchangeStreamCaptureMode(int *mode) {
+  return give(mode, std::exchange(captureMode, *mode));
+}
+
+Result cuGraphInstantiateWithFlags(Timeline **executable, Timeline *graph,
+                                   unsigned long long) {
+  return create(executable, *graph);
+}
+Result cuGraphLaunch(Timeline *executable, Timeline *stream) {
+  return give(&stream->kernels, stream->kernels + executable->kernels);
+}
+Result cuGraphDestroy(Timeline *graph) { return destroy(graph); }
+Result cuGraphExecDestroy(Timeline *executable) { return destroy(executable); }
+
+Result cuEventCreate(Timeline **event, unsigned) { return create(event); }
+Result cuEventRecord(Timeline *event, Timeline *stream) {
+  return give(&event->kernels, stream->kernels);
+}
+Result cuEventSynchronize(Timeline *) { return Success; }
+Result cuEventElapsedTime(float *milliseconds, Timeline *start, Timeline *end) {
+  return give(milliseconds, 0.002f * (end->kernels - start->kernels));
+}
+Result cuEventDestroy_v2(Timeline *event) { return destroy(event); }
+
+} // extern "C"
+// NOLINTEND(readability-identifier-naming)
