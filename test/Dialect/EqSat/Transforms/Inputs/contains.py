@@ -21,7 +21,7 @@ def main() -> None:
         if isinstance(form, ast.Name):
             return {"x": "eqsat.lift", "c": "eqsat.rational"}[form.id] in body
         if isinstance(form, ast.Constant):
-            return f'eqsat.rational "{form.value}"' in body
+            return f'eqsat.rational "{form.value!s}"' in body
         assert isinstance(form, ast.Call)
         op = ast.unparse(form.func)
         orders = [form.args]
