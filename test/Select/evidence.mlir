@@ -1,0 +1,55 @@
+// RUN: superopt-opt %s --superopt-select='evidence=proved target=sm_90a' | FileCheck %s
+// RUN: not superopt-opt %s --superopt-select=evidence=hoped 2>&1 | FileCheck %s --check-prefix=BAD
+
+// BAD: error: evidence must be 'sampled' or 'proved', not 'hoped'
+
+// CHECK-LABEL: @too_many_inputs
+// CHECK-NOT: superopt.accuracy
+// CHECK: arith.divf
+func.func @too_many_inputs(%x: f32) -> f32 {
+  %out = rvsdg.lambda -> f32 {
+  ^bb0(%s: !rvsdg.state):
+    %one = arith.constant 1.0 : f32
+    %root = math.sqrt %x : f32
+    %source = arith.divf %one, %root : f32
+    %fast = math.rsqrt %x : f32
+    %r = superopt.candidates source %source strict %source relaxed [%fast] : f32
+    rvsdg.yield %s, %r : !rvsdg.state, f32
+  }
+  return %out : f32
+}
+
+// CHECK-LABEL: @sixteen_bits
+// CHECK-SAME: evidence = "exhaustive"
+// CHECK: math.rsqrt
+func.func @sixteen_bits(%x: f16) -> f16 {
+  %out = rvsdg.lambda -> f16 {
+  ^bb0(%s: !rvsdg.state):
+    %one = arith.constant 1.0 : f16
+    %root = math.sqrt %x : f16
+    %source = arith.divf %one, %root : f16
+    %fast = math.rsqrt %x : f16
+    %r = superopt.candidates source %source strict %source relaxed [%fast] : f16
+    rvsdg.yield %s, %r : !rvsdg.state, f16
+  }
+  return %out : f16
+}
+
+// CHECK-LABEL: @one_wrong_input
+// CHECK-NOT: math.rsqrt
+// CHECK: arith.divf
+func.func @one_wrong_input(%x: f16) -> f16 {
+  %out = rvsdg.lambda -> f16 {
+  ^bb0(%s: !rvsdg.state):
+    %one = arith.constant 1.0 : f16
+    %root = math.sqrt %x : f16
+    %source = arith.divf %one, %root : f16
+    %right = math.rsqrt %x : f16
+    %needle = arith.constant 1234.0 : f16
+    %found = arith.cmpf oeq, %x, %needle : f16
+    %fast = arith.select %found, %one, %right : f16
+    %r = superopt.candidates source %source strict %source relaxed [%fast] : f16
+    rvsdg.yield %s, %r : !rvsdg.state, f16
+  }
+  return %out : f16
+}
