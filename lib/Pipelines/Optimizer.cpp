@@ -27,9 +27,12 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
   functions.addPass(eqsat::createSaturatePass(
       {.rulesFile = options.rules, .builtinRules = options.builtinRules}));
   functions.addPass(createEqSatExtractPass({.targetName = target}));
-  functions.addPass(createApproximatePass({.targetName = target}));
-  functions.addPass(
-      createSelectPass({.targetName = target, .evidence = options.evidence}));
+  bool hostScalars = consumer == Consumer::Backend;
+  functions.addPass(createApproximatePass(
+      {.targetName = target, .hostScalars = hostScalars}));
+  functions.addPass(createSelectPass({.targetName = target,
+                                      .hostScalars = hostScalars,
+                                      .evidence = options.evidence}));
   functions.addPass(createConvertRVSDGToSCFPass());
   if (consumer == Consumer::Other && target != "generic")
     functions.addPass(

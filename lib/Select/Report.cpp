@@ -13,6 +13,9 @@ using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
 
 static std::string print(double number, int digits = 3) {
+  // The sign of a NaN depends on the host.
+  if (std::isnan(number))
+    return "nan";
   std::string text;
   llvm::raw_string_ostream(text) << llvm::format("%.*g", digits, number);
   return text;

@@ -7,7 +7,7 @@ func.func @loses_nan(%x: f32) -> f32 {
   ^bb0(%s: !rvsdg.state):
     %source = arith.subf %x, %x : f32
     %fast = arith.constant 0.0 : f32
-    // expected-remark-re @below {{it gives 0 for {{-?}}nan at input -inf}}
+    // expected-remark-re @below {{it gives 0 for nan at input -inf}}
     %r = superopt.candidates source %source strict %source relaxed [%fast] atol 1.0 : f32
     rvsdg.yield %s, %r : !rvsdg.state, f32
   }
@@ -22,7 +22,7 @@ func.func @domain_error(%x: f32) -> f32 {
     %root = math.sqrt %x : f32
     %source = arith.mulf %root, %root : f32
     %fast = math.absf %x : f32
-    // expected-remark-re @below {{it gives inf for {{-?}}nan at input -inf}}
+    // expected-remark-re @below {{it gives inf for nan at input -inf}}
     %r = superopt.candidates source %source strict %source relaxed [%fast] : f32
     rvsdg.yield %s, %r : !rvsdg.state, f32
   }
