@@ -20,7 +20,7 @@ struct Extremes {
       points[count++] = hull.lo;
     if (precedes(hull.lo, hull.hi))
       points[count++] = hull.hi;
-    if (std::signbit(hull.lo) && !std::signbit(hull.hi)) {
+    if (std::signbit(hull.lo) != std::signbit(hull.hi) && count == 2) {
       points[count++] = -0.0;
       points[count++] = 0.0;
     }

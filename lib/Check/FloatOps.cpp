@@ -50,7 +50,6 @@ static std::optional<FloatFunction> getFunction(Operation *op) {
   OP(arith::MulFOp, Rounded, Plain, a * b)
   OP(arith::DivFOp, Rounded, Plain, a / b)
   OP(arith::NegFOp, Exact, Plain, -a)
-  OP(arith::ExtFOp, Exact, Plain, a)
   OP(arith::TruncFOp, Rounded, Plain, a)
   OP(arith::RemFOp, Decision, Remainder, std::fmod(a, b))
   OP(arith::MaximumFOp, Exact, Plain, maximum(a, b))
@@ -293,6 +292,9 @@ ScalarFn check::translateFloatOp(Operation *op) {
         double least = std::ldexp(1.0, getFormat(op.getOperand()).minExponent);
         return classify(
             [=](double x) { return std::isfinite(x) && std::abs(x) >= least; });
+      })
+      .Case([](arith::ExtFOp) {
+        return total([](const Scalar *const *in) { return *in[0]; });
       })
       .Case(translateComparison)
       .Case<arith::FPToSIOp, arith::FPToUIOp>([&](auto) {

@@ -210,7 +210,7 @@ void Judge::judge(const Twine &name, const Array &actual, const Array &source) {
       element.machine = measure->reference;
     finding->reference = element.toString(format);
     for (auto [number, input] : llvm::enumerate(inputs))
-      if (input.sizes == expected.sizes)
+      if (input.sizes == expected.sizes && !element.is(Scalar::Summed))
         finding->inputs.emplace_back(
             number, input.read(point).toString(input.getFormat()));
   }

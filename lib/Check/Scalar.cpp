@@ -2,8 +2,6 @@
 
 #include "Scalar.h"
 
-#include "superopt/Numerics/Tolerance.h"
-
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/Support/Format.h"
 
@@ -38,7 +36,10 @@ double Format::roundToHalfWidth(long double x) const {
 }
 
 double Format::getUlp(double x) const {
-  return superopt::getUlp(std::fmin(std::abs(x), largest), *semantics);
+  constexpr uint64_t exponentBits = uint64_t(0x7ff) << 52;
+  double binade = llvm::bit_cast<double>(
+      llvm::bit_cast<uint64_t>(std::min(largest, std::abs(x))) & exponentBits);
+  return std::max(binade * (2 * unitRoundoff), smallest);
 }
 
 Scalar Scalar::fromBits(uint64_t bits, const Format &format) {

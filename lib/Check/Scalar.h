@@ -62,10 +62,13 @@ struct Hull {
 
   void add(Real x) {
     hasNaN |= std::isnan(x);
-    if (precedes(x, lo))
-      lo = x;
-    if (precedes(hi, x))
-      hi = x;
+    // Plain minima need no branch, and only a zero needs more.
+    lo = std::min(lo, x);
+    hi = std::max(hi, x);
+    if (x == 0) [[unlikely]] {
+      lo = precedes(x, lo) ? x : lo;
+      hi = precedes(hi, x) ? x : hi;
+    }
   }
   void add(const Hull &other) {
     hasNaN |= other.hasNaN;

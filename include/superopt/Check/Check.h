@@ -42,7 +42,8 @@ struct Finding {
   std::string output;
   /// The element. Absent for a comparison by norm.
   std::optional<SmallVector<int64_t>> index;
-  /// The elements at `index` of those arguments that have the output's shape.
+  /// The elements at `index` of those arguments that have the output's shape,
+  /// unless the output is summed.
   SmallVector<std::pair<unsigned, std::string>> inputs;
   /// With all the digits of their type. Empty for a comparison by norm.
   std::string value, reference;
