@@ -1,0 +1,91 @@
+"""The benchmark harness counts a row only if its output is right."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+from benchmarks import report, trace
+from benchmarks.cpu import Cpu
+from benchmarks.formulas import GELU, RSQRT
+from benchmarks.harness import Measurement, Outcome, Reference, compete, measure
+from benchmarks.rows import ROWS, NearFloor, Row, TimesPeer
+
+GELU_ROW = Row("cpu", "gelu_ufunc", GELU, 1000, ("NumPy",), TimesPeer(3))
+RSQRT_ROW = Row("cpu", "rsqrt_7680_f32", RSQRT, 512, (), None, replaced_length=7680)
+
+
+class Untimed(Cpu):
+    def time(self, calls):
+        return {name: [1.0] for name in calls}
+
+
+@pytest.mark.parametrize("row", [GELU_ROW, RSQRT_ROW], ids=lambda row: row.name)
+def test_planted_errors_are_rejected(row):
+    machine = Untimed()
+    inputs = row.formula.draw(np.random.default_rng(1), row.length)
+    right = row.formula.arrays(np, *inputs)
+    output = np.empty_like(right)
+
+    def write(values):
+        output[: len(values)] = values
+        return output
+
+    builders = {
+        "right": lambda: lambda: write(right),
+        "partial": lambda: lambda: write(right[:-1]),
+        "inaccurate": lambda: lambda: write(right * np.float32(1 + 3e-6)),
+        "short": lambda: lambda: right[:1],
+        "broken": lambda: 1 / 0,
+    }
+    reference = Reference(machine, row, inputs, np.float32)
+    results = compete(machine, builders, reference, lambda: output.fill(np.nan))
+    assert [name for name, result in results.items() if result.passed] == ["right"]
+    assert "ZeroDivisionError" in results["broken"].failure
+
+
+@pytest.mark.parametrize("row", [GELU_ROW, RSQRT_ROW], ids=lambda row: row.name)
+def test_a_compiled_row_is_checked_against_its_formula(library, row):
+    outcome = measure(library, Untimed(), row, ["", "unknown=1"], peers=True)
+    assert outcome.ours[0].passed, outcome
+    assert report.verdict(outcome, outcome.ours[1]) == "FAILED"
+
+    other = dataclasses.replace(row.formula, arrays=lambda xp, x: abs(x))
+    row = dataclasses.replace(row, formula=other)
+    outcome = measure(library, Untimed(), row, [""], peers=False)
+    assert report.verdict(outcome, outcome.ours[0]) == "WRONG"
+
+
+@pytest.mark.parametrize(
+    ("target", "time", "failure", "expected"),
+    [
+        (TimesPeer(3), 100, None, "met"),
+        (TimesPeer(3), 101, None, "MISSED"),
+        (TimesPeer(3), 100, "not installed", "incomplete"),
+        (NearFloor(3), 102.9, None, "met"),
+        (NearFloor(3), 103.1, None, "MISSED"),
+    ],
+)
+def test_verdicts(target, time, failure, expected):
+    ours = Measurement("superopt", time, 0.5)
+    slow = Measurement("slow", None if failure else 900, 0.5, failure)
+    peers = [slow, Measurement("fast but inaccurate", 300, 2.0)]
+    outcome = Outcome(dataclasses.replace(GELU_ROW, target=target), 100, [ours], peers)
+    assert report.verdict(outcome, ours) == expected
+
+
+def test_kernels_are_attributed_to_calls():
+    names = ["mark", "a", "b", "a", "b", "mark", "mark", "c", "c", "c", "mark"]
+    events = [
+        {"cat": "kernel", "name": name, "ts": start, "dur": start}
+        for start, name in enumerate(names)
+    ]
+    events += [{"cat": "cuda_runtime", "name": "launch", "ts": 1.5, "dur": 9}, {}]
+    turns = trace.split_at_markers({"traceEvents": events[::-1]})
+    assert [trace.sum_by_call(turn, calls=2) for turn in turns] == [[3, 7], [], []]
+
+
+def test_rows_match_their_workloads():
+    for row in ROWS:
+        assert row.numerics()
+        assert f"<{row.length}x" in row.source() or "<?x" in row.source()
