@@ -226,6 +226,8 @@ double superopt::getUlpBound(Operation *op) {
                    math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RoundOp,
                    math::SqrtOp, math::TruncOp>(op))
     return 0.5;
-  // A 16-bit result is an f32 one, rounded.
-  return type.getWidth() == 16 ? 0.501 : 4;
+  // A 16-bit result is an f32 one, rounded, except that rules may turn a power
+  // into products in its own type.
+  bool isPower = isa<math::PowFOp, math::FPowIOp>(op);
+  return type.getWidth() == 16 && !isPower ? 0.501 : 4;
 }

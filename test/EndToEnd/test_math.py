@@ -197,7 +197,7 @@ def test_binary(evaluate, name):
     for n in (-1, 0, 1, 2, 3, 4, 5):
         constant = f"%n = arith.constant {n}.0 : {name}\n"
         ops.append((f"{constant}%r = math.powf %x0, %n : {name}", name))
-        cases[f"power {n}"] = (np.power(a, np.full_like(a, n)), ULPS[name])
+        cases[f"power {n}"] = (np.power(a, np.full_like(a, n)), 4)
     results = evaluate(ops, [(x, name), (y, name)])
     misses = []
     for (text, (reference, ulps)), got in zip(cases.items(), results, strict=True):
