@@ -121,7 +121,9 @@ llvm::Error Program::diagnose(function_ref<LogicalResult()> action) {
   std::string error;
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
     std::string text;
-    if (auto loc = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+    auto loc = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>();
+    // An implicit module is at line 0.
+    if (loc && loc.getLine())
       llvm::raw_string_ostream(text)
           << loc.getFilename().getValue() << ':' << loc.getLine() << ':'
           << loc.getColumn() << ": ";

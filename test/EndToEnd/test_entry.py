@@ -80,11 +80,11 @@ def test_output_is_an_input(library, program, place, buffers):
             np.testing.assert_array_equal(memories[index].read(), expected, layout)
 
 
-def test_empty_arrays_are_not_touched(program):
+def test_empty_arrays_are_not_touched(program, place, buffers):
+    out = place(buffers[0])
     for shape in [(0, 5), (5, 0)]:
-        nothing = View(0, shape)
-        # A failure raises, and an access would fault.
-        assert program.bind(Context(), [nothing, nothing], [nothing])() is None
+        program.bind(Context(), [View(0, shape)] * 2, [View(out.address, shape)])()
+    np.testing.assert_array_equal(out.read(), buffers[0])
 
 
 def subtract_in_place(program, stream, a, b):

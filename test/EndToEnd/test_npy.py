@@ -80,15 +80,3 @@ def test_memref_layouts(run, target, layout):
     }}"""
     a, b = sample("f4", (2, 4, 5))
     np.testing.assert_array_equal(run(program, [a, b], f"--target={target}"), a - b)
-
-
-@pytest.mark.parametrize("wide", ["f32", "f64"])
-@pytest.mark.parametrize("narrow", ["f16", "bf16"])
-def test_narrowing_without_hardware_support(run, wide, narrow):
-    """The oldest x86-64 needs the compiler's support routines for these."""
-    program = f"""func.func @main(%a: {wide}) -> {narrow} {{
-      %r = arith.truncf %a : {wide} to {narrow}
-      return %r : {narrow}
-    }}"""
-    output = run(program, [np.array(0.1, DTYPES[wide])], "--target=x86-64")
-    assert output == {"f16": 0.0999755859375, "bf16": 0.10009765625}[narrow]

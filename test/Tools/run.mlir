@@ -1,6 +1,6 @@
 // RUN: superopt-run --help | FileCheck %s --check-prefix=HELP
 // HELP: Usage: superopt-run FILE [options]
-// HELP: --version
+// HELP: --version Print the version
 // HELP-NOT: {{.}}
 
 // RUN: superopt-run %s | FileCheck %s --check-prefix=TEXT --match-full-lines
@@ -62,6 +62,25 @@ func.func @library(%a: f64 {superopt.range = [3, 3]},
                    %b: f64 {superopt.range = [4, 4]}) -> f64 {
   %r = func.call @hypot(%a, %b) : (f64, f64) -> f64
   return %r : f64
+}
+
+// Code generation turns these into calls of the compiler's support routines.
+// RUN: superopt-run %s --entry=support --target=x86-64 | FileCheck %s --check-prefix=SUPPORT
+// SUPPORT:      result 0: bf16 = 260
+// SUPPORT-NEXT: result 1: f16 = 2052
+// SUPPORT-NEXT: result 2: i64 = 6148914691236517205
+func.func @support(%a: bf16 {superopt.range = [3, 3]},
+                   %b: f16 {superopt.range = [3, 3]},
+                   %c: i64 {superopt.range = [3, 3]}) -> (bf16, f16, i64) {
+  %va = arith.constant dense<256.0> : vector<1xbf16>
+  %vb = arith.constant dense<2048.0> : vector<1xf16>
+  %ra = vector.reduction <add>, %va, %a : vector<1xbf16> into bf16
+  %rb = vector.reduction <add>, %vb, %b : vector<1xf16> into f16
+  %big = arith.constant 18446744073709551616 : i128
+  %wide = arith.extui %c : i64 to i128
+  %quotient = arith.divui %big, %wide : i128
+  %rc = arith.trunci %quotient : i128 to i64
+  return %ra, %rb, %rc : bf16, f16, i64
 }
 
 // The mock driver's kernels take 2 us and do nothing. So the result keeps its
