@@ -76,6 +76,10 @@ static Accuracy readAccuracy(Operation *function) {
   };
   if (auto evidence = entries.getAs<StringAttr>("evidence"))
     accuracy.evidence = evidence.str();
+  if (auto rules = entries.getAs<ArrayAttr>("assumed"))
+    for (Attribute rule : rules)
+      if (auto name = dyn_cast<StringAttr>(rule))
+        accuracy.assumed.push_back(name.str());
   accuracy.error = getNumber("error");
   accuracy.spent = getNumber("spent");
   return accuracy;
@@ -83,6 +87,8 @@ static Accuracy readAccuracy(Operation *function) {
 
 void Accuracy::print(raw_ostream &os) const {
   os << "evidence " << evidence;
+  if (!assumed.empty())
+    os << " from " << llvm::join(assumed, " and ");
   if (error)
     os << llvm::format(", error %.3g", *error);
   if (spent)
@@ -91,6 +97,8 @@ void Accuracy::print(raw_ostream &os) const {
 
 llvm::json::Object Accuracy::toJSON() const {
   llvm::json::Object object{{"evidence", evidence}};
+  if (!assumed.empty())
+    object["assumed"] = llvm::json::Array(assumed);
   if (error)
     object["error"] = *error;
   if (spent)
@@ -192,7 +200,7 @@ LogicalResult Program::optimize() {
     function.setVisibility(function.getName() == options.entry
                                ? SymbolTable::Visibility::Public
                                : SymbolTable::Visibility::Private);
-  PassManager pm(&context);
+  auto pm = PassManager::on<ModuleOp>(&context);
   pm.addPass(createSymbolDCEPass());
   BackendOptions pipeline;
   copyOptions(options, pipeline);
@@ -206,7 +214,7 @@ LogicalResult Program::optimize() {
 
 LogicalResult Program::lower() {
   OwningOpRef<ModuleOp> lowered = optimized->clone();
-  PassManager pm(&context);
+  auto pm = PassManager::on<ModuleOp>(&context);
   BackendOptions pipeline;
   copyOptions(options, pipeline);
   pipeline.optimize = false;

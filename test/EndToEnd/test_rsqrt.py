@@ -22,7 +22,10 @@ def compile_rsqrt(library, target, length):
       return %r : !v
     }}
     """
-    return Program(library, source, [f"target={target}", "fp=relaxed"])
+    program = Program(library, source, [f"target={target}", "fp=relaxed"])
+    if target == "cuda":
+        assert "rsqrt.approx" in program.text("ptx")
+    return program
 
 
 def check(program, place, length):

@@ -17,6 +17,14 @@ func.func @main() -> (tensor<2x5xf32>, i64) {
   return %t, %n : tensor<2x5xf32>, i64
 }
 
+// A budget reaches the optimizer, through calls too, and is reported.
+// DEFINE: %{gelu} = superopt-run %root/examples/gelu_ufunc.mlir --rtol=1e-6 \
+// DEFINE:   --atol=1e-6 --input=100xf32 --input=100xf32 --check
+// RUN: %{gelu} | FileCheck %s --check-prefix=BUDGET
+// BUDGET: evidence sampled, error {{[1-9].*}}e-0{{.}} ({{[0-9]+}}% of the allowance)
+// RUN: %{gelu} --optimize=false | FileCheck %s --check-prefix=SOURCE
+// SOURCE: evidence exact{{$}}
+
 // The outputs are those of one call, however many the benchmark makes.
 // RUN: superopt-run %s --entry=count --benchmark | FileCheck %s --check-prefix=ONCE
 // ONCE: argument 0: i32 = 42

@@ -29,6 +29,8 @@ struct CompileOptions {
 /// How far the optimized function is from its source.
 struct Accuracy {
   std::string evidence = "exact";
+  /// The user's unverified rules that the evidence rests on.
+  std::vector<std::string> assumed;
   /// The error found, and the share of the allowance that it takes.
   std::optional<double> error, spent;
 
