@@ -1,7 +1,9 @@
 superopt_add_library(SuperoptConversion
+  EqSatToRVSDG/Costs.cpp
   EqSatToRVSDG/Elaborator.cpp
   EqSatToRVSDG/Extract.cpp
   EqSatToRVSDG/Graph.cpp
+  EqSatToRVSDG/Motion.cpp
   EqSatToRVSDG/Proposals.cpp
   EqSatToRVSDG/Scopes.cpp
   RVSDGToEqSat/GraphBuilder.cpp
@@ -11,4 +13,5 @@ superopt_add_library(SuperoptConversion
   RVSDGToSCF/ExportTensors.cpp
   RVSDGToSCF/RVSDGToSCF.cpp
   ToRVSDG/ImportLinalg.cpp
-  ToRVSDG/ToRVSDG.cpp)
+  ToRVSDG/ToRVSDG.cpp
+  ToRVSDG/WrapBlock.cpp)

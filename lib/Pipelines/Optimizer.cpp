@@ -10,6 +10,31 @@
 #include "mlir/IR/BuiltinOps.h"
 
 using namespace mlir;
+using namespace mlir::superopt;
+
+/// The strict rounds after the first, each for what the last one uncovered.
+constexpr unsigned laterRounds = 2;
+
+/// The changes to regions and effects, which rules cannot make.
+static void addRegionPasses(OpPassManager &pm, const std::string &target) {
+  pm.addPass(rvsdg::createUnrollPass());
+  pm.addPass(rvsdg::createForwardMemoryPass());
+  pm.addPass(rvsdg::createSimplifyLoopsPass());
+  pm.addPass(rvsdg::createPrunePass());
+  pm.addPass(rvsdg::createSimplifyBranchesPass({.targetName = target}));
+  pm.addPass(rvsdg::createPrunePass());
+}
+
+static void addRound(OpPassManager &pm, const OptimizerOptions &options,
+                     const std::string &target, bool again) {
+  pm.addPass(createConvertRVSDGToEqSatPass({.fp = options.fp,
+                                            .rtol = options.rtol,
+                                            .atol = options.atol,
+                                            .again = again}));
+  pm.addPass(eqsat::createSaturatePass(
+      {.rulesFile = options.rules, .builtinRules = options.builtinRules}));
+  pm.addPass(createEqSatExtractPass({.targetName = target}));
+}
 
 void superopt::buildOptimizerPipeline(OpPassManager &pm,
                                       const OptimizerOptions &options,
@@ -22,17 +47,20 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
 
   OpPassManager &functions = onModule ? pm.nestAny() : pm;
   functions.addPass(createConvertToRVSDGPass({.keepOriginal = true}));
-  functions.addPass(createConvertRVSDGToEqSatPass(
-      {.fp = options.fp, .rtol = options.rtol, .atol = options.atol}));
-  functions.addPass(eqsat::createSaturatePass(
-      {.rulesFile = options.rules, .builtinRules = options.builtinRules}));
-  functions.addPass(createEqSatExtractPass({.targetName = target}));
+  addRegionPasses(functions, target);
+  // The numerics are spent in the first round, against the user's own source.
+  addRound(functions, options, target, /*again=*/false);
   bool hostScalars = consumer == Consumer::Backend;
   functions.addPass(createApproximatePass(
       {.targetName = target, .hostScalars = hostScalars}));
   functions.addPass(createSelectPass({.targetName = target,
                                       .hostScalars = hostScalars,
                                       .evidence = options.evidence}));
+  for (unsigned round = 0; round != laterRounds; ++round) {
+    addRegionPasses(functions, target);
+    functions.addPass(rvsdg::createReduceStrengthPass());
+    addRound(functions, options, target, /*again=*/true);
+  }
   functions.addPass(createConvertRVSDGToSCFPass());
   if (consumer == Consumer::Other && target != "generic")
     functions.addPass(

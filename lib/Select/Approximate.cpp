@@ -4,7 +4,7 @@
 #include "Substitution.h"
 #include "Validation.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
-#include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Select/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

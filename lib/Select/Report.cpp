@@ -2,11 +2,10 @@
 
 #include "Report.h"
 
-#include "mlir/IR/Builders.h"
-#include "mlir/IR/Remarks.h"
-#include "llvm/Support/Format.h"
+#include "superopt/Support/Remarks.h"
 
-#include <mutex>
+#include "mlir/IR/Builders.h"
+#include "llvm/Support/Format.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -30,14 +29,7 @@ static std::string describeError(const Validator &validator,
 
 void Report::remark(CandidatesOp op, bool passed, StringRef name,
                     const Twine &text) {
-  // Functions run in parallel, and the remark engine has no lock of its own.
-  static std::mutex mutex;
-  std::scoped_lock lock(mutex);
-  auto options = remark::RemarkOpts::name(name)
-                     .category("superopt")
-                     .function(function.getName());
-  (passed ? remark::passed : remark::missed)(op.getLoc(), options)
-      << StringRef(text.str());
+  (passed ? Remark::passed : Remark::missed)(op, name) << StringRef(text.str());
 }
 
 void Report::keptStrict(CandidatesOp op, const Twine &reason) {

@@ -1,7 +1,7 @@
 //===- Validation.cpp - The validators of a function's results ------------===//
 
 #include "Validation.h"
-#include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -37,6 +37,8 @@ static bool mayWrite(Operation *op) {
         if (!effect)
           return isa<rvsdg::WriteOp>(nested) ? WalkResult::interrupt()
                                              : WalkResult::advance();
+        if (!rvsdg::getSkeletonRegions(effect).empty())
+          return WalkResult::advance();
         auto effects = getEffectsRecursively(effect.getPayload());
         return !effects || llvm::any_of(*effects, writes)
                    ? WalkResult::interrupt()
@@ -48,19 +50,20 @@ static bool mayWrite(Operation *op) {
 /// Whether nothing can have been written before `op` reads. Any write counts,
 /// since arguments may alias.
 static bool readsInitialMemory(Operation *op) {
-  while (!isa<rvsdg::LambdaOp>(op)) {
+  while (true) {
     if (Operation *previous = op->getOperand(0).getDefiningOp()) {
       op = previous;
       if (mayWrite(op))
         return false;
-      continue;
+    } else if (Operation *parent = rvsdg::getSkeletonParent(op)) {
+      op = parent;
+      if (!isa<rvsdg::GammaOp>(op) && mayWrite(op))
+        return false;
+    } else {
+      return op->getParentOp()->getBlock()->isEntryBlock() &&
+             isa<FunctionOpInterface>(op->getParentOp()->getParentOp());
     }
-    op = op->getParentOp();
-    if (!isa<rvsdg::LambdaOp, rvsdg::GammaOp>(op) &&
-        (!isa<rvsdg::ForOp, rvsdg::ThetaOp>(op) || mayWrite(op)))
-      return false;
   }
-  return true;
 }
 
 /// The value whose initial elements `leaf` holds, or else `leaf` or null.

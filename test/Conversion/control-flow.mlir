@@ -69,8 +69,9 @@ func.func @traps(%a: i32, %b: i32) -> i32 {
 }
 
 // CHECK-LABEL: @affine
-// CHECK:      rvsdg.effect
-// CHECK-NEXT:   affine.for
+// CHECK:      %[[BOUND:.*]] = affine.min
+// CHECK:      rvsdg.for affine %{{.*}} to %[[BOUND]]
+// CHECK:        rvsdg.effect
 // CHECK-NEXT:     affine.store
 func.func @affine(%m: memref<?xf32>, %n: index, %x: f32) {
   %k = arith.muli %n, %n : index
@@ -80,10 +81,13 @@ func.func @affine(%m: memref<?xf32>, %n: index, %x: f32) {
   return
 }
 
-// CHECK-LABEL: @unknown_terminator
-// CHECK-NOT: rvsdg
-func.func @unknown_terminator(%i: i32) {
-  cf.switch %i : i32, [default: ^exit, 1: ^exit]
+// Blocks that cannot be structured get a lambda each.
+// CHECK-LABEL: @wide_switch
+// CHECK:      rvsdg.lambda -> i64
+// CHECK:      cf.switch
+// CHECK:      rvsdg.lambda
+func.func @wide_switch(%i: i64) {
+  cf.switch %i : i64, [default: ^exit, 1: ^exit]
 ^exit:
   return
 }

@@ -61,9 +61,9 @@ func.func @tuples_merge(%a: i32, %b: i32) -> (i32, i1) {
 // CHECK: math.exp %arg1 {b}
 // CHECK: math.exp %arg1 :
 // CHECK-NOT: math.exp
-func.func @loads_and_attributes_do_not_merge(%m: memref<f32>, %x: f32) -> (f32, f32, f32, f32, f32, f32) {
+func.func @loads_and_attributes_do_not_merge(%m: memref<f32>, %x: f32, %other: memref<f32>) -> (f32, f32, f32, f32, f32, f32) {
   %0 = memref.load %m[] : memref<f32>
-  memref.store %x, %m[] : memref<f32>
+  memref.store %x, %other[] : memref<f32>
   %1 = memref.load %m[] : memref<f32>
   %2 = math.exp %x {a} : f32
   %3 = math.exp %x {b} : f32

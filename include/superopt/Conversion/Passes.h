@@ -7,6 +7,9 @@
 
 namespace mlir::superopt {
 
+/// Costs for testing: every choice of nodes must give a right program.
+enum class Stress { None, Random, Worst };
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "superopt/Conversion/Passes.h.inc"

@@ -9,14 +9,15 @@ def ConvertToRVSDGPass : FunctionPass<"convert-to-rvsdg"> {
   let summary = "Turns control flow into regions and effects into state edges";
   let description = [{
     Wraps the function's body in an `rvsdg.lambda`. Branches become
-    `rvsdg.gamma`, `scf.for` becomes `rvsdg.for`, and other loops become
-    `rvsdg.theta`. An elementwise `linalg` op becomes the ops of its body,
-    applied to whole tensors and views; on memrefs, between reads and a write.
-    Any other op that has effects or may trap goes on the state chain, with
-    its regions untouched.
+    `rvsdg.gamma`, `scf.for` and `affine.for` become `rvsdg.for`, and other
+    loops become `rvsdg.theta`. An elementwise `linalg` op becomes the ops of
+    its body, applied to whole tensors and views; on memrefs, between reads and
+    a write. Any other op that has effects or may trap goes on the state chain.
 
-    A function is left as it is if its ops cannot live in those regions, or if
-    its blocks end in anything but `cf.br`, `cf.cond_br` and `func.return`.
+    The `cf` branches of a `func.func` are structured first. Where that is not
+    possible, and in the regions of parallel loops and of ops that are not
+    modelled, each block gets a lambda of its own. Ops that cannot live in a
+    lambda are left as they are.
   }];
   let options = [
     Option<"keepOriginal", "keep-original", "bool", "false",
@@ -41,7 +42,9 @@ def ConvertRVSDGToEqSatPass : FunctionPass<"convert-rvsdg-to-eqsat"> {
   let options = [
     Option<"fp", "fp", "std::string", [{""}], "strict (the default) or relaxed">,
     Option<"rtol", "rtol", "std::string", [{""}], "Relative error allowed">,
-    Option<"atol", "atol", "std::string", [{""}], "Absolute error allowed">
+    Option<"atol", "atol", "std::string", [{""}], "Absolute error allowed">,
+    Option<"again", "again", "bool", "false",
+           "A later round: strict, and only for what changed since the last">
   ];
   let dependentDialects = ["::mlir::superopt::eqsat::EqSatDialect"];
 }
@@ -49,8 +52,8 @@ def ConvertRVSDGToEqSatPass : FunctionPass<"convert-rvsdg-to-eqsat"> {
 def EqSatExtractPass : FunctionPass<"eqsat-extract"> {
   let summary = "Replaces an e-graph with its cheapest forms";
   let description = [{
-    Picks a node for each class by the target's costs, counting shared work
-    once, and using only nodes that are available in the class's scope. Each op
+    Picks a node for each class by the target's costs times how often it runs,
+    counting shared work once, and using only nodes that are available in the class's scope. Each op
     is placed as late as its uses allow, and then lifted out of the loops that
     it does not depend on. The source stays if nothing is cheaper.
 
@@ -59,7 +62,13 @@ def EqSatExtractPass : FunctionPass<"eqsat-extract"> {
   }];
   let options = [
     Option<"targetName", "target", "std::string", [{"generic"}],
-           "The target whose costs to use">
+           "The target whose costs to use">,
+    Option<"stress", "stress", "Stress", "Stress::None",
+           "For tests: choose by bad costs, and never keep the source",
+           [{llvm::cl::values(clEnumValN(Stress::None, "none", "True costs"),
+                              clEnumValN(Stress::Random, "random", "Random"),
+                              clEnumValN(Stress::Worst, "worst", "Inverted"))}]>,
+    Option<"seed", "seed", "unsigned", "0", "The seed of random costs">
   ];
   let dependentDialects = [
     "::mlir::math::MathDialect", "::mlir::superopt::SuperoptDialect",
@@ -70,13 +79,13 @@ def EqSatExtractPass : FunctionPass<"eqsat-extract"> {
 def ConvertRVSDGToSCFPass : FunctionPass<"convert-rvsdg-to-scf"> {
   let summary = "Returns to upstream dialects";
   let description = [{
-    Regions become the `scf` ops that they came from. Elementwise ops on
+    Regions become the `scf` or `affine` ops that they came from. Elementwise ops on
     tensors become one `linalg.generic` for each tensor that must exist. A
     lambda that still has its original body is replaced with that.
   }];
   let dependentDialects = [
-    "::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect",
-    "::mlir::tensor::TensorDialect"
+    "::mlir::affine::AffineDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"
   ];
 }
 

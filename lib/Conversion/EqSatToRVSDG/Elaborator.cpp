@@ -12,7 +12,7 @@ using namespace mlir::superopt;
 
 Elaborator::TermId Elaborator::intern(Term term) {
   // A real number is computed as the machine value that it came from.
-  if (isa<eqsat::LiftOp, eqsat::RoundOp>(term.node))
+  if (isa<eqsat::LiftOp, eqsat::RoundOp>(term.node->op))
     return term.children[0];
   auto [entry, isNew] =
       known.try_emplace({term.node, term.children}, terms.size());
@@ -26,7 +26,7 @@ Elaborator::addTerms(const egraph::Extraction &extraction) {
   DenseMap<uint32_t, TermId> ids;
   for (uint32_t eclass : extraction.order) {
     const Graph::Node &node = graph.nodes[extraction.choices[eclass]];
-    Term term{node.op, eclass};
+    Term term{&node};
     for (uint32_t child : node.children)
       term.children.push_back(ids.at(child));
     ids[eclass] = intern(std::move(term));
@@ -39,11 +39,11 @@ void Elaborator::demand(TermId term, Operation *point) {
   current = current ? Skeleton::findCommonPoint(current, point) : point;
 }
 
-LogicalResult Elaborator::build(Operation *entry) {
+void Elaborator::place(Operation *entry) {
   for (Term &term : llvm::reverse(terms)) {
     if (!term.point)
       continue;
-    const Graph::Class &eclass = graph.classes[term.eclass];
+    const Graph::Class &eclass = graph.classes[term.node->eclass];
     if (eclass.constant)
       term.point = entry;
     else if (!isa<TensorType>(eclass.type))
@@ -51,6 +51,16 @@ LogicalResult Elaborator::build(Operation *entry) {
     for (TermId child : term.children)
       demand(child, term.point);
   }
+}
+
+void Elaborator::forEachPlaced(
+    function_ref<void(const Graph::Node &, Operation *)> callback) const {
+  for (const Term &term : terms)
+    if (term.point)
+      callback(*term.node, term.point);
+}
+
+LogicalResult Elaborator::build() {
   for (Term &term : terms)
     if (term.point && failed(buildTerm(term)))
       return failure();
@@ -68,20 +78,21 @@ static TypedAttr getConstant(Operation *node, Type type) {
 
 LogicalResult Elaborator::buildTerm(Term &term) {
   OpBuilder builder(term.point);
-  const Graph::Class &eclass = graph.classes[term.eclass];
+  const Graph::Class &eclass = graph.classes[term.node->eclass];
   if (eclass.constant) {
     // A tensor's users make it from its element, each with its own sizes.
-    TypedAttr scalar = getConstant(term.node, eclass.type);
+    TypedAttr scalar = getConstant(term.node->op, eclass.type);
     Type type = isa<TensorType>(eclass.type) ? scalar.getType() : eclass.type;
     Value &constant = constants[{scalar, type}];
     if (!constant)
-      constant = rvsdg::createSplat(builder, term.node->getLoc(), scalar, type,
-                                    /*sizes=*/{});
+      constant =
+          rvsdg::createSplat(builder, term.node->op->getLoc(), scalar, type,
+                             /*sizes=*/{});
     term.values = {constant};
-  } else if (auto leaf = dyn_cast<eqsat::LeafOp>(term.node)) {
+  } else if (auto leaf = dyn_cast<eqsat::LeafOp>(term.node->op)) {
     eqsat::BindOp bind = graph.binds.at(leaf.getId());
     term.values = {bind.getValue()};
-  } else if (auto project = dyn_cast<eqsat::ProjectOp>(term.node)) {
+  } else if (auto project = dyn_cast<eqsat::ProjectOp>(term.node->op)) {
     term.values = {terms[term.children[0]].values[project.getIndex()]};
   } else {
     return buildOp(term, builder);
@@ -90,9 +101,9 @@ LogicalResult Elaborator::buildTerm(Term &term) {
 }
 
 LogicalResult Elaborator::buildOp(Term &term, OpBuilder &builder) {
-  auto node = cast<eqsat::NodeOp>(term.node);
+  auto node = cast<eqsat::NodeOp>(term.node->op);
   OperationState state(node.getLoc(), node.getOpName());
-  Type type = graph.classes[term.eclass].type;
+  Type type = graph.classes[term.node->eclass].type;
   if (auto tuple = dyn_cast<TupleType>(type))
     state.addTypes(tuple.getTypes());
   else
@@ -116,7 +127,8 @@ LogicalResult Elaborator::buildOp(Term &term, OpBuilder &builder) {
 
 Value Elaborator::getValue(TermId id, OpBuilder &builder, Value like) {
   Value value = terms[id].values[0];
-  auto type = dyn_cast<RankedTensorType>(graph.classes[terms[id].eclass].type);
+  auto type =
+      dyn_cast<RankedTensorType>(graph.classes[terms[id].node->eclass].type);
   if (!type || value.getType() == type)
     return value;
   Location loc = value.getLoc();

@@ -28,16 +28,22 @@ public:
   /// Asks for `term` to be computed before `point`.
   void demand(TermId term, Operation *point);
 
-  /// Creates the ops of the terms that were asked for.
-  LogicalResult build(Operation *entry);
+  /// Finds a place for each term that is needed; for constants, `entry`.
+  void place(Operation *entry);
+
+  /// Calls `callback` with the node and the place of each placed term.
+  void forEachPlaced(
+      function_ref<void(const Graph::Node &, Operation *point)> callback) const;
+
+  /// Creates the ops of the placed terms.
+  LogicalResult build();
 
   /// The value of `term` at `use`, once it is built.
   Value getValue(TermId term, eqsat::UseOp use);
 
 private:
   struct Term {
-    Operation *node;
-    uint32_t eclass;
+    const Graph::Node *node;
     SmallVector<TermId, 3> children;
     /// The op before which it is computed; null if nothing needs it.
     Operation *point = nullptr;
@@ -55,7 +61,8 @@ private:
   const Skeleton &skeleton;
   /// Children come before their users.
   std::vector<Term> terms;
-  std::map<std::pair<Operation *, SmallVector<TermId, 3>>, TermId> known;
+  std::map<std::pair<const Graph::Node *, SmallVector<TermId, 3>>, TermId>
+      known;
   DenseMap<std::pair<Attribute, Type>, Value> constants;
 };
 

@@ -1,14 +1,16 @@
 //===- Extract.cpp - From an e-graph back to rvsdg ------------------------===//
 
+#include "Costs.h"
 #include "Elaborator.h"
+#include "Motion.h"
 #include "Proposals.h"
 
 #include "superopt/Conversion/Passes.h"
-#include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Support/Remarks.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/IR/Remarks.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace mlir::superopt {
@@ -31,16 +33,17 @@ struct Forms {
 } // namespace
 
 static SmallVector<Forms> demandForms(const Graph &graph,
-                                      const Proposals &proposals,
-                                      bool useStrict, Elaborator &elaborator) {
+                                      const egraph::Extraction *strict,
+                                      ArrayRef<egraph::Extraction> relaxed,
+                                      Elaborator &elaborator) {
   SmallVector<Forms> forms(graph.roots.size());
-  if (useStrict) {
-    auto terms = elaborator.addTerms(proposals.strict);
+  if (strict) {
+    auto terms = elaborator.addTerms(*strict);
     for (auto [root, form] : llvm::zip_equal(graph.roots, forms))
       if (root.strict)
         elaborator.demand(*(form.strict = terms.at(*root.strict)), root.use);
   }
-  for (const egraph::Extraction &extraction : proposals.relaxed) {
+  for (const egraph::Extraction &extraction : relaxed) {
     auto terms = elaborator.addTerms(extraction);
     for (auto [root, form] : llvm::zip_equal(graph.roots, forms))
       if (root.relaxed && form.relaxed.insert(terms.at(*root.relaxed)))
@@ -64,28 +67,48 @@ static Value createChoice(eqsat::UseOp use, const Forms &forms,
                               assumed);
 }
 
+/// What `extraction` costs once its ops are in their places.
+static double getPlacedCost(const Graph &graph, const Skeleton &skeleton,
+                            const egraph::Extraction &extraction,
+                            eqsat::GraphOp op, const Target &target) {
+  Elaborator elaborator(graph, skeleton);
+  demandForms(graph, &extraction, /*relaxed=*/{}, elaborator);
+  elaborator.place(/*entry=*/op);
+  double cost = 0;
+  elaborator.forEachPlaced([&](const Graph::Node &node, Operation *point) {
+    cost += getCostAt(getCost(graph, node, target), *skeleton.getScope(point));
+  });
+  return cost;
+}
+
 static LogicalResult extract(rvsdg::LambdaOp lambda, eqsat::GraphOp op,
-                             const Target &target) {
+                             const Target &target, Stress stress,
+                             unsigned seed) {
   Skeleton skeleton(lambda);
   FailureOr<Graph> graph = Graph::load(op, skeleton);
   if (failed(graph))
     return failure();
-  Proposals proposals = propose(*graph, skeleton, target);
-  double gain = proposals.sourceCost - proposals.strict.cost;
-  double tolerance = costTolerance * proposals.sourceCost;
-  if (gain > tolerance) {
-    lambda.markImproved();
-    remark::passed(lambda.getLoc(),
-                   remark::RemarkOpts::name("Extracted").category("superopt"))
-        << remark::metric("CostBefore", proposals.sourceCost)
-        << remark::metric("CostAfter", proposals.strict.cost);
-  }
+  Proposals proposals = propose(*graph, target, stress, seed);
+  double before = getSourceCost(*graph, skeleton, target);
+  double after = getPlacedCost(*graph, skeleton, proposals.strict, op, target);
+  double tolerance = costTolerance * before;
+  bool isBetter = after < before - tolerance || stress != Stress::None;
+  bool isNoWorse = isBetter || after <= before + tolerance;
 
   Elaborator elaborator(*graph, skeleton);
   SmallVector<Forms> forms =
-      demandForms(*graph, proposals, gain >= -tolerance, elaborator);
-  if (failed(elaborator.build(/*entry=*/op)))
+      demandForms(*graph, isNoWorse ? &proposals.strict : nullptr,
+                  proposals.relaxed, elaborator);
+  elaborator.place(/*entry=*/op);
+  if (failed(elaborator.build()))
     return failure();
+  if (isBetter) {
+    lambda.markImproved();
+    Remark::passed(lambda, "Extracted") << remark::metric("CostBefore", before)
+                                        << remark::metric("CostAfter", after);
+    reportMotion(lambda, skeleton);
+  }
+  lambda.setSettled(true);
 
   // One root's value may be a leaf of the next, so all are made before any is
   // replaced, and they are replaced from last to first.
@@ -118,11 +141,11 @@ struct EqSatExtractPass
   }
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
-    rvsdg::LambdaOp lambda = rvsdg::getLambda(function);
-    if (!lambda)
-      return success();
-    auto graph = dyn_cast<eqsat::GraphOp>(lambda.getBody().front().front());
-    return graph ? extract(lambda, graph, target) : success();
+    for (rvsdg::LambdaOp unit : rvsdg::getUnits(function))
+      if (auto graph = dyn_cast<eqsat::GraphOp>(unit.getBody().front().front()))
+        if (failed(extract(unit, graph, target, stress, seed)))
+          return failure();
+    return success();
   }
 
   Target target;

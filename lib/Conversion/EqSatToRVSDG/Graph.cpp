@@ -3,7 +3,7 @@
 #include "Graph.h"
 
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
-#include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 
 #include <queue>
 

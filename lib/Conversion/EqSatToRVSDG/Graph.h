@@ -26,6 +26,12 @@ struct Graph {
     Operation *op;
     uint32_t eclass;
     SmallVector<uint32_t, 3> children;
+
+    /// The op that it applies; empty for leaves, constants and the like.
+    StringRef getOpName() const {
+      auto node = dyn_cast<eqsat::NodeOp>(op);
+      return node ? node.getOpName() : StringRef();
+    }
   };
   struct Root {
     eqsat::UseOp use;

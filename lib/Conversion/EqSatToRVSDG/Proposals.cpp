@@ -1,77 +1,22 @@
 //===- Proposals.cpp - The cheapest forms of a graph ----------------------===//
 
 #include "Proposals.h"
+#include "Costs.h"
 
-#include "superopt/Dialect/RVSDG/IR/Values.h"
-
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/BitVector.h"
-#include "llvm/ADT/SetVector.h"
 
-#include <cmath>
+#include <random>
 
 using namespace mlir;
 using namespace mlir::superopt;
 using egraph::Extraction;
 using egraph::ExtractionProblem;
 
-/// Guesses at what is not known before the program runs.
-constexpr double tripsPerLoop = 8, dynamicSize = 1024;
-/// Deeper loops weigh no more, so that costs stay comparable in a double.
-constexpr unsigned maxLoopDepth = 6;
-
 /// How many of the cheapest form's functions get a form that avoids them.
 constexpr unsigned maxAvoidedFunctions = 3;
 /// The surcharges, in additions, for a function that is to be avoided and for
 /// an intermediate value that the source does not have.
 constexpr double avoidanceCost = 1000, noveltyCost = 1.5;
-
-/// How many elements an op with results of `type` computes in one call.
-static double countElements(Type type, const Scope &scope) {
-  double count =
-      std::pow(tripsPerLoop, std::min(scope.loopDepth, maxLoopDepth));
-  if (auto tuple = dyn_cast<TupleType>(type); tuple && tuple.size())
-    type = tuple.getType(0);
-  if (auto tensor = dyn_cast<RankedTensorType>(type))
-    for (int64_t size : tensor.getShape())
-      count *= ShapedType::isDynamic(size) ? dynamicSize : size;
-  return count;
-}
-
-/// Constants, sizes and views are addressing, of which no form has less.
-static bool isFree(StringRef name) {
-  return llvm::is_contained<StringRef>(
-      {"arith.constant", "memref.dim", "tensor.dim", "rvsdg.view"}, name);
-}
-
-static StringRef getOpName(const Graph::Node &node) {
-  auto op = dyn_cast<eqsat::NodeOp>(node.op);
-  return op ? op.getOpName() : StringRef();
-}
-
-static double getSourceCost(const Graph &graph, const Skeleton &skeleton,
-                            const Target &target) {
-  SetVector<Operation *> ops;
-  auto visit = [&](Value value) {
-    Operation *op = value.getDefiningOp();
-    if (op && rvsdg::isValueOp(op) && skeleton.getScope(op))
-      ops.insert(op);
-  };
-  for (Graph::Root root : graph.roots)
-    if (root.strict)
-      visit(root.use.getSource());
-  double cost = 0;
-  for (size_t index = 0; index != ops.size(); ++index) {
-    Operation *op = ops[index];
-    llvm::for_each(op->getOperands(), visit);
-    StringRef name = op->getName().getStringRef();
-    Value typed = op->getNumOperands() ? op->getOperand(0) : op->getResult(0);
-    if (!isFree(name))
-      cost += target.getCost(name, getElementTypeOrSelf(typed)) *
-              countElements(op->getResult(0).getType(), *skeleton.getScope(op));
-  }
-  return cost;
-}
 
 namespace {
 class Proposer {
@@ -82,17 +27,19 @@ public:
     });
     problem.numClasses = graph.classes.size();
     for (const Graph::Node &node : graph.nodes) {
-      StringRef name = getOpName(node);
-      uint32_t typed = node.children.empty() ? node.eclass : node.children[0];
-      double cost =
-          name.empty() || isFree(name)
-              ? 0
-              : target.getCost(name,
-                               getElementTypeOrSelf(graph.classes[typed].type),
-                               hasBudget && graph.classes[node.eclass].real);
+      const Graph::Class &eclass = graph.classes[node.eclass];
+      double cost = getCost(graph, node, target, hasBudget && eclass.real);
       problem.nodes.push_back(
-          {node.eclass, cost * getWeight(node), node.children});
+          {node.eclass, cost * eclass.scope->frequency, node.children});
     }
+  }
+
+  /// Makes the costs bad on purpose.
+  void distort(Stress stress, unsigned seed) {
+    std::mt19937 random(seed);
+    for (ExtractionProblem::Node &node : problem.nodes)
+      node.cost =
+          stress == Stress::Random ? random() % 100 : 1 / (1 + node.cost);
   }
 
   Extraction extractStrict() {
@@ -116,7 +63,7 @@ public:
     SmallVector<Extraction, 0> forms{egraph::extractGreedy(problem)};
     for (StringRef function : getFunctions(forms[0]))
       forms.push_back(extractWith(avoidanceCost, [&](const Graph::Node &node) {
-        return getOpName(node) == function;
+        return node.getOpName() == function;
       }));
     llvm::BitVector inSource = findSourceClasses();
     forms.push_back(extractWith(noveltyCost, [&](const Graph::Node &node) {
@@ -128,7 +75,7 @@ public:
 private:
   double getWeight(const Graph::Node &node) const {
     const Graph::Class &eclass = graph.classes[node.eclass];
-    return countElements(eclass.type, *eclass.scope);
+    return countElements(eclass.type) * eclass.scope->frequency;
   }
 
   /// Extracts with a surcharge on some of the real nodes.
@@ -145,7 +92,7 @@ private:
   SmallVector<StringRef> getFunctions(const Extraction &form) const {
     SmallVector<StringRef> functions;
     for (uint32_t eclass : llvm::reverse(form.order)) {
-      StringRef name = getOpName(graph.nodes[form.choices[eclass]]);
+      StringRef name = graph.nodes[form.choices[eclass]].getOpName();
       bool isPolynomial = llvm::is_contained<StringRef>(
           {"", "arith.addf", "arith.subf", "arith.mulf", "arith.negf",
            "math.fma"},
@@ -179,11 +126,12 @@ private:
 };
 } // namespace
 
-Proposals superopt::propose(const Graph &graph, const Skeleton &skeleton,
-                            const Target &target) {
+Proposals superopt::propose(const Graph &graph, const Target &target,
+                            Stress stress, unsigned seed) {
   Proposer proposer(graph, target);
-  Proposals proposals{proposer.extractStrict(),
-                      getSourceCost(graph, skeleton, target)};
+  if (stress != Stress::None)
+    proposer.distort(stress, seed);
+  Proposals proposals{proposer.extractStrict()};
   proposals.relaxed = proposer.extractRelaxed(proposals.strict);
   return proposals;
 }

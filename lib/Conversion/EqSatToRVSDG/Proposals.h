@@ -5,6 +5,7 @@
 
 #include "Graph.h"
 
+#include "superopt/Conversion/Passes.h"
 #include "superopt/EGraph/Extraction.h"
 #include "superopt/Target/Target.h"
 
@@ -14,15 +15,13 @@ namespace mlir::superopt {
 struct Proposals {
   /// Computes every strict root.
   egraph::Extraction strict;
-  /// What the source of those roots costs, in the same units.
-  double sourceCost = 0;
   /// Each computes every relaxed root. They differ in structure, so that one
   /// that fails validation does not take the others with it.
   SmallVector<egraph::Extraction, 0> relaxed;
 };
 
-Proposals propose(const Graph &graph, const Skeleton &skeleton,
-                  const Target &target);
+Proposals propose(const Graph &graph, const Target &target, Stress stress,
+                  unsigned seed);
 
 } // namespace mlir::superopt
 

@@ -13,8 +13,8 @@ namespace mlir::superopt {
 /// order. Two scopes are nested or disjoint.
 struct Scope {
   unsigned begin = 0, end = std::numeric_limits<unsigned>::max();
-  /// The loops around the point.
-  unsigned loopDepth = 0;
+  /// How often the point is reached for each run of the unit.
+  double frequency = 1;
 
   bool empty() const { return begin >= end; }
   bool contains(const Scope &other) const {
@@ -43,7 +43,7 @@ public:
   Operation *hoist(Operation *point, const Scope &scope) const;
 
 private:
-  void number(Block &block, unsigned loopDepth);
+  void number(Block &block, double frequency);
 
   DenseMap<Operation *, Scope> scopes;
   unsigned next = 0;

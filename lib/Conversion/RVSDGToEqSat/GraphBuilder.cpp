@@ -2,8 +2,10 @@
 
 #include "GraphBuilder.h"
 #include "Islands.h"
+#include "llvm/ADT/SetVector.h"
 
 #include "superopt/Dialect/EqSat/IR/EqSat.h"
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -14,20 +16,19 @@ using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::rvsdg;
 
-static bool isNode(Operation *op) { return isInSkeleton(op) && isValueOp(op); }
-
 static bool isArithmetic(Operation *op) {
   return isa<arith::ArithDialect, math::MathDialect>(op->getDialect());
 }
 
-static bool entersRegion(OpOperand &use) {
+static bool isPlainConstant(Operation *op) {
+  return isa<arith::ConstantOp>(op) && isValueOp(op) &&
+         op->getDiscardableAttrDictionary().empty();
+}
+
+bool superopt::entersRegion(OpOperand &use) {
   return isa<TensorType>(use.get().getType()) &&
          use.get().getParentBlock() != use.getOwner()->getBlock() &&
          !use.get().getDefiningOp<arith::ConstantOp>();
-}
-
-bool superopt::staysInGraph(OpOperand &use) {
-  return isNode(use.getOwner()) && !entersRegion(use);
 }
 
 /// The properties of `op`, less the flags that are not set.
@@ -49,21 +50,6 @@ static DictionaryAttr getProperties(Operation *op) {
   return kept.empty() ? nullptr : kept.getDictionary(op->getContext());
 }
 
-/// Whether `use` must keep the very op that it has.
-static bool keepsItsSource(OpOperand &use) {
-  // Nothing is better than a dense constant.
-  if (isa<TensorType>(use.get().getType()) &&
-      use.get().getDefiningOp<arith::ConstantOp>())
-    return true;
-  if (!use.get().getType().isIndex())
-    return false;
-  // An affine op cares where its indices are defined, and in an op that we do
-  // not model an index may be on its way to one.
-  Operation *user = use.getOwner();
-  return user->getName().getDialectNamespace() == "affine" ||
-         !(isInSkeleton(user) || isa<EffectOp>(user->getParentOp()));
-}
-
 namespace {
 class GraphBuilder {
 public:
@@ -76,10 +62,10 @@ public:
   }
 
   void run() {
-    SmallVector<Operation *> nodes;
     walkSkeleton(lambda.getBody(), [&](Operation *op) {
-      if (isNode(op))
-        nodes.push_back(op);
+      skeleton.insert(getPayloadOrSelf(op));
+      if (isValueOp(op))
+        nodes.insert(op);
     });
     for (Operation *op : nodes) {
       addStrict(op);
@@ -121,13 +107,13 @@ private:
     auto [leaf, isNew] = leaves.try_emplace({value, block});
     if (!isNew)
       return leaf->second;
-    OpBuilder skeleton = OpBuilder::atBlockBegin(block);
+    OpBuilder beside = OpBuilder::atBlockBegin(block);
     if (value.getDefiningOp() && value.getParentBlock() == block)
-      skeleton.setInsertionPointAfterValue(value);
+      beside.setInsertionPointAfterValue(value);
     else if (block == graph->getBlock())
-      skeleton.setInsertionPointAfter(graph);
+      beside.setInsertionPointAfter(graph);
     uint32_t id = leaves.size() - 1;
-    eqsat::BindOp::create(skeleton, value.getLoc(), id, value);
+    eqsat::BindOp::create(beside, value.getLoc(), id, value);
     return leaf->second = addClass<eqsat::LeafOp>(
                value.getLoc(), value.getType(), /*real=*/false, id);
   }
@@ -136,19 +122,30 @@ private:
     Value value = use.get();
     if (Value eclass = strict.lookup(value))
       return eclass;
-    Block *block =
-        entersRegion(use) ? use.getOwner()->getBlock() : value.getParentBlock();
-    bool isInside = lambda->isAncestor(block->getParentOp());
-    return getLeaf(value, isInside ? block : graph->getBlock());
+    if (entersRegion(use))
+      return getLeaf(value, use.getOwner()->getBlock());
+    // A unit sees the constants around it.
+    if (Operation *op = value.getDefiningOp(); op && isPlainConstant(op))
+      return strict[value] = addConstant(value);
+    // The outermost block of the unit that has the value.
+    Operation *op = use.getOwner();
+    while (op->getBlock() != value.getParentBlock()) {
+      Operation *parent = getSkeletonParent(op);
+      if (!parent || parent->isAncestor(value.getParentBlock()->getParentOp()))
+        break;
+      op = parent;
+    }
+    return getLeaf(value, op->getBlock());
+  }
+
+  Value addConstant(Value value) {
+    return addClass<eqsat::ConstantOp>(value.getLoc(), value.getType(),
+                                       /*real=*/false, getSplatConstant(value));
   }
 
   void addStrict(Operation *op) {
-    Value result = op->getResult(0);
-    if (isa<arith::ConstantOp>(op) &&
-        op->getDiscardableAttrDictionary().empty()) {
-      strict[result] =
-          addClass<eqsat::ConstantOp>(op->getLoc(), result.getType(),
-                                      /*real=*/false, getSplatConstant(result));
+    if (isPlainConstant(op)) {
+      strict[op->getResult(0)] = addConstant(op->getResult(0));
       return;
     }
     Value eclass =
@@ -212,9 +209,23 @@ private:
                                 name, children, /*opProperties=*/nullptr);
   }
 
+  /// Whether `use` must keep the very op that it has.
+  bool keepsItsSource(OpOperand &use) const {
+    // Nothing is better than a dense constant.
+    if (isa<TensorType>(use.get().getType()) &&
+        use.get().getDefiningOp<arith::ConstantOp>())
+      return true;
+    // An affine op cares where its indices are defined, and in another unit an
+    // index may be on its way to one.
+    Operation *user = use.getOwner();
+    return use.get().getType().isIndex() &&
+           (user->getName().getDialectNamespace() == "affine" ||
+            !skeleton.contains(user));
+  }
+
   /// Whether `use` takes its value from a root.
   bool leavesGraph(OpOperand &use) const {
-    if (!staysInGraph(use))
+    if (!nodes.contains(use.getOwner()) || entersRegion(use))
       return !keepsItsSource(use);
     // Validation stops at ops that it cannot evaluate, and needs all forms to
     // stop at the same value.
@@ -238,11 +249,10 @@ private:
     Value rounded = getRelaxed(value);
     eqsat::RootOp::create(builder, value.getLoc(), numRoots, strict.at(value),
                           rounded);
-    OpBuilder skeleton(builder.getContext());
-    skeleton.setInsertionPointAfterValue(value);
-    auto root =
-        eqsat::UseOp::create(skeleton, value.getLoc(), numRoots++, value,
-                             /*rtol=*/nullptr, /*atol=*/nullptr);
+    OpBuilder beside(builder.getContext());
+    beside.setInsertionPointAfterValue(value);
+    auto root = eqsat::UseOp::create(beside, value.getLoc(), numRoots++, value,
+                                     /*rtol=*/nullptr, /*atol=*/nullptr);
     if (rounded && budget) {
       root.setRtol(APFloat(budget->rtol));
       root.setAtol(APFloat(budget->atol));
@@ -257,6 +267,9 @@ private:
   OpBuilder builder;
   eqsat::GraphOp graph;
   uint32_t numRoots = 0;
+  /// The ops of the unit, and those of them that are nodes.
+  DenseSet<Operation *> skeleton;
+  SetVector<Operation *> nodes;
   /// The classes of each source value: with its bits, over the reals, and as a
   /// machine value that is computed through the reals.
   DenseMap<Value, Value> strict, reals, relaxed;

@@ -8,10 +8,9 @@
 
 namespace mlir::superopt {
 
-/// Whether the user of `use` is a node that sees the value's own nodes, and not
-/// the skeleton or a leaf. A tensor is cut where it enters a region, which
+/// Whether `use` takes a tensor into a region. The graph is cut there, which
 /// keeps work on tensors under the guards and in the loops of the source.
-bool staysInGraph(OpOperand &use);
+bool entersRegion(OpOperand &use);
 
 /// Puts the graph of its pure values into `lambda`, with real classes for
 /// `islands`, and ties the skeleton to it.

@@ -4,13 +4,14 @@
 #include "GraphBuilder.h"
 #include "Guards.h"
 
+#include "superopt/Dialect/RVSDG/IR/Memory.h"
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Support/Remarks.h"
 
-#include "mlir/Dialect/Affine/IR/AffineMemoryOpInterfaces.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/Remarks.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -53,57 +54,39 @@ static bool passesErrorOn(Operation *op) {
              arith::MinimumFOp, arith::MaxNumFOp, arith::MinNumFOp>(op);
 }
 
-/// The buffer that `buffer` is a view of.
-static Value getBase(Value buffer) {
-  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
-    buffer = view.getViewSource();
-  return buffer;
-}
-
-static bool isArgument(Value value) {
-  return isa<BlockArgument>(value) &&
-         isa<FunctionOpInterface>(value.getParentBlock()->getParentOp());
-}
-
-/// The op that `op` stands for in the skeleton.
-static Operation *unwrap(Operation *op) {
-  auto effect = dyn_cast<EffectOp>(op);
-  return effect ? effect.getPayload() : op;
-}
-
 static Value getLoadedBuffer(Operation *op) {
   if (auto read = dyn_cast<ReadOp>(op))
     return read.getBuffer();
-  if (auto load = dyn_cast<memref::LoadOp>(op))
-    return load.getMemRef();
-  auto load = dyn_cast<affine::AffineReadOpInterface>(op);
-  return load ? load.getMemRef() : nullptr;
+  std::optional<Access> access = Access::get(op);
+  return access && !access->isStore ? access->buffer : nullptr;
 }
 
 /// The buffer into which the user of `use` stores it, or null.
 static Value getStoredBuffer(OpOperand &use) {
   if (auto write = dyn_cast<WriteOp>(use.getOwner()))
     return write.getBuffers()[use.getOperandNumber() - 1];
-  if (auto store = dyn_cast<memref::StoreOp>(use.getOwner()))
-    return store.getMemRef();
-  auto store = dyn_cast<affine::AffineWriteOpInterface>(use.getOwner());
-  return store ? store.getMemRef() : nullptr;
+  std::optional<Access> access = Access::get(use.getOwner());
+  return access ? access->buffer : nullptr;
 }
 
-/// Adds the bases of the buffers that `op` names, unless it only takes a view
-/// or a size. Structural ops are skipped, since their ops are visited too.
-static void collectBuffers(Operation *op, DenseSet<Value> &buffers) {
-  auto collect = [&](Operation *nested) {
-    if (isa<ViewLikeOpInterface, memref::DimOp>(nested))
+/// Whether what `op` holds may run again, after what it held has run.
+static bool isSequentialLoop(Operation *op) { return isa<ForOp, ThetaOp>(op); }
+
+enum class Touch { Read, Write };
+
+/// Adds the bases of the buffers that `root`, or an op inside it, may touch so.
+static void collectBuffers(Operation *root, Touch touch,
+                           DenseSet<Value> &buffers) {
+  root->walk([&](Operation *op) {
+    bool isLoad = static_cast<bool>(getLoadedBuffer(op));
+    bool isStore = !isLoad && (isa<WriteOp>(op) || Access::get(op));
+    if (isa<ViewLikeOpInterface, memref::DimOp>(op) ||
+        (touch == Touch::Read ? isStore : isLoad))
       return;
-    for (Value operand : nested->getOperands())
+    for (Value operand : op->getOperands())
       if (isa<BaseMemRefType>(operand.getType()))
         buffers.insert(getBase(operand));
-  };
-  if (isStructural(op))
-    collect(op);
-  else
-    op->walk(collect);
+  });
 }
 
 namespace {
@@ -129,11 +112,11 @@ public:
     SmallVector<Operation *> ops;
     walkSkeleton(lambda.getBody(), [&](Operation *op) {
       ops.push_back(op);
-      Origin origin = findOrigin(unwrap(op));
+      Origin origin = findOrigin(getPayloadOrSelf(op));
       for (Value result : op->getResults())
         origins[result] = origin;
-      if (!getLoadedBuffer(unwrap(op)))
-        collectBuffers(op, written);
+      if (getSkeletonRegions(op).empty() || isSequentialLoop(op))
+        collectBuffers(op, Touch::Write, written);
     });
     for (Operation *op : llvm::reverse(ops))
       visitBackward(op);
@@ -184,7 +167,9 @@ private:
     if (isa<YieldOp>(user)) {
       auto gamma = dyn_cast<GammaOp>(user->getParentOp());
       return gamma ? onlyResults(gamma->getResult(use.getOperandNumber()))
-                   : isa<LambdaOp>(user->getParentOp());
+                   : isa<FunctionOpInterface>(
+                         user->getParentOp()->getParentOp()) &&
+                         isa<LambdaOp>(user->getParentOp());
     }
     if (isa<ViewOp>(user))
       return islands.contains(user) && onlyResults(user->getResult(0));
@@ -207,23 +192,25 @@ private:
     // A truncation inside a computation is deliberate rounding.
     if (isa<arith::TruncFOp>(user) && !onlyResults(user->getResult(0)))
       return false;
-    return staysInGraph(use);
+    return !entersRegion(use);
   }
 
   void visitBackward(Operation *op) {
     // What the function reads back is an intermediate, wherever it is kept.
-    bool isStore = false;
-    for (OpOperand &use : unwrap(op)->getOpOperands()) {
+
+    for (OpOperand &use : getPayloadOrSelf(op)->getOpOperands()) {
       if (!isFloat(use.get().getType()) || isa<MemRefType>(use.get().getType()))
         continue;
       Value buffer = getStoredBuffer(use);
-      isStore |= static_cast<bool>(buffer);
+
       if (buffer && isArgument(getBase(buffer)) &&
           !readLater.contains(getBase(buffer)))
         finalStores.insert(&use);
     }
-    if (!isStore)
-      collectBuffers(op, readLater);
+    if (isa<YieldOp>(op) && isSequentialLoop(op->getParentOp()))
+      collectBuffers(op->getParentOp(), Touch::Read, readLater);
+    else if (getSkeletonRegions(op).empty())
+      collectBuffers(op, Touch::Read, readLater);
 
     if (!isValueOp(op) || !(hasRealMeaning(op) || passesErrorOn(op)) ||
         !op->getDiscardableAttrDictionary().empty())
@@ -244,9 +231,7 @@ private:
   }
 
   static void reportStrict(Operation *op, StringRef reason) {
-    remark::missed(op->getLoc(),
-                   remark::RemarkOpts::name("StaysStrict").category("superopt"))
-        << remark::reason("{0}", reason);
+    Remark::missed(op, "StaysStrict") << remark::reason("{0}", reason);
   }
 
   const Policy &policy;

@@ -5,7 +5,7 @@
 
 #include "superopt/Conversion/Passes.h"
 #include "superopt/Dialect/EqSat/IR/EqSat.h"
-#include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -50,13 +50,18 @@ struct ConvertRVSDGToEqSatPass
       if (failed(getRange(function, index)))
         return failure();
 
-    rvsdg::LambdaOp lambda = rvsdg::getLambda(function);
-    if (!lambda || !lambda.getBody().getOps<eqsat::GraphOp>().empty())
-      return success();
-    if (!maySpendError(function))
-      policy = Policy();
-    rvsdg::eraseDeadValues(lambda.getBody());
-    buildGraph(lambda, findIslands(lambda, *policy), policy->budget);
+    // Only the one lambda of a whole function knows what its results are.
+    bool mayRelax = !again && maySpendError(function) &&
+                    function.getFunctionBody().hasOneBlock();
+    for (rvsdg::LambdaOp unit : rvsdg::getUnits(function)) {
+      if ((again && unit.getSettled()) ||
+          isa<eqsat::GraphOp>(unit.getBody().front().front()))
+        continue;
+      Policy own =
+          mayRelax && unit->getParentOp() == function ? *policy : Policy();
+      rvsdg::eraseDeadValues(unit.getBody());
+      buildGraph(unit, findIslands(unit, own), own.budget);
+    }
     return success();
   }
 

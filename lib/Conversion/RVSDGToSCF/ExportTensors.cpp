@@ -2,6 +2,7 @@
 
 #include "ExportTensors.h"
 
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
 
@@ -240,15 +241,12 @@ static SmallVector<Operation *> getLiveOps(LambdaOp lambda) {
   return ops;
 }
 
-static void removeFromChain(Operation *op) {
-  op->getResult(0).replaceAllUsesWith(op->getOperand(0));
-  op->erase();
-}
-
 LogicalResult superopt::exportTensors(LambdaOp lambda) {
   SmallVector<WriteOp> writes;
   bool useLinalg = lambda.getLinalg();
   for (Operation *op : getLiveOps(lambda)) {
+    useLinalg |= isa<LambdaOp>(op->getParentOp()) &&
+                 cast<LambdaOp>(op->getParentOp()).getLinalg();
     if (auto write = dyn_cast<WriteOp>(op)) {
       if (failed(exportWrite(write)))
         return failure();
@@ -257,14 +255,14 @@ LogicalResult superopt::exportTensors(LambdaOp lambda) {
     // An estimate becomes an intrinsic, which takes no tensors.
     useLinalg |= isa<ApproxOp>(op) && isElementwiseOnTensors(op);
   }
-  llvm::for_each(writes, removeFromChain);
+  llvm::for_each(writes, eraseFromChain);
 
   for (Operation *op : getLiveOps(lambda)) {
     auto read = dyn_cast<ReadOp>(op);
     if (read && !read.getValue().use_empty())
       return read.emitOpError("must lead only to a write");
     if (read)
-      removeFromChain(read);
+      eraseFromChain(read);
   }
 
   for (Operation *op : findMaterialized(getLiveOps(lambda), useLinalg))

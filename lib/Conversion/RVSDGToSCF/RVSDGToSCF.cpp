@@ -5,12 +5,16 @@
 #include "superopt/Conversion/Passes.h"
 #include "superopt/Dialect/EqSat/IR/EqSat.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
 #include "superopt/Numerics/Policy.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/PatternMatch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -66,7 +70,34 @@ static Operation *exportOp(OpBuilder &builder, ThetaOp theta) {
   return loop;
 }
 
+/// The map and the operands of an affine loop's bound.
+template <typename ExtremumOp>
+static std::pair<AffineMap, SmallVector<Value>> getBound(OpBuilder &builder,
+                                                         Value bound) {
+  if (std::optional<int64_t> constant = getConstantIntValue(bound))
+    return {builder.getConstantAffineMap(*constant), {}};
+  if (auto extremum = bound.getDefiningOp<ExtremumOp>())
+    return {extremum.getMap(), extremum.getOperands()};
+  return {builder.getSymbolIdentityMap(), {bound}};
+}
+
+static Operation *exportAffine(OpBuilder &builder, ForOp counted,
+                               int64_t step) {
+  auto [lowerMap, lowerOperands] =
+      getBound<affine::AffineMaxOp>(builder, counted.getLowerBound());
+  auto [upperMap, upperOperands] =
+      getBound<affine::AffineMinOp>(builder, counted.getUpperBound());
+  auto loop = affine::AffineForOp::create(
+      builder, counted.getLoc(), lowerOperands, lowerMap, upperOperands,
+      upperMap, step, counted.getInits());
+  exportRegion<affine::AffineYieldOp>(counted.getBody(), loop.getRegion());
+  return loop;
+}
+
 static Operation *exportOp(OpBuilder &builder, ForOp counted) {
+  if (std::optional<int64_t> step = getConstantIntValue(counted.getStep());
+      step && counted.getAffine())
+    return exportAffine(builder, counted, *step);
   auto loop = scf::ForOp::create(
       builder, counted.getLoc(), counted.getLowerBound(),
       counted.getUpperBound(), counted.getStep(), counted.getInits(),
@@ -95,7 +126,15 @@ static void exportBlock(Block &block) {
             });
     op->getResult(0).replaceAllUsesWith(state);
     op->getResults().drop_front().replaceAllUsesWith(exported);
+    SetVector<Value> operands(llvm::from_range, op->getOperands());
     op->erase();
+    // An affine loop has taken its bounds in.
+    if (isa<affine::AffineForOp>(exported))
+      for (Value operand : operands)
+        if (operand.use_empty() &&
+            isa_and_present<arith::ConstantOp, affine::AffineMaxOp,
+                            affine::AffineMinOp>(operand.getDefiningOp()))
+          operand.getDefiningOp()->erase();
   }
   block.back().eraseOperand(0);
   block.eraseArgument(0);
@@ -125,27 +164,47 @@ static void replaceBody(LambdaOp lambda, Region &region) {
   rewriter.mergeBlocks(first, entry);
 }
 
-static LogicalResult exportLambda(LambdaOp lambda) {
+/// Replaces `lambda` with `region`, which has no state.
+static LogicalResult replaceWith(LambdaOp lambda, Region &region) {
+  if (region.hasOneBlock()) {
+    Operation *yield = region.front().getTerminator();
+    IRRewriter(lambda).inlineBlockBefore(&region.front(), lambda);
+    lambda->replaceAllUsesWith(yield->getOperands());
+    yield->erase();
+    lambda.erase();
+    return success();
+  }
   Operation *terminator = &lambda->getBlock()->back();
   if (lambda->getNextNode() != terminator || terminator->getNumSuccessors() ||
       !llvm::equal(terminator->getOperands(), lambda.getOutputs()))
     return lambda.emitOpError("must give the function its results");
-  if (!lambda.getOriginal().empty()) {
-    replaceBody(lambda, lambda.getOriginal());
-    return success();
-  }
+  replaceBody(lambda, region);
+  return success();
+}
 
-  WalkResult walk = lambda.walk([](Operation *op) -> WalkResult {
+static LogicalResult exportFunction(FunctionOpInterface function) {
+  for (LambdaOp lambda : getOutermostLambdas(function))
+    if (!lambda.getOriginal().empty() &&
+        failed(replaceWith(lambda, lambda.getOriginal())))
+      return failure();
+
+  WalkResult walk = function.walk([](Operation *op) -> WalkResult {
     if (isa<eqsat::GraphOp, eqsat::BindOp, eqsat::UseOp>(op))
       return op->emitOpError("must first be removed by eqsat-extract");
     if (isa<CandidatesOp>(op))
       return op->emitOpError("must first be removed by superopt-select");
     return WalkResult::advance();
   });
-  if (walk.wasInterrupted() || failed(exportTensors(lambda)))
+  if (walk.wasInterrupted())
     return failure();
-  exportBlock(lambda.getBody().front());
-  replaceBody(lambda, lambda.getBody());
+  for (LambdaOp unit : getUnits(function))
+    if (failed(exportTensors(unit)))
+      return failure();
+  for (LambdaOp lambda : collectOps<LambdaOp>(function)) {
+    exportBlock(lambda.getBody().front());
+    if (failed(replaceWith(lambda, lambda.getBody())))
+      return failure();
+  }
   return success();
 }
 
@@ -154,8 +213,7 @@ struct ConvertRVSDGToSCFPass
     : superopt::impl::ConvertRVSDGToSCFPassBase<ConvertRVSDGToSCFPass> {
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     function->removeAttr(calledAttrName);
-    LambdaOp lambda = getLambda(function);
-    return lambda ? exportLambda(lambda) : success();
+    return exportFunction(function);
   }
 };
 } // namespace

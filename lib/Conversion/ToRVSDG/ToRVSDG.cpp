@@ -1,18 +1,22 @@
 //===- ToRVSDG.cpp - From upstream dialects to rvsdg ----------------------===//
 
 #include "ImportLinalg.h"
+#include "WrapBlock.h"
 
 #include "superopt/Conversion/Passes.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 #include "superopt/Dialect/RVSDG/Transforms/Structure.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Verifier.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <thread>
@@ -50,6 +54,19 @@ static void resolveSize(tensor::DimOp op) {
       getSize(builder, op.getLoc(), op.getSource(), *dim)));
   op.erase();
 }
+
+/// A bound of an `affine.for`: a constant, or the extremum of its map.
+template <typename ExtremumOp>
+static Value createBound(OpBuilder &builder, Location loc,
+                         affine::AffineBound bound) {
+  AffineMap map = bound.getMap();
+  if (map.isSingleConstant())
+    return arith::ConstantIndexOp::create(builder, loc,
+                                          map.getSingleConstantResult());
+  return ExtremumOp::create(builder, loc, map, bound.getOperands());
+}
+
+static void convertLambdas(ArrayRef<LambdaOp> lambdas);
 
 namespace {
 class Converter {
@@ -91,7 +108,10 @@ private:
       lambda.setLinalg(true);
       return importLinalg(linalg, state);
     }
-    if (!isStateless(op))
+    // A parallel loop is always on the chain, where the skeleton looks for it.
+    bool needsState = !isStateless(op) || isa<LoopLikeOpInterface>(op);
+    convertLambdas(wrapBlocksOf(op));
+    if (needsState)
       return putOnChain(op, state);
     if (auto dim = dyn_cast<tensor::DimOp>(op);
         dim && dim->getDiscardableAttrDictionary().empty())
@@ -120,6 +140,17 @@ private:
                                loop.getLowerBound(), loop.getUpperBound(),
                                loop.getStep(), loop.getInitArgs(),
                                loop.getUnsignedCmp());
+        })
+        .Case([&](affine::AffineForOp loop) {
+          Value lower = createBound<affine::AffineMaxOp>(builder, loc,
+                                                         loop.getLowerBound());
+          Value upper = createBound<affine::AffineMinOp>(builder, loc,
+                                                         loop.getUpperBound());
+          Value step =
+              arith::ConstantIndexOp::create(builder, loc, loop.getStepAsInt());
+          return ForOp::create(builder, loc, stateType, types, state, lower,
+                               upper, step, loop.getInits(),
+                               /*unsignedCmp=*/false, /*affine=*/true);
         })
         .Case([&](scf::WhileOp loop) {
           return ThetaOp::create(builder, loc, stateType, types, state,
@@ -152,20 +183,33 @@ private:
 };
 } // namespace
 
-/// Moves the one block of `body` into a lambda, whose results it returns.
-static LambdaOp wrapInLambda(Region &body) {
-  Block &entry = body.front();
-  Operation *terminator = &entry.back();
-  Block *inner = entry.splitBlock(entry.begin());
-  OpBuilder builder = OpBuilder::atBlockEnd(&entry);
-  auto lambda =
-      LambdaOp::create(builder, body.getLoc(), terminator->getOperandTypes());
-  builder.clone(*terminator)->setOperands(lambda.getOutputs());
-  inner->moveBefore(&lambda.getBody(), lambda.getBody().end());
-  return lambda;
+/// Converts the lambdas of some sibling blocks.
+static void convertLambdas(ArrayRef<LambdaOp> lambdas) {
+  // A constant from another block is only known as one if it is repeated.
+  for (LambdaOp lambda : lambdas) {
+    OpBuilder builder = OpBuilder::atBlockBegin(&lambda.getBody().front());
+    if (lambda->getParentRegion()->hasOneBlock())
+      continue;
+    SetVector<Value> captured;
+    getUsedValuesDefinedAbove(lambda.getBody(), captured);
+    for (Value value : captured) {
+      auto other = value.getDefiningOp<LambdaOp>();
+      if (!other || other->getParentRegion() != lambda->getParentRegion())
+        continue;
+      Value yielded = other.getBody().front().back().getOperand(
+          cast<OpResult>(value).getResultNumber());
+      if (auto constant = yielded.getDefiningOp<arith::ConstantOp>())
+        replaceAllUsesInRegionWith(
+            value, builder.clone(*constant)->getResult(0), lambda.getBody());
+    }
+  }
+  for (LambdaOp lambda : lambdas) {
+    Converter(lambda).convertRegion(lambda.getBody());
+    eraseDeadValues(lambda.getBody());
+  }
 }
 
-/// Gives `lambda` a copy of the body that it was made from.
+/// Gives `lambda` a copy of the blocks that its function was structured from.
 static void attachOriginal(LambdaOp lambda, Region &original) {
   IRMapping mapping;
   mapping.map(original.getArguments(), lambda->getBlock()->getArguments());
@@ -187,21 +231,27 @@ struct ConvertToRVSDGPass
       return success(std::this_thread::get_id() == thread);
     });
 
-    if (failed(structure(function)))
+    Region &body = function.getFunctionBody();
+    bool isRestructured = !body.hasOneBlock() && canStructure(function);
+    if (isRestructured && failed(structure(function)))
       return failure();
-    LambdaOp lambda = wrapInLambda(function.getFunctionBody());
-    Converter(lambda).convertRegion(lambda.getBody());
-    eraseDeadValues(lambda.getBody());
-    if (keepOriginal)
-      attachOriginal(lambda, original);
+    SmallVector<LambdaOp> lambdas = wrapBlocks(body);
+    for (LambdaOp lambda : lambdas) {
+      if (keepOriginal && isRestructured) {
+        attachOriginal(lambda, original);
+      } else if (keepOriginal) {
+        IRMapping mapping;
+        lambda.getBody().cloneInto(&lambda.getOriginal(), mapping);
+      }
+    }
+    convertLambdas(lambdas);
     // Nothing but its verifier says that an op needs a certain parent.
     return verify(function);
   }
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     Region &body = function.getFunctionBody();
-    if (!canStructure(function) || getLambda(function) ||
-        body.front().back().getNumRegions() != 0)
+    if (function.isExternal() || !getOutermostLambdas(function).empty())
       return success();
 
     Region original;

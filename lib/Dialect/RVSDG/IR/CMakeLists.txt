@@ -1,3 +1,5 @@
 superopt_add_library(SuperoptRVSDGDialect
+  Memory.cpp
   RVSDG.cpp
+  Skeleton.cpp
   Values.cpp)

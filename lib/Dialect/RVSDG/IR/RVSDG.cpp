@@ -6,6 +6,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectImplementation.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -99,14 +100,13 @@ LogicalResult LambdaOp::verifyRegions() {
   return verifyRegion(*this, getBody(), {}, getResultTypes());
 }
 
-LambdaOp superopt::rvsdg::getLambda(FunctionOpInterface function) {
-  auto lambdas = function.getFunctionBody().getOps<LambdaOp>();
-  return lambdas.empty() ? nullptr : *lambdas.begin();
-}
-
 void LambdaOp::markImproved() {
-  getOriginal().dropAllReferences();
-  getOriginal().getBlocks().clear();
+  for (LambdaOp lambda = *this; lambda;
+       lambda = lambda->getParentOfType<LambdaOp>()) {
+    lambda.setSettled(false);
+    lambda.getOriginal().dropAllReferences();
+    lambda.getOriginal().getBlocks().clear();
+  }
 }
 
 LogicalResult GammaOp::verifyRegions() {
@@ -134,8 +134,27 @@ LogicalResult ForOp::verifyRegions() {
   TypeRange carried(getInits());
   if (carried != TypeRange(getOutputs()))
     return emitOpError("results must have the types of the carried values");
+  if (getAffine() && (!getStep().getType().isIndex() || getUnsignedCmp()))
+    return emitOpError("must count in signed indices to be affine");
   return verifyRegion(*this, getBody(), prepend(getStep().getType(), carried),
                       carried);
+}
+
+std::optional<uint64_t> ForOp::getTripCount() {
+  APInt lower, upper, step;
+  if (!matchPattern(getLowerBound(), m_ConstantInt(&lower)) ||
+      !matchPattern(getUpperBound(), m_ConstantInt(&upper)) ||
+      !matchPattern(getStep(), m_ConstantInt(&step)) ||
+      !step.isStrictlyPositive())
+    return std::nullopt;
+  bool isUnsigned = getUnsignedCmp();
+  if (isUnsigned ? upper.ule(lower) : upper.sle(lower))
+    return 0;
+  // A counter that wraps around before it reaches the bound goes on.
+  APInt trips = (upper - lower - 1).udiv(step), last = lower + trips * step;
+  bool wraps;
+  (void)(isUnsigned ? last.uadd_ov(step, wraps) : last.sadd_ov(step, wraps));
+  return wraps ? std::nullopt : (trips + 1).tryZExtValue();
 }
 
 LogicalResult EffectOp::verifyRegions() {

@@ -68,24 +68,6 @@ bool rvsdg::isValueOp(Operation *op) {
          llvm::all_of(op->getResultTypes(), isData);
 }
 
-bool rvsdg::isStructural(Operation *op) {
-  return isa<GammaOp, ThetaOp, ForOp>(op);
-}
-
-bool rvsdg::isInSkeleton(Operation *op) {
-  return isa<LambdaOp>(op->getParentOp()) || isStructural(op->getParentOp());
-}
-
-void rvsdg::walkSkeleton(Region &region,
-                         function_ref<void(Operation *)> callback) {
-  for (Operation &op : region.front()) {
-    callback(&op);
-    if (isStructural(&op))
-      for (Region &nested : op.getRegions())
-        walkSkeleton(nested, callback);
-  }
-}
-
 TypedAttr rvsdg::getSplatConstant(Value value) {
   while (auto view = value.getDefiningOp<ViewOp>())
     value = view.getSource();
@@ -168,17 +150,4 @@ Value rvsdg::createSplat(OpBuilder &builder, Location loc, TypedAttr scalar,
   return ViewOp::create(
       builder, loc, tensor.clone(scalar.getType()), constant, sizes,
       AffineMap::get(tensor.getRank(), /*symbolCount=*/0, type.getContext()));
-}
-
-void rvsdg::eraseDeadValues(Region &region) {
-  for (Block &block : region) {
-    for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
-      if (isa<LambdaOp>(op))
-        eraseDeadValues(cast<LambdaOp>(op).getBody());
-      else if (isStructural(&op))
-        llvm::for_each(op.getRegions(), eraseDeadValues);
-      else if (isOpTriviallyDead(&op))
-        op.erase();
-    }
-  }
 }

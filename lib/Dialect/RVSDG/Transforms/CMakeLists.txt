@@ -1,3 +1,10 @@
 superopt_add_library(SuperoptRVSDGTransforms
+  ForwardMemory.cpp
   Inline.cpp
-  Structure.cpp)
+  Prune.cpp
+  ReduceStrength.cpp
+  Rewriting.cpp
+  SimplifyBranches.cpp
+  SimplifyLoops.cpp
+  Structure.cpp
+  Unroll.cpp)

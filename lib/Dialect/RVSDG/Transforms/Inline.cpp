@@ -3,14 +3,18 @@
 #include "superopt/Dialect/RVSDG/Transforms/Passes.h"
 #include "superopt/Dialect/RVSDG/Transforms/Structure.h"
 #include "superopt/Numerics/Policy.h"
+#include "superopt/Support/Remarks.h"
 
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SCCIterator.h"
 
 namespace mlir::superopt::rvsdg {
@@ -21,24 +25,33 @@ namespace mlir::superopt::rvsdg {
 using namespace mlir;
 using namespace mlir::superopt;
 
-/// The most ops in a callee, after its own calls are inlined.
-constexpr unsigned maxOps = 1000, maxOpsForBackend = 20000;
+/// The most ops in a callee, after its own calls are inlined: at any call, at a
+/// call where much is to be gained, and for a back end.
+constexpr unsigned smallCallee = 100, moderateCallee = 1000,
+                   largeCallee = 20000;
 
-/// Whether `op` means the same in any function and at any depth of regions. A
-/// stack allocation would outlive the call, and an affine op's symbols would
-/// lose their scope.
+/// Whether `op` means the same in any function. A stack allocation would
+/// outlive the call.
 static bool isMovable(Operation *op) {
   static constexpr StringRef dialects[] = {
-      "arith", "bufferization", "cf",     "complex", "func",
-      "index", "linalg",        "math",   "memref",  "scf",
-      "ub",    "superopt",      "tensor", "vector"};
-  StringRef dialect = op->getName().getDialectNamespace();
-  if (isa<memref::AllocaOp>(op) || dialect == "affine")
-    return false;
-  return llvm::is_contained(dialects, dialect) || isPure(op);
+      "affine", "arith", "bufferization", "cf",     "complex",
+      "func",   "index", "linalg",        "math",   "memref",
+      "scf",    "ub",    "superopt",      "tensor", "vector"};
+  return !isa<memref::AllocaOp>(op) &&
+         (llvm::is_contained(dialects, op->getName().getDialectNamespace()) ||
+          isPure(op));
+}
+
+static bool isRepeated(func::CallOp call) {
+  for (Operation *op = call->getParentOp(); op && !isa<FunctionOpInterface>(op);
+       op = op->getParentOp())
+    if (isa<LoopLikeOpInterface, linalg::LinalgOp, gpu::LaunchOp>(op))
+      return true;
+  return false;
 }
 
 static void inlineCall(func::CallOp call, Block &body) {
+  Remark::passed(call, "Inlined");
   IRMapping mapping;
   mapping.map(body.getArguments(), call.getOperands());
   OpBuilder builder(call);
@@ -53,34 +66,56 @@ static void inlineCall(func::CallOp call, Block &body) {
 }
 
 namespace {
+/// A copy of a callee, in one block.
+struct Template {
+  OwningOpRef<func::FuncOp> copy;
+  unsigned numOps = 0;
+  /// Its affine ops take their symbols from the top level of a function.
+  bool hasAffineOps = false;
+};
+
 struct SuperoptInlinePass
     : rvsdg::impl::SuperoptInlinePassBase<SuperoptInlinePass> {
   using Base::Base;
 
-  /// A copy of `callee` in one block, or null if it must not be inlined.
-  OwningOpRef<func::FuncOp> prepare(func::FuncOp callee) {
+  /// The template has no copy if `callee` must not be inlined.
+  Template prepare(func::FuncOp callee) {
     if (!rvsdg::canStructure(callee))
-      return nullptr;
+      return {};
     if (!all && (callee.getNoInline() || callee->hasAttr(numericsAttrName) ||
                  callee->hasAttr(accuracyAttrName)))
-      return nullptr;
-    unsigned opsLeft = all ? maxOpsForBackend : maxOps;
+      return {};
+    Template result;
     WalkResult walk = callee.getBody().walk([&](Operation *op) {
-      return opsLeft-- > 0 && isMovable(op) ? WalkResult::advance()
-                                            : WalkResult::interrupt();
+      result.hasAffineOps |= op->getName().getDialectNamespace() == "affine";
+      return ++result.numOps <= largeCallee && isMovable(op)
+                 ? WalkResult::advance()
+                 : WalkResult::interrupt();
     });
     if (walk.wasInterrupted())
-      return nullptr;
-    OwningOpRef<func::FuncOp> copy = callee.clone();
-    if (failed(rvsdg::structure(*copy)) ||
-        !isa<func::ReturnOp>(copy->front().back()))
-      return nullptr;
-    return copy;
+      return {};
+    result.copy = callee.clone();
+    if (failed(rvsdg::structure(*result.copy)) ||
+        !isa<func::ReturnOp>(result.copy->front().back()))
+      return {};
+    return result;
   }
 
-  bool mayInline(func::CallOp call) {
-    return all || (!call.getNoInline() &&
-                   call->getDiscardableAttrDictionary().empty());
+  bool shouldInline(func::CallOp call, const Template &callee,
+                    bool isOnlyCall) {
+    if (!callee.copy ||
+        (callee.hasAffineOps &&
+         !call->getParentOp()->hasTrait<OpTrait::AffineScope>()))
+      return false;
+    if (all)
+      return true;
+    if (call.getNoInline() || !call->getDiscardableAttrDictionary().empty())
+      return false;
+    bool isPromising = isOnlyCall || isRepeated(call) ||
+                       llvm::any_of(call.getOperands(), [](Value operand) {
+                         return matchPattern(operand, m_Constant());
+                       });
+    return callee.numOps <= (isPromising ? moderateCallee : smallCallee);
   }
 
   void runOnOperation() override {
@@ -90,8 +125,12 @@ struct SuperoptInlinePass
           call, call.getCalleeAttr());
     };
 
+    DenseMap<Operation *, unsigned> numCalls;
+    getOperation().walk(
+        [&](func::CallOp call) { ++numCalls[getCallee(call)]; });
+
     // Callees come first, so each is copied with its own calls inlined.
-    DenseMap<Operation *, OwningOpRef<func::FuncOp>> copies;
+    DenseMap<Operation *, Template> templates;
     DenseSet<Operation *> inlinable;
     const CallGraph graph(getOperation());
     for (auto scc = llvm::scc_begin(&graph); !scc.isAtEnd(); ++scc) {
@@ -100,13 +139,13 @@ struct SuperoptInlinePass
           continue;
         node->getCallableRegion()->walk([&](func::CallOp call) {
           func::FuncOp callee = getCallee(call);
-          if (!inlinable.contains(callee) || !mayInline(call))
+          if (!inlinable.contains(callee))
             return;
-          auto [copy, isNew] = copies.try_emplace(callee);
+          auto [entry, isNew] = templates.try_emplace(callee);
           if (isNew)
-            copy->second = prepare(callee);
-          if (copy->second)
-            inlineCall(call, copy->second->front());
+            entry->second = prepare(callee);
+          if (shouldInline(call, entry->second, numCalls[callee] == 1))
+            inlineCall(call, entry->second.copy->front());
         });
         if (!scc.hasCycle())
           inlinable.insert(node->getCallableRegion()->getParentOp());

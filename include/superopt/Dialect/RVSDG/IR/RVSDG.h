@@ -7,7 +7,7 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
+
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -18,12 +18,5 @@
 
 #define GET_OP_CLASSES
 #include "superopt/Dialect/RVSDG/IR/RVSDGOps.h.inc"
-
-namespace mlir::superopt::rvsdg {
-
-/// The lambda of a function in rvsdg form, or null.
-LambdaOp getLambda(FunctionOpInterface function);
-
-} // namespace mlir::superopt::rvsdg
 
 #endif // SUPEROPT_DIALECT_RVSDG_IR_RVSDG_H

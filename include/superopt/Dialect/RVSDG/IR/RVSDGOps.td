@@ -51,17 +51,19 @@ class RVSDG_RegionOp<string mnemonic, list<Trait> traits = []>
   let hasRegionVerifier = 1;
 }
 
-def RVSDG_LambdaOp : RVSDG_RegionOp<"lambda"> {
-  let summary = "The body of a function";
+def RVSDG_LambdaOp : RVSDG_RegionOp<"lambda", [RecursiveMemoryEffects]> {
+  let summary = "The body of a function, or of a block";
   let description = [{
     Opens the state chain and captures the arguments of the function around it.
     The function op itself stays, so any function-like op can be optimized and
-    functions run in parallel.
+    functions run in parallel. A block that cannot be structured, or that
+    belongs to an op that is not modelled, holds a lambda and its terminator.
 
     The optional `original` region is the body as the user wrote it. A pass
     that finds a gain erases it; if it survives, the export restores it.
     `linalg` says that elementwise ops on tensors came from `linalg` ops and
-    leave as such.
+    leave as such. `settled` says that the body was extracted from an e-graph
+    and has not changed since.
 
     ```mlir
     %r = rvsdg.lambda -> f32 {
@@ -71,11 +73,11 @@ def RVSDG_LambdaOp : RVSDG_RegionOp<"lambda"> {
     }
     ```
   }];
-  let arguments = (ins UnitAttr:$linalg);
+  let arguments = (ins UnitAttr:$linalg, UnitAttr:$settled);
   let results = (outs Variadic<AnyType>:$outputs);
   let regions = (region SizedRegion<1>:$body, AnyRegion:$original);
   let assemblyFormat = [{
-    (`linalg` $linalg^)? (`->` type($outputs)^)? $body
+    (`linalg` $linalg^)? (`settled` $settled^)? (`->` type($outputs)^)? $body
     (`original` $original^)? attr-dict
   }];
   let extraClassDeclaration = [{
@@ -146,6 +148,9 @@ def RVSDG_ForOp : RVSDG_RegionOp<"for",
     Counts as `scf.for` does. The body takes the state, the counter and the
     carried values.
 
+    An `affine` loop was an `affine.for`, and leaves as one. A bound that is
+    not a constant keeps its map in an `affine.max` or `affine.min`.
+
     ```mlir
     %s1, %r = rvsdg.for %s, %lb to %ub step %c1 : index
         carry(%x : f32) -> f32 {
@@ -159,13 +164,20 @@ def RVSDG_ForOp : RVSDG_RegionOp<"for",
                        AnySignlessIntegerOrIndex:$lowerBound,
                        AnySignlessIntegerOrIndex:$upperBound,
                        AnySignlessIntegerOrIndex:$step,
-                       Variadic<AnyType>:$inits, UnitAttr:$unsignedCmp);
+                       Variadic<AnyType>:$inits, UnitAttr:$unsignedCmp,
+                       UnitAttr:$affine);
   let results = (outs RVSDG_State:$next, Variadic<AnyType>:$outputs);
   let regions = (region SizedRegion<1>:$body);
   let assemblyFormat = [{
-    (`unsigned` $unsignedCmp^)? $state `,` $lowerBound `to` $upperBound
-    `step` $step `:` type($step) (`carry` `(` $inits^ `:` type($inits) `)`)?
-    (`->` type($outputs)^)? $body attr-dict
+    (`affine` $affine^)? (`unsigned` $unsignedCmp^)? $state `,`
+    $lowerBound `to` $upperBound `step` $step `:` type($step)
+    (`carry` `(` $inits^ `:` type($inits) `)`)? (`->` type($outputs)^)?
+    $body attr-dict
+  }];
+  let extraClassDeclaration = [{
+    Value getCounter() { return getBody().getArgument(1); }
+    /// The number of trips, if constants fix it.
+    std::optional<uint64_t> getTripCount();
   }];
 }
 
@@ -190,7 +202,7 @@ def RVSDG_EffectOp : RVSDG_RegionOp<"effect"> {
   }];
 }
 
-def RVSDG_YieldOp : RVSDG_Op<"yield", [Terminator,
+def RVSDG_YieldOp : RVSDG_Op<"yield", [Pure, Terminator,
     ParentOneOf<["LambdaOp", "GammaOp", "ThetaOp", "ForOp", "EffectOp"]>]> {
   let summary = "Ends a region";
   let arguments = (ins Variadic<AnyType>:$values);

@@ -21,17 +21,6 @@ bool isValueOp(Operation *op);
 /// Whether `op` needs no place on the state chain.
 bool isStateless(Operation *op);
 
-/// Whether `op` is a branch or a loop whose regions are in rvsdg form.
-bool isStructural(Operation *op);
-
-/// Whether `op` stands directly in a lambda, a branch or a loop, and not inside
-/// an op that is not modelled.
-bool isInSkeleton(Operation *op);
-
-/// Calls `callback` on the ops of `region` and of the structural ops in it, in
-/// program order, each before the ops that it holds.
-void walkSkeleton(Region &region, function_ref<void(Operation *)> callback);
-
 /// The integer or float that `value` is, or holds in every element, or null.
 TypedAttr getSplatConstant(Value value);
 
@@ -53,10 +42,6 @@ Value createSplat(OpBuilder &builder, Location loc, TypedAttr scalar,
 /// As above, for the shape of `type` with the given dynamic sizes.
 Value createSplat(OpBuilder &builder, Location loc, TypedAttr scalar, Type type,
                   ValueRange sizes);
-
-/// Erases the ops of `region`, at any depth of rvsdg regions, that have no
-/// effect and that nothing uses.
-void eraseDeadValues(Region &region);
 
 } // namespace mlir::superopt::rvsdg
 

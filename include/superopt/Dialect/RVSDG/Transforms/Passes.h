@@ -3,8 +3,7 @@
 #ifndef SUPEROPT_DIALECT_RVSDG_TRANSFORMS_PASSES_H
 #define SUPEROPT_DIALECT_RVSDG_TRANSFORMS_PASSES_H
 
-#include "mlir/Interfaces/FunctionInterfaces.h"
-#include "mlir/Pass/Pass.h"
+#include "superopt/Support/FunctionPass.h"
 
 namespace mlir::superopt::rvsdg {
 

@@ -3,7 +3,7 @@
 #ifndef SUPEROPT_DIALECT_RVSDG_TRANSFORMS_PASSES_TD
 #define SUPEROPT_DIALECT_RVSDG_TRANSFORMS_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "superopt/Support/FunctionPass.td"
 
 def SuperoptInlinePass : Pass<"superopt-inline", "::mlir::ModuleOp"> {
   let summary = "Inlines calls, so that a callee is optimized inside its callers";
@@ -12,10 +12,12 @@ def SuperoptInlinePass : Pass<"superopt-inline", "::mlir::ModuleOp"> {
     callee's branches become `scf` ops on the way, so a call inside a `linalg`
     body is inlined too. Nothing is folded and no symbol is removed.
 
-    A call stays if it is recursive or has attributes, or if its callee is
-    large, is marked `no_inline`, has numerics of its own, or holds an op whose
-    meaning could depend on the function around it. Such a callee is marked
-    `superopt.called`, which keeps it strict.
+    A callee is worth its size if it is small, or if it is of moderate size and
+    the call is its only one, is in a loop or passes a constant. A call stays
+    if it is recursive or has attributes, or if its callee is marked
+    `no_inline`, has numerics of its own, or holds an op whose meaning could
+    depend on the function around it. A public callee of a call that stays is
+    marked `superopt.called`, which keeps it strict.
   }];
   let options = [
     Option<"all", "all", "bool", "false",
@@ -25,6 +27,63 @@ def SuperoptInlinePass : Pass<"superopt-inline", "::mlir::ModuleOp"> {
     "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
     "::mlir::ub::UBDialect"
   ];
+}
+
+def SimplifyBranchesPass : FunctionPass<"rvsdg-simplify-branches"> {
+  let summary = "Folds branches, or turns them into selects";
+  let description = [{
+    Replaces a gamma with one arm if its predicate is a constant or was already
+    tested, and an output with its value if all arms give the same. A two-way
+    gamma of a few cheap ops that cannot trap becomes `arith.select` ops.
+  }];
+  let options = [
+    Option<"targetName", "target", "std::string", [{"generic"}],
+           "The target whose costs to use">
+  ];
+}
+
+def SimplifyLoopsPass : FunctionPass<"rvsdg-simplify-loops"> {
+  let summary = "Finds carried values that never change or equal another";
+  let description = [{
+    Replaces the uses of such a value with its initial value or its twin.
+    `rvsdg-prune` then removes it.
+  }];
+}
+
+def PrunePass : FunctionPass<"rvsdg-prune"> {
+  let summary = "Removes what no result or effect needs";
+  let description = [{
+    Removes dead ops, loads, branches, counted loops, outputs and carried
+    values, also those that only feed one another. A theta stays, since it may
+    not end. An op that is now known not to trap leaves the state chain.
+  }];
+}
+
+def UnrollPass : FunctionPass<"rvsdg-unroll"> {
+  let summary = "Unrolls short constant loops completely";
+  let options = [
+    Option<"maxTrips", "max-trips", "unsigned", "8", "The most trips">,
+    Option<"maxOps", "max-ops", "unsigned", "128",
+           "The most ops that the copies may have together">
+  ];
+}
+
+def ReduceStrengthPass : FunctionPass<"rvsdg-reduce-strength"> {
+  let summary = "Turns products of a loop's counter into running sums";
+  let description = [{
+    Replaces `arith.muli` of the counter and an invariant with a carried value.
+    Affine loops are left for affine analyses to read.
+  }];
+}
+
+def ForwardMemoryPass : FunctionPass<"rvsdg-forward-memory"> {
+  let summary = "Removes loads whose value is known";
+  let description = [{
+    Follows the state chain, into branches and loops, and replaces a `memref`
+    or `affine` load with the value last loaded from or stored to that element,
+    unless something that may alias it was written since. Arguments may alias.
+    An op that may trap is likewise replaced by an equal one before it.
+  }];
 }
 
 #endif // SUPEROPT_DIALECT_RVSDG_TRANSFORMS_PASSES_TD

@@ -7,8 +7,8 @@
 
 namespace mlir::superopt::rvsdg {
 
-/// Whether the body of `function` is one block, or can be made one: it is a
-/// `func.func` whose blocks end in plain branches and returns.
+/// Whether `function` is a `func.func` whose body is one block, or can be made
+/// one: its blocks end in `cf` branches and returns.
 bool canStructure(FunctionOpInterface function);
 
 /// Makes the body of such a function one block, with `scf` ops for its

@@ -1,0 +1,74 @@
+//===- Costs.cpp - What nodes and source ops cost -------------------------===//
+
+#include "Costs.h"
+
+#include "superopt/Dialect/RVSDG/IR/Values.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+/// The guess for a size that is not known before the program runs.
+constexpr double dynamicSize = 1024;
+/// What an op costs by its presence alone, in additions.
+constexpr double sizeCost = 1.0 / 64;
+
+double superopt::countElements(Type type) {
+  if (auto tuple = dyn_cast<TupleType>(type); tuple && tuple.size())
+    type = tuple.getType(0);
+  double count = 1;
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    for (int64_t size : tensor.getShape())
+      count *= ShapedType::isDynamic(size) ? dynamicSize
+                                           : std::max<int64_t>(size, 1);
+  return count;
+}
+
+static double getOpCost(StringRef name, Type operandType, Type resultType,
+                        const Target &target, bool approximate) {
+  // Constants, sizes and views are addressing, of which no form has less.
+  if (llvm::is_contained<StringRef>(
+          {"", "arith.constant", "memref.dim", "tensor.dim", "rvsdg.view"},
+          name))
+    return 0;
+  return target.getCost(name, getElementTypeOrSelf(operandType), approximate) *
+         countElements(resultType);
+}
+
+double superopt::getCost(const Graph &graph, const Graph::Node &node,
+                         const Target &target, bool approximate) {
+  uint32_t operand = node.children.empty() ? node.eclass : node.children[0];
+  return getOpCost(node.getOpName(), graph.classes[operand].type,
+                   graph.classes[node.eclass].type, target, approximate);
+}
+
+double superopt::getCostAt(double once, const Scope &scope) {
+  return once == 0 ? 0 : once * scope.frequency + sizeCost;
+}
+
+double superopt::getSourceCost(const Graph &graph, const Skeleton &skeleton,
+                               const Target &target) {
+  SetVector<Operation *> ops;
+  auto visit = [&](Value value) {
+    Operation *op = value.getDefiningOp();
+    if (op && skeleton.getScope(op) && rvsdg::isValueOp(op))
+      ops.insert(op);
+  };
+  for (Graph::Root root : graph.roots)
+    if (root.strict)
+      visit(root.use.getSource());
+  double cost = 0;
+  for (size_t index = 0; index != ops.size(); ++index) {
+    Operation *op = ops[index];
+    llvm::for_each(op->getOperands(), visit);
+    Type type = op->getResult(0).getType();
+    cost += getCostAt(
+        getOpCost(op->getName().getStringRef(),
+                  op->getNumOperands() ? op->getOperand(0).getType() : type,
+                  type, target, /*approximate=*/false),
+        *skeleton.getScope(op));
+  }
+  return cost;
+}
