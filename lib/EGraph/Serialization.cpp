@@ -1,102 +1,121 @@
 //===- Serialization.cpp - The JSON format of extraction-gym --------------===//
 
 #include "superopt/EGraph/Serialization.h"
+#include "JSONReader.h"
 
-#include "llvm/ADT/StringMap.h"
-#include "llvm/Support/JSON.h"
-
-#include <cmath>
+#include "llvm/ADT/DenseMap.h"
 
 using namespace egraph;
 using namespace llvm;
 
-/// LLVM's parser recurses once for each level.
-constexpr int maxNesting = 64;
-
-static bool nestsTooDeeply(StringRef text) {
-  int depth = 0;
-  bool inString = false;
-  for (size_t i = 0; i < text.size() && depth <= maxNesting; ++i) {
-    char c = text[i];
-    if (c == '"')
-      inString = !inString;
-    else if (inString)
-      i += c == '\\';
-    else
-      depth += (c == '[' || c == '{') - (c == ']' || c == '}');
-  }
-  return depth > maxNesting;
-}
-
 namespace {
-struct FileNode {
-  std::string eclass;
-  std::vector<std::string> children;
-  double cost = 1;
-  bool subsumed = false;
+class ProblemReader {
+public:
+  explicit ProblemReader(StringRef text) : json(text) {}
+  Expected<NamedProblem> read();
+
+private:
+  /// A name that may be defined further down.
+  struct Reference {
+    const char *position;
+    StringRef name;
+  };
+  Reference readReference() { return {json.getPosition(), json.readString()}; }
+  void readNode(StringRef name);
+  void resolveChildren();
+
+  JSONReader json;
+  NamedProblem named;
+  DenseMap<StringRef, uint32_t> classes, classOfNode;
+  /// Until they are resolved, a node's children are indices into this.
+  std::vector<Reference> children;
 };
-
-bool fromJSON(const json::Value &value, FileNode &node, json::Path path) {
-  json::ObjectMapper object(value, path);
-  if (!object || !object.map("eclass", node.eclass) ||
-      !object.mapOptional("children", node.children) ||
-      !object.mapOptional("cost", node.cost) ||
-      !object.mapOptional("subsumed", node.subsumed))
-    return false;
-  if (node.cost >= 0 && std::isfinite(node.cost))
-    return true;
-  path.field("cost").report("expected a finite number that is not negative");
-  return false;
-}
-
-struct File {
-  std::map<std::string, FileNode> nodes;
-  std::vector<std::string> roots;
-};
-
-bool fromJSON(const json::Value &value, File &file, json::Path path) {
-  json::ObjectMapper object(value, path);
-  return object && object.map("nodes", file.nodes) &&
-         object.map("root_eclasses", file.roots);
-}
 } // namespace
 
-Expected<NamedProblem> egraph::parseProblem(StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
-  if (nestsTooDeeply(text))
-    return createStringError("the JSON nests more than " + Twine(maxNesting) +
-                             " levels deep");
-  Expected<File> file = json::parse<File>(text, "graph");
-  if (!file)
-    return file.takeError();
+void ProblemReader::readNode(StringRef name) {
+  const char *start = json.getPosition();
+  ExtractionProblem::Node node{Extraction::none, /*cost=*/1, {}};
+  bool subsumed = false;
+  json.readObject([&](StringRef key) {
+    if (key == "eclass") {
+      auto [entry, isNew] =
+          classes.try_emplace(json.readString(), classes.size());
+      if (isNew)
+        named.classNames.emplace_back(entry->first);
+      node.eclass = entry->second;
+    } else if (key == "children") {
+      json.readArray([&] {
+        node.children.push_back(children.size());
+        children.push_back(readReference());
+      });
+    } else if (key == "cost") {
+      const char *position = json.getPosition();
+      node.cost = json.readNumber();
+      if (node.cost < 0)
+        json.fail(position, "a cost cannot be negative");
+    } else if (key == "subsumed") {
+      subsumed = json.readBool();
+    } else {
+      json.skipValue();
+    }
+  });
+  if (node.eclass == Extraction::none)
+    return json.fail(start, "node '" + name + "' has no 'eclass'");
+  if (!classOfNode.try_emplace(name, node.eclass).second)
+    return json.fail(start, "node '" + name + "' is defined twice");
+  if (subsumed)
+    return;
+  named.nodeNames.emplace_back(name);
+  named.problem.nodes.push_back(std::move(node));
+}
 
-  NamedProblem named;
-  StringMap<uint32_t> classes, classOfNode;
-  for (const auto &[name, node] : file->nodes) {
-    auto [entry, isNew] = classes.try_emplace(node.eclass, classes.size());
-    if (isNew)
-      named.classNames.push_back(node.eclass);
-    classOfNode[name] = entry->second;
-  }
-  named.problem.numClasses = classes.size();
-
-  for (const auto &[name, node] : file->nodes) {
-    if (node.subsumed)
-      continue;
-    named.nodeNames.push_back(name);
-    named.problem.nodes.push_back({classOfNode[name], node.cost, {}});
-    for (const std::string &child : node.children) {
-      auto &ids = classOfNode.contains(child) ? classOfNode : classes;
-      if (!ids.contains(child))
-        return createStringError("node '" + name + "' has an unknown child '" +
-                                 child + "'");
-      named.problem.nodes.back().children.push_back(ids[child]);
+void ProblemReader::resolveChildren() {
+  for (auto [name, node] : zip_equal(named.nodeNames, named.problem.nodes)) {
+    for (uint32_t &child : node.children) {
+      Reference reference = children[child];
+      if (auto entry = classOfNode.find(reference.name);
+          entry != classOfNode.end())
+        child = entry->second;
+      else if (classes.contains(reference.name))
+        child = classes[reference.name];
+      else
+        return json.fail(reference.position, "node '" + name +
+                                                 "' has an unknown child '" +
+                                                 reference.name + "'");
     }
   }
-  for (const std::string &root : file->roots) {
-    if (!classes.contains(root))
-      return createStringError("the root '" + root + "' is not a class");
-    named.problem.roots.push_back(classes[root]);
+}
+
+Expected<NamedProblem> ProblemReader::read() {
+  const char *start = json.getPosition();
+  std::vector<Reference> roots;
+  bool hasNodes = false, hasRoots = false;
+  json.readObject([&](StringRef key) {
+    if (key == "nodes") {
+      hasNodes = true;
+      json.readObject([&](StringRef name) { readNode(name); });
+    } else if (key == "root_eclasses") {
+      hasRoots = true;
+      json.readArray([&] { roots.push_back(readReference()); });
+    } else {
+      json.skipValue();
+    }
+  });
+  if (!hasNodes || !hasRoots)
+    json.fail(start, "expected the keys 'nodes' and 'root_eclasses'");
+
+  named.problem.numClasses = classes.size();
+  resolveChildren();
+  for (Reference root : roots) {
+    if (!classes.contains(root.name))
+      json.fail(root.position, "the root '" + root.name + "' is not a class");
+    named.problem.roots.push_back(classes.lookup(root.name));
   }
-  return named;
+  if (Error error = json.finish())
+    return error;
+  return std::move(named);
+}
+
+Expected<NamedProblem> egraph::parseProblem(StringRef json) {
+  return ProblemReader(json).read();
 }

@@ -1,70 +1,97 @@
 //===- superopt-egraph.cpp - The e-graph engine on its own ----------------===//
 
-#include "superopt/EGraph/Serialization.h"
+#include "Commands.h"
 
-#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/JSON.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 
-#include <cmath>
+#include <unistd.h>
 
 using namespace egraph;
+using namespace egraph::tool;
 using namespace llvm;
 
-static int fail(const Twine &message) {
+static int runVerify(Arguments arguments) {
+  return runNeighbor("superopt-verify-rules", arguments.drop_front(),
+                     "it is built only where Z3 (libz3-dev) is installed");
+}
+
+namespace {
+struct Command {
+  StringLiteral name, summary;
+  int (*run)(Arguments);
+};
+} // namespace
+
+constexpr Command commands[] = {
+    {"extract", "Choose a cheap term from an extraction-gym JSON file",
+     runExtract},
+    {"saturate", "Rewrite uninterpreted terms and count the nodes",
+     runSaturate},
+    {"verify", "Check the rules of a rule file with a solver", runVerify},
+};
+
+static const Command *lookupCommand(StringRef name) {
+  for (const Command &command : commands)
+    if (command.name == name)
+      return &command;
+  return nullptr;
+}
+
+cl::OptionCategory &tool::getCategory() {
+  static cl::OptionCategory category("Options");
+  return category;
+}
+
+void tool::parseOptions(Arguments arguments) {
+  std::string name = std::string("superopt-egraph ") + arguments.front();
+  SmallVector<const char *> words(arguments);
+  words.front() = name.c_str();
+  cl::HideUnrelatedOptions(getCategory());
+  cl::ParseCommandLineOptions(words.size(), words.data(),
+                              lookupCommand(arguments.front())->summary);
+}
+
+int tool::fail(const Twine &message) {
   WithColor::error(errs(), "superopt-egraph") << message << "\n";
   return 1;
 }
 
-static int extract(StringRef path) {
+std::unique_ptr<MemoryBuffer> tool::readFile(StringRef path) {
   auto buffer = MemoryBuffer::getFileOrSTDIN(path);
-  if (!buffer)
-    return fail("cannot read '" + path + "': " + buffer.getError().message());
-  Expected<NamedProblem> named = parseProblem((*buffer)->getBuffer());
-  if (!named)
-    return fail(path + ": " + toString(named.takeError()));
+  if (buffer)
+    return std::move(*buffer);
+  fail("cannot read '" + path + "': " + buffer.getError().message());
+  return nullptr;
+}
 
-  Extraction extraction = extractGreedy(named->problem);
-  for (uint32_t root : named->problem.roots)
-    if (extraction.choices[root] == Extraction::none)
-      return fail(path + ": no finite term computes the root '" +
-                  named->classNames[root] + "'");
-  if (!std::isfinite(extraction.cost))
-    return fail(path + ": the total cost overflows");
-
-  json::OStream out(outs(), /*IndentSize=*/2);
-  out.object([&] {
-    out.attribute("cost", extraction.cost);
-    // A greedy choice proves nothing.
-    out.attribute("optimal", false);
-    out.attributeObject("choices", [&] {
-      for (uint32_t eclass : extraction.order)
-        out.attribute(named->classNames[eclass],
-                      named->nodeNames[extraction.choices[eclass]]);
-    });
-  });
-  outs() << "\n";
-  return 0;
+int tool::runNeighbor(StringRef program, Arguments words,
+                      StringRef hintIfMissing) {
+  SmallString<128> path(sys::fs::getMainExecutable(
+      "superopt-egraph", reinterpret_cast<void *>(&runNeighbor)));
+  sys::path::remove_filename(path);
+  sys::path::append(path, program);
+  SmallVector<const char *> argv = {path.c_str()};
+  append_range(argv, words);
+  argv.push_back(nullptr);
+  execv(argv.front(), const_cast<char **>(argv.data()));
+  std::error_code error = errnoAsErrorCode();
+  return fail("cannot run '" + path + "': " +
+              (sys::fs::exists(path) ? error.message() : hintIfMissing.str()));
 }
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
-  enum class Extractor { Greedy };
-  cl::OptionCategory category("Options");
-  cl::SubCommand extractCommand(
-      "extract", "Choose a cheap term from an extraction-gym JSON file");
-  cl::opt<std::string> path(cl::Positional, cl::Required, cl::desc("FILE.json"),
-                            cl::sub(extractCommand), cl::cat(category));
-  cl::opt<Extractor> extractor(
-      "extractor", cl::desc("How to choose"),
-      cl::values(clEnumValN(Extractor::Greedy, "greedy",
-                            "Greedily, then with local improvement")),
-      cl::sub(extractCommand), cl::cat(category));
-  cl::HideUnrelatedOptions(category);
-  cl::ParseCommandLineOptions(argc, argv, "superopt's e-graph engine\n");
-  if (!extractCommand)
-    return fail("expected a command: superopt-egraph extract FILE.json");
-  return extract(path);
+  StringRef name = argc > 1 ? argv[1] : "";
+  if (const Command *command = lookupCommand(name))
+    return command->run(Arguments(argv + 1, argc - 1));
+  if (name != "--help" && name != "-h")
+    return fail("expected a command; 'superopt-egraph --help' lists them");
+  outs() << "USAGE: superopt-egraph COMMAND [--help] ...\n\nCOMMANDS:\n";
+  for (const Command &command : commands)
+    outs() << "  " << left_justify(command.name, 10) << command.summary << "\n";
+  return 0;
 }

@@ -19,7 +19,7 @@ struct NamedProblem {
 
 /// Reads `{"nodes": {id: {"eclass", "children", "cost"}}, "root_eclasses"}`.
 /// A child is the id of any node of its class, or else of the class itself.
-/// Nodes are numbered in the order of their ids.
+/// Nodes keep the order of the file. An error starts with `LINE:COLUMN: `.
 llvm::Expected<NamedProblem> parseProblem(llvm::StringRef json);
 
 } // namespace egraph
