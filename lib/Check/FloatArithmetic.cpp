@@ -157,6 +157,8 @@ static Scalar applyIn(const FloatFunction &function,
     }
     if (function.accuracy != FloatFunction::Exact)
       result.bound += format.getRoundingError(exact);
+    if (function.trait == FloatFunction::Saturating && std::abs(exact) == 1)
+      result.flags |= Scalar::Saturated;
     result.flags &= ~Scalar::Overflowed;
   } else if (result.is(Scalar::Overflowed)) {
     if (std::isnan(exact) || function.trait == FloatFunction::Compressing)

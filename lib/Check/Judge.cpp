@@ -30,6 +30,13 @@ static bool isUnbounded(const Hull<double> &hull) {
   return hull.lo == -infinity && hull.hi == infinity;
 }
 
+/// The reference's own error: it rounds where the source does, with more bits.
+static double getDoubt(const Scalar &expected, const Format &format) {
+  if (expected.is(Scalar::Saturated))
+    return 0;
+  return expected.bound * (format.width == 64 ? 0x1p-11 : 0x1p-29);
+}
+
 /// Whether the rules for summed results apply to `expected`.
 static bool isSummed(const Scalar &expected) {
   return (expected.flags & (Scalar::Summed | Scalar::Undetermined |
@@ -82,9 +89,13 @@ Judge::measureRelaxed(double out, const Scalar &expected,
   if (!std::isfinite(reference))
     return Measure{reference, infinity, 0, /*isKept=*/false};
 
+  // The source meets the budget only if it does so beyond doubt.
+  double doubt = getDoubt(expected, format);
+  double source =
+      expected.machine + std::copysign(doubt, expected.machine - reference);
   double allowance =
-      getAllowance({double(reference), expected.machine, expected.bound},
-                   *format.semantics, policy.budget);
+      doubt + getAllowance({double(reference), source, expected.bound},
+                           *format.semantics, policy.budget);
   double reach = getReach(expected.strict, reference, out);
   if (expected.is(Scalar::Forked))
     allowance += reach;

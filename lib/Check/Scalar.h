@@ -102,6 +102,9 @@ struct Scalar {
     NoReference = 1 << 4,
     /// A comparison of two values that are within rounding error of each other.
     Close = 1 << 5,
+    /// It follows from a function at its limit, where `reference` is far more
+    /// accurate than its type suggests.
+    Saturated = 1 << 6,
   };
 
   /// The source over the reals, with the decisions of `machine`.

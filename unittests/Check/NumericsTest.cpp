@@ -164,6 +164,14 @@ TEST_F(Numerics, EitherAnswerIsRightAfterOverflow) {
   EXPECT_FALSE(passes({1.f}, {INFINITY}));
 }
 
+TEST_F(Numerics, TheReferenceKnowsWhenItCancels) {
+  policy = budget;
+  loadScalar(2, "%s = arith.addf %x, %y : !t\n%r = arith.subf %s, %y : !t");
+  EXPECT_TRUE(passes({1e21f, 2e38f}, {0.f}));
+  EXPECT_TRUE(passes({1e21f, 2e38f}, {1e21f}));
+  EXPECT_FALSE(passes({1.f, 1024.f}, {1.0001f}));
+}
+
 TEST_F(Numerics, BudgetRejectsThePadeGelu) {
   policy = budget;
   loadScalar(1, R"(%half = arith.constant 0.5 : !t
