@@ -1,10 +1,12 @@
 """The CPU: its peers, and timing by the wall clock."""
 
+import functools
+import importlib
 import os
 import platform
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +41,22 @@ def time_for(call: Call, seconds: float) -> list[float]:
     return times
 
 
+def numba_map(formula: Formula, parallel: bool) -> Callable[[Array, Array], Array]:
+    """A `prange` loop, which is several times faster than a parallel ufunc."""
+    numba = importlib.import_module("numba")
+    scalar = numba.njit(formula.scalar, fastmath=True, inline="always")
+    prange = numba.prange
+
+    def loop(output: Array, x: Array) -> Array:
+        for i in prange(len(x)):
+            output[i] = scalar(x[i])
+        return output
+
+    compiled: Callable[[Array, Array], Array]
+    compiled = numba.njit(loop, fastmath=True, parallel=parallel)
+    return compiled
+
+
 class Cpu:
     xp: Any = np
 
@@ -68,16 +86,9 @@ class Cpu:
             return lambda: formula.arrays(np, *inputs)
         if name == "XLA":
             return xla_peer(formula, inputs, "cpu")
-        import numba
-
-        target = {"Numba": "cpu", "Numba parallel": "parallel"}[name]
-        types = ", ".join(str(array.dtype) for array in inputs)
-        vectorize: Any = numba.vectorize
-        ufunc = vectorize(
-            [f"{inputs[0].dtype}({types})"], target=target, fastmath=True
-        )(formula.scalar)
+        parallel = {"Numba": False, "Numba parallel": True}[name]
         output = self.upload(np.full_like(inputs[0], np.nan))
-        return lambda: ufunc(*inputs, out=output)
+        return functools.partial(numba_map(formula, parallel), output, *inputs)
 
     def time(self, calls: Mapping[str, Call]) -> dict[str, list[float]]:
         times: dict[str, list[float]] = {name: [] for name in calls}

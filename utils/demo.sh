@@ -20,9 +20,9 @@ run() {
   "$bin/superopt-run" "$program" --input=${length}xf32 --input=${length}xf32 "$@"
 }
 
-# Prints the median in a report of superopt-run, in nanoseconds.
+# Prints the median time of a run with these options, in nanoseconds.
 median_ns() {
-  [[ $1 =~ median\ ([0-9]+)\.([0-9]{3})\ us ]] || die "superopt-run gave no time"
+  [[ $(run --benchmark "$@") =~ median\ ([0-9]+)\.([0-9]{3})\ us ]] || die "superopt-run gave no time"
   echo $((10#${BASH_REMATCH[1]}${BASH_REMATCH[2]}))
 }
 
@@ -41,7 +41,7 @@ stock_median_ns() {
 # show NAME NANOSECONDS
 show() {
   local ratio=$((($2 * 100 + after / 2) / after))
-  printf '%-40s %7d.%02d us %5d.%02dx\n' "$1" \
+  printf '%-50s %7d.%02d us %5d.%02dx\n' "$1" \
     $(($2 / 1000)) $(($2 % 1000 / 10)) $((ratio / 100)) $((ratio % 100))
 }
 
@@ -57,16 +57,19 @@ cat "$program"
 say "After superopt-opt --superopt='target=$target rtol=$rtol atol=$atol'"
 "$bin/superopt-opt" --superopt="target=$target rtol=$rtol atol=$atol" "$program"
 
-say "Running $length elements with superopt-run --target=$target --check --benchmark"
-report=$(run --target=$target --rtol=$rtol --atol=$atol --check --benchmark) ||
-  die "the optimized program failed: $report"
-printf '%s\n' "$report"
-after=$(median_ns "$report")
+say "Running $length elements with superopt-run --target=$target --check"
+run --target=$target --rtol=$rtol --atol=$atol --check
 
-say "Median time, and the speed-up of the optimized program over each"
+# The two take turns, since a busy machine can slow down a whole run.
+say "Time (the best of 5 medians), and the optimized program's speed-up over each"
+after= before=
+for _ in {1..5}; do
+  ns=$(median_ns --target=$target --rtol=$rtol --atol=$atol)
+  after=$((ns < ${after:-ns} ? ns : ${after:-ns}))
+  ns=$(median_ns --target=$target --optimize=false)
+  before=$((ns < ${before:-ns} ? ns : ${before:-ns}))
+done
 show "optimized" "$after"
-report=$(run --target=$target --optimize=false --benchmark)
-before=$(median_ns "$report")
 show "unoptimized, with the same back end" "$before"
 
 mlir_opt=$(llvm_tool mlir-opt)
@@ -74,5 +77,5 @@ mlir_runner=$(llvm_tool mlir-runner)
 runner_utils=${mlir_dir%/cmake/mlir*}/libmlir_c_runner_utils.so
 if [[ $target == cpu && -n $mlir_opt && -n $mlir_runner && -f $runner_utils ]]; then
   stock=$(stock_median_ns)
-  show "stock MLIR (one thread, scalar libm)" "$stock"
+  show "stock MLIR (one thread, scalar libm; one median)" "$stock"
 fi

@@ -24,13 +24,17 @@ struct Extremes {
       points[count++] = -0.0;
       points[count++] = 0.0;
     }
+    // Domains end at these too.
+    for (Real edge : {-1, 1})
+      if (std::max(hull.lo - edge, edge - hull.hi) < 0)
+        points[count++] = edge;
     if (hull.hasNaN || count == 0)
       points[count++] = NAN;
   }
   const Real *begin() const { return points; }
   const Real *end() const { return points + count; }
 
-  Real points[5];
+  Real points[7];
   unsigned count = 0;
 };
 } // namespace

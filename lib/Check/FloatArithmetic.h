@@ -25,7 +25,7 @@ struct FloatFunction {
     Decision,
   };
   /// What is special about the function, beyond being monotonic in each
-  /// argument on either side of zero.
+  /// argument between -1, 0 and 1 and beyond them.
   enum Trait {
     Plain,
     /// Sine or cosine.

@@ -80,6 +80,11 @@ TEST_F(Numerics, MathOpsHaveFourUlpsThatPropagate) {
   EXPECT_TRUE(passes({1.f, 2.718f}, {step(e, 3) - 2.718f}));
   EXPECT_FALSE(passes({1.f, 2.718f}, {step(e, 6) - 2.718f}));
 
+  // `tanh` may be 1, where the domain of `asin` ends.
+  loadScalar(1, "%t = math.tanh %x : !t\n%r = math.asin %t : !t");
+  EXPECT_TRUE(passes({8.75f}, {std::asin(1.f)}));
+  EXPECT_FALSE(passes({8.75f}, {1.5709f}));
+
   loadScalar(1, "%r = math.sqrt %x : !t");
   EXPECT_FALSE(passes({2.f}, {step(std::sqrt(2.f), 1)}));
 }
