@@ -6,7 +6,7 @@ import os
 import platform
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,7 @@ def time_for(call: Call, seconds: float) -> list[float]:
     return times
 
 
-def numba_map(formula: Formula, parallel: bool) -> Callable[[Array, Array], Array]:
+def numba_map(formula: Formula, parallel: bool) -> Any:
     """A `prange` loop, which is several times faster than a parallel ufunc."""
     numba = importlib.import_module("numba")
     scalar = numba.njit(formula.scalar, fastmath=True, inline="always")
@@ -52,9 +52,7 @@ def numba_map(formula: Formula, parallel: bool) -> Callable[[Array, Array], Arra
             output[i] = scalar(x[i])
         return output
 
-    compiled: Callable[[Array, Array], Array]
-    compiled = numba.njit(loop, fastmath=True, parallel=parallel)
-    return compiled
+    return numba.njit(loop, fastmath=True, parallel=parallel)
 
 
 class Cpu:

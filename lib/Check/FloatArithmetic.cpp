@@ -161,7 +161,8 @@ static Scalar applyIn(const FloatFunction &function,
     }
     if (function.accuracy != FloatFunction::Exact)
       result.bound += format.getRoundingError(exact);
-    if (function.trait == FloatFunction::Saturating && std::abs(exact) == 1)
+    if (function.trait == FloatFunction::Saturating && std::abs(exact) == 1 &&
+        std::abs(reference[0]) > 1000)
       result.flags |= Scalar::Saturated;
     result.flags &= ~Scalar::Overflowed;
   } else if (result.is(Scalar::Overflowed)) {

@@ -75,14 +75,18 @@ Judge::measureRelaxed(double out, const Scalar &expected,
     return std::nullopt;
 
   // A NaN or an infinity must be the source's, unless the source overflows on
-  // the way to a finite reference. A sum's order can exchange the two.
+  // the way to a finite reference. Another order may exchange the two in a sum,
+  // or avoid a NaN that came of an overflow.
   long double reference = expected.reference;
   if (!std::isfinite(reference) || (std::isnan(expected.machine) && isStrict))
     reference = expected.machine;
   if (!std::isfinite(reference) || !std::isfinite(out)) {
-    bool isExchanged = expected.is(Scalar::Summed) && !std::isfinite(out) &&
-                       !std::isfinite(expected.machine) &&
-                       std::isnan(out) != std::isnan(expected.machine);
+    bool isExchanged =
+        std::isnan(expected.machine)
+            ? std::isinf(out) && (expected.is(Scalar::Summed) ||
+                                  !std::isnan(expected.reference))
+            : std::isinf(expected.machine) && std::isnan(out) &&
+                  expected.is(Scalar::Summed);
     if (isStrict || isExchanged || out == format.round(reference))
       return Measure{reference};
   }

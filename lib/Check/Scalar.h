@@ -102,8 +102,8 @@ struct Scalar {
     NoReference = 1 << 4,
     /// A comparison of two values that are within rounding error of each other.
     Close = 1 << 5,
-    /// It follows from a function at its limit, where `reference` is far more
-    /// accurate than its type suggests.
+    /// It follows from a function so near its limit that `reference` is exact
+    /// there, whatever `bound` suggests.
     Saturated = 1 << 6,
   };
 

@@ -164,6 +164,13 @@ TEST_F(Numerics, EitherAnswerIsRightAfterOverflow) {
   EXPECT_FALSE(passes({89.f}, {88.f}));
   EXPECT_TRUE(passes({1000.f}, {1000.f}));
 
+  loadScalar(2, R"(%e = math.exp %x : !t
+                   %p = arith.mulf %y, %y : !t
+                   %r = arith.subf %e, %p : !t)");
+  EXPECT_TRUE(passes({1000.f, 1e30f}, {NAN}));
+  EXPECT_TRUE(passes({1000.f, 1e30f}, {INFINITY}));
+  EXPECT_FALSE(passes({INFINITY, INFINITY}, {INFINITY}));
+
   loadScalar(1, "%r = math.exp %x : !t");
   EXPECT_FALSE(passes({1000.f}, {1.f}));
   EXPECT_FALSE(passes({1.f}, {INFINITY}));
@@ -175,6 +182,10 @@ TEST_F(Numerics, TheReferenceKnowsWhenItCancels) {
   EXPECT_TRUE(passes({1e21f, 2e38f}, {0.f}));
   EXPECT_TRUE(passes({1e21f, 2e38f}, {1e21f}));
   EXPECT_FALSE(passes({1.f, 1024.f}, {1.0001f}));
+
+  policy = {true, Budget{1e-5, 0}};
+  loadScalar(2, "%t = math.tanh %x : !t\n%r = arith.subf %y, %t : !t");
+  EXPECT_TRUE(passes({19.1f, 1.f}, {5.14e-17f}));
 }
 
 TEST_F(Numerics, BudgetRejectsThePadeGelu) {
