@@ -81,7 +81,7 @@ private:
   }
 
   Wide getTrueValue(double x, double y) {
-    if (step.type.width < 64)
+    if (step.type.width < 64 || step.ulps >= Step::coarseUlps)
       if (std::optional<double> value = applyQuickly(step.opcode, x, y))
         return {*value, 0};
     mpfr_set_d(first, x, MPFR_RNDN);

@@ -70,10 +70,10 @@ static bool isExcused(double value, const Reference &reference) {
     return true;
   if (!reference.overflowed)
     return false;
+  if (reference.isUnknown)
+    return !std::isnan(value);
   // A fused or reordered product turns inf - inf into one of the two.
-  return std::isnan(reference.source)
-             ? std::isinf(value) || reference.isUnknown
-             : reference.isUnknown && !std::isnan(value);
+  return reference.cancelledInfinities && std::isinf(value);
 }
 
 void Judge::judge(ArrayRef<Cell> input, const Reference &given,

@@ -38,7 +38,7 @@ Wide toWide(mpfr_srcptr value, mpfr_ptr scratch);
 /// its value.
 void applyReal(Opcode opcode, mpfr_ptr result, const mpfr_ptr *operands);
 
-/// The value of a common function to about 50 bits, which is as good as true
+/// The value of a common function to about 47 bits, which is as good as true
 /// for an f32 and a hundred times as fast as MPFR. Nothing for the others.
 std::optional<double> applyQuickly(Opcode opcode, double x, double y);
 

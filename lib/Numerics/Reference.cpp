@@ -106,6 +106,12 @@ private:
       if (std::isinf(outcome.real) && hasFiniteOperands(step, lane) &&
           (mpfr_number_p(node.value) || mpfr_overflow_p()))
         reference.overflowed = true;
+      if (std::isnan(outcome.real) &&
+          (step.opcode == Opcode::AddF || step.opcode == Opcode::SubF))
+        reference.cancelledInfinities |=
+            llvm::all_of(step.operands, [&](Slot operand) {
+              return std::isinf(machine.get(operand)[lane].real);
+            });
     }
     Wide ref = toWide(order.back()->value, scratch);
     reference.ref = ref.high;

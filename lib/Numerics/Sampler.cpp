@@ -13,9 +13,11 @@ Domain::Domain(Scalar type, const std::optional<InputRange> &range)
   InputRange ends = range.value_or(InputRange());
   first = toOrdinal(round(ends.lo));
   last = toOrdinal(round(ends.hi));
-  // A range of an i1 counts true as 1, and a cell holds it as -1.
-  if (type.width == 1)
-    first = -1, last = 0;
+  // A range beyond the signed integers means unsigned ones, which wrap in
+  // cells.
+  if (!type.format && ends.hi >= std::ldexp(1.0, type.width - 1) &&
+      (std::isfinite(ends.hi) || type.width == 1))
+    first = llvm::minIntN(type.width);
 }
 
 Cell Domain::round(double number) const {
@@ -147,7 +149,8 @@ Cell Sampler::draw(const Domain &domain, unsigned distribution,
     value = domain.find(scatter(-4, type.width == 64 ? 11 : 8));
     break;
   case Wide:
-    value = domain.find(scatter(-precision - 8, precision + 8));
+    value = domain.find(type.format ? scatter(-precision - 8, precision + 8)
+                                    : scatter(0, type.width));
     break;
   case UniformInBits:
     return domain.interpolate(domain.getFirst(), domain.getLast(), uniform());

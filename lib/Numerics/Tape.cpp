@@ -101,8 +101,8 @@ public:
     Slot run;
   };
 
-  Compiler(Tape &tape, bool isSource, bool sameLibrary)
-      : tape(tape), isSource(isSource), sameLibrary(sameLibrary) {}
+  Compiler(Tape &tape, bool isSource, LibraryError libraryError)
+      : tape(tape), isSource(isSource), libraryError(libraryError) {}
 
   Expected<Slots> compile(Value root) {
     AffineMap identity;
@@ -212,8 +212,10 @@ private:
           return run.takeError();
         return Slots{written, *run};
       }
-      if (!sameLibrary || !sourceCalls(*step))
+      if (libraryError != LibraryError::BeyondSource || !sourceCalls(*step))
         step->ulps = getUlpBound(op);
+      if (libraryError == LibraryError::Coarse && step->type.width == 64)
+        step->ulps = std::max(step->ulps, Step::coarseUlps);
     }
     return Slots{written, tape.intern(*step)};
   }
@@ -259,14 +261,15 @@ private:
   }
 
   Tape &tape;
-  bool isSource, sameLibrary;
+  bool isSource;
+  LibraryError libraryError;
   DenseMap<Element, Slots> done;
 };
 
 Expected<Slot> Tape::addSource(Value source, Value strict) {
   assert(steps.empty() && "the source comes first");
   auto compile = [&](Value root) {
-    return Compiler(*this, /*isSource=*/true, /*sameLibrary=*/false)
+    return Compiler(*this, /*isSource=*/true, LibraryError::Documented)
         .compile(root);
   };
   auto slots = compile(source);
@@ -278,8 +281,8 @@ Expected<Slot> Tape::addSource(Value source, Value strict) {
   return slots->written;
 }
 
-Expected<Slot> Tape::addForm(Value root, bool sameLibrary) {
-  auto slots = Compiler(*this, /*isSource=*/false, sameLibrary).compile(root);
+Expected<Slot> Tape::addForm(Value root, LibraryError libraryError) {
+  auto slots = Compiler(*this, /*isSource=*/false, libraryError).compile(root);
   if (!slots)
     return slots.takeError();
   return slots->run;

@@ -88,10 +88,18 @@ void Validator::search(Judge &judge, const Program &form) {
   }
 }
 
-Expected<Findings> Validator::validate(Value value, Effort effort) {
+static LibraryError getLibraryError(const std::optional<Budget> &budget) {
   // Every setting grants a library its documented error. The relaxed rule is
   // relative to the source, which has the same library; a budget is not.
-  Expected<Slot> root = tape.addForm(value, /*sameLibrary=*/!budget);
+  if (!budget)
+    return LibraryError::BeyondSource;
+  // Pessimism that a loose budget will not notice saves most calls of MPFR.
+  bool isLoose = std::max(budget->rtol, budget->atol) >= 0x1p-33;
+  return isLoose ? LibraryError::Coarse : LibraryError::Documented;
+}
+
+Expected<Findings> Validator::validate(Value value, Effort effort) {
+  Expected<Slot> root = tape.addForm(value, getLibraryError(budget));
   if (!root)
     return root.takeError();
   if (auto found = known.find({*root, effort}); found != known.end())

@@ -57,8 +57,8 @@ public:
     for (Value form : forms)
       prospects.emplace(pricing.getCost(form, /*approximate=*/true), form);
 
-    Value best = op.getStrict();
-    double bestCost = pricing.getCost(best);
+    double strictCost = pricing.getCost(op.getStrict()), bestCost = strictCost;
+    std::multimap<double, Value> screened;
     unsigned numForms = 0;
     for (auto [hope, form] : prospects) {
       // The hope is only an estimate, so a form near the best gets its chance.
@@ -66,17 +66,20 @@ public:
         break;
       SmallVector<Variant> path = descend(form);
       numForms += !path.empty();
-      // The search for worst inputs may undo the last steps.
-      for (const Variant &variant : llvm::reverse(path)) {
-        if (variant.cost > bestCost - Pricing::epsilon)
-          break;
-        if (getSpent(variant.form, Validator::Effort::Search)) {
-          best = variant.form;
-          bestCost = variant.cost;
-        }
+      for (const Variant &variant : path) {
+        screened.emplace(variant.cost, variant.form);
+        bestCost = std::min(bestCost, variant.cost);
       }
     }
-    return forms.contains(best) ? Value() : best;
+
+    // The search for worst inputs may undo the last steps of a path.
+    for (auto [cost, form] : screened) {
+      if (cost > strictCost - Pricing::epsilon)
+        break;
+      if (getSpent(form, Validator::Effort::Search))
+        return forms.contains(form) ? Value() : form;
+    }
+    return {};
   }
 
 private:

@@ -103,6 +103,24 @@ TEST(Evaluator, FunctionsAreCorrectlyRounded) {
   }
 }
 
+TEST(Evaluator, CoarseBoundHidesTheErrorOfSeries) {
+  using enum Opcode;
+  Domain domain(f64, std::nullopt);
+  Samples samples = Sampler(domain, 3).drawMixed({}, 3000);
+  for (Opcode opcode :
+       {Exp, Exp2, ExpM1, Tanh, Erf, Log, Log2, Log1p, Sin, Cos, Rsqrt}) {
+    ProgramBuilder builder(f64, 1);
+    builder.add(opcode, {0});
+    builder.program.back().ulps = Step::coarseUlps;
+    for (auto [index, reference] : llvm::enumerate(
+             computeReferences(builder.program, samples, Budget{1, 1})))
+      ASSERT_TRUE(isSameResult(reference.source, reference.ref) ||
+                  reference.getError(reference.source) <=
+                      Step::coarseUlps / 2 * getUlp(reference.ref, *f64.format))
+          << int(opcode) << " at " << samples[index][0].real;
+  }
+}
+
 static Program makeLibraryCall(Opcode opcode, Scalar type = f32) {
   ProgramBuilder builder(type, 1);
   builder.add(opcode, {0});

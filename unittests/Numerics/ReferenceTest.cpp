@@ -90,6 +90,15 @@ TEST(Judge, EitherAnswerIsRightAfterOverflow) {
   EXPECT_FALSE(accepts(makeLogOfExp(), {100}, NAN));
 }
 
+TEST(Judge, OnlyOppositeInfinitiesMayBecomeOne) {
+  for (Opcode opcode : {SubF, DivF}) {
+    ProgramBuilder b(f32, 1);
+    Slot square = b.add(MulF, {0, 0});
+    b.add(opcode, {square, square});
+    EXPECT_EQ(accepts(b.program, {0x1p100}, INFINITY), opcode == SubF);
+  }
+}
+
 TEST(Judge, KeepsNaNAndInfinity) {
   ProgramBuilder b(f32, 1);
   b.add(Log, {0});

@@ -33,6 +33,12 @@ TEST(Sampler, StaysInItsRangesAndReachesTheirEnds) {
   EXPECT_TRUE(countSamples(mixed, [](auto x) { return x[2].integer == 1000; }));
 }
 
+TEST(Sampler, KeepsTheUpperHalfOfAnUnsignedRange) {
+  EXPECT_EQ(Domain({nullptr, 8}, InputRange{0, 127}).getFirst(), 0);
+  EXPECT_EQ(Domain({nullptr, 8}, InputRange{0, 255}).getFirst(), -128);
+  EXPECT_EQ(Domain({nullptr, 1}, InputRange{0, 1}).getFirst(), -1);
+}
+
 TEST(Sampler, CoversTheHardCases) {
   SmallVector<Domain> domains(2, Domain(f32, std::nullopt));
   Samples samples = Sampler(domains, 1).drawMixed({}, 2000);

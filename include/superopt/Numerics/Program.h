@@ -63,6 +63,9 @@ OpcodeKind getKind(Opcode opcode);
 using Slot = uint32_t;
 
 struct Step {
+  /// A bound this wide hides the error of evaluating an f64 function in f64.
+  static constexpr double coarseUlps = 128;
+
   Opcode opcode;
   Scalar type;
   SmallVector<Slot, 3> operands;

@@ -16,6 +16,8 @@ struct Reference : Expectation {
   bool hasFiniteInputs = true;
   /// Whether an op of the source overflowed its type.
   bool overflowed = false;
+  /// Whether the source added two opposite infinities.
+  bool cancelledInfinities = false;
   /// Whether a value on the way was too large even for the reference, such as
   /// exp(1e30), so that `ref` is unknown.
   bool isUnknown = false;

@@ -42,6 +42,16 @@ struct Variable {
   Scalar type;
 };
 
+/// How much error a function that is left to a library may have.
+enum class LibraryError {
+  /// Its documented bound.
+  Documented,
+  /// The same, but none if the source calls that function too.
+  BeyondSource,
+  /// The documented bound, but for an f64 at least `Step::coarseUlps`.
+  Coarse,
+};
+
 /// The scalar steps of one result's source and forms. Equal computations get
 /// one slot, so a slot identifies a form.
 class Tape {
@@ -56,9 +66,8 @@ public:
   llvm::Expected<Slot> addSource(Value source, Value strict);
 
   /// Adds a form as the platform will run it. The decisions that it shares with
-  /// the source keep the source's outcome. With `sameLibrary`, a library
-  /// function that the source also calls is correctly rounded, as it is there.
-  llvm::Expected<Slot> addForm(Value root, bool sameLibrary);
+  /// the source keep the source's outcome.
+  llvm::Expected<Slot> addForm(Value root, LibraryError libraryError);
 
   /// The steps that `root` needs.
   Program slice(Slot root) const;
