@@ -175,6 +175,20 @@ static double getSin(double x, int quadrant) {
   return (quadrant & 1 ? sum : sum * r) * (quadrant & 2 ? -1 : 1);
 }
 
+static double getAtan(double x) {
+  if (std::abs(x) < 0x1p-30)
+    return x;
+  bool inverted = std::abs(x) > 1;
+  double t = inverted ? 1 / x : x, sum = 0;
+  // A quarter of the angle is small enough for Taylor's series.
+  for (int halvings = 0; halvings < 2; ++halvings)
+    t /= 1 + std::sqrt(1 + t * t);
+  for (int n = 23; n > 0; n -= 2)
+    sum = 1.0 / n - sum * (t * t);
+  double angle = 4 * t * sum;
+  return inverted ? std::copysign(std::numbers::pi / 2, x) - angle : angle;
+}
+
 /// By the series of e^(x^2) erf(x), whose terms have one sign.
 static double getErf(double x) {
   if (std::abs(x) > 6)
@@ -215,6 +229,12 @@ std::optional<double> numerics::applyQuickly(Opcode opcode, double x,
   }
   case Opcode::Erf:
     return getErf(x);
+  case Opcode::Atan:
+    return getAtan(x);
+  case Opcode::Asin:
+    return getAtan(x / std::sqrt((1 - x) * (1 + x)));
+  case Opcode::Acos:
+    return 2 * getAtan(std::sqrt((1 - x) / (1 + x)));
   case Opcode::Log:
   case Opcode::Log2:
     if (x < 0)

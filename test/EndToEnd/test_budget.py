@@ -1,5 +1,7 @@
 """Programs keep their budget, and what a budget never allows, when they run."""
 
+import json
+
 import mpmath
 import numpy as np
 import pytest
@@ -81,11 +83,14 @@ def test_gelu_at_the_extremes(run_gelu):
     np.testing.assert_array_equal(out[-3:], floats(np.inf, np.nan, np.nan))
 
 
-def test_gelu_spends_its_budget_without_a_warning(tool, root):
+def test_gelu_spends_its_budget_without_a_warning(tool, root, target):
     program = root / "examples" / "gelu_ufunc.mlir"
-    process = tool("superopt-opt", "--superopt=rtol=1e-6 atol=1e-6", program)
+    flags = f"--target={target}", *BUDGET, "--input=8xf32", "--input=8xf32", "--json"
+    process = tool("superopt-run", program, *flags)
     assert (process.returncode, process.stderr) == (0, "")
-    assert 'evidence = "sampled"' in process.stdout
+    report = json.loads(process.stdout)
+    assert report["evidence"] == "sampled"
+    assert 0 < report["spent"] < 1
 
 
 def test_mish_keeps_its_budget(run, target):
