@@ -16,6 +16,7 @@
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -52,6 +53,11 @@ static void expandGreedily(Operation *root) {
 }
 
 LogicalResult superopt::expandToBranches(Operation *root) {
+  // The conversion below fails on this op.
+  root->walk([](scf::ForallOp op) {
+    IRRewriter rewriter(op);
+    (void)scf::forallToForLoop(rewriter, op);
+  });
   expandGreedily(root);
   RewritePatternSet patterns(root->getContext());
   populateAffineToStdConversionPatterns(patterns);

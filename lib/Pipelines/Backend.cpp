@@ -35,6 +35,7 @@ static void addSchedulePasses(OpPassManager &pm, const BackendOptions &options,
   pm.addPass(createSuperoptBufferize());
   pm.addNestedPass<func::FuncOp>(createSuperoptFormKernels({target}));
   pm.addPass(createSuperoptPlanWorkspace({target}));
+  pm.addPass(createSuperoptFreeBuffers());
   pm.addNestedPass<func::FuncOp>(
       createSuperoptChooseSchedules({target, options.sketch}));
   pm.addPass(createSuperoptApplySchedules({target}));

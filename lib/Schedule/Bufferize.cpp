@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTBUFFERIZE
@@ -14,6 +15,8 @@ namespace mlir::superopt {
 
 using namespace mlir;
 using namespace mlir::superopt;
+
+static constexpr StringLiteral tensorsAttrName = "superopt.tensors";
 
 /// The use of a `tensor.empty` in `block` that `tensor` is computed into.
 static OpOperand *findDestination(Value tensor, Block *block) {
@@ -57,33 +60,86 @@ static void aimAtDestinations(func::FuncOp function) {
   }
 }
 
-/// Looks through the casts and loops that hand a buffer on unchanged.
-static Value getOrigin(Value memref) {
-  while (auto result = dyn_cast<OpResult>(memref)) {
-    auto loop = dyn_cast<scf::ForOp>(result.getOwner());
-    if (auto cast = dyn_cast<memref::CastOp>(result.getOwner()))
-      memref = cast.getSource();
-    else if (loop && loop.getYieldedValues()[result.getResultNumber()] ==
-                         loop.getRegionIterArg(result.getResultNumber()))
-      memref = loop.getTiedLoopInit(result)->get();
-    else
-      break;
-  }
+static Value stripCasts(Value memref) {
+  while (auto cast = memref.getDefiningOp<memref::CastOp>())
+    memref = cast.getSource();
   return memref;
 }
 
-/// Names buffers by their origins where a loop only carries them along.
-static void bypassLoops(Operation *root) {
-  root->walk([](scf::ForOp loop) {
-    for (auto [init, carried, next, result] :
-         llvm::zip(loop.getInitArgs(), loop.getRegionIterArgs(),
-                   loop.getYieldedValues(), loop.getResults())) {
-      if (!isa<MemRefType>(init.getType()) || getOrigin(next) != carried)
-        continue;
-      carried.replaceAllUsesWith(init);
-      result.replaceAllUsesWith(init);
+/// Notes what One-Shot Bufferize forgets: which buffers the program frees
+/// itself, and which values of a loop were tensors.
+static void annotate(Operation *op) {
+  Builder builder(op->getContext());
+  if (isa<memref::AllocOp, memref::DeallocOp>(op))
+    op->setAttr(bufferization::BufferizationDialect::kManualDeallocation,
+                builder.getUnitAttr());
+  if (isa<scf::ForOp>(op))
+    op->setAttr(tensorsAttrName,
+                builder.getDenseBoolArrayAttr(
+                    llvm::map_to_vector(op->getResultTypes(), [](Type type) {
+                      return isa<RankedTensorType>(type);
+                    })));
+}
+
+/// Keeps each tensor that a loop carries in the buffer that it began in, which
+/// the loop owns, so that no allocation outlives its trip.
+static void carryInPlace(scf::ForOp loop) {
+  auto wasTensor =
+      dyn_cast_or_null<DenseBoolArrayAttr>(loop->removeAttr(tensorsAttrName));
+  if (!wasTensor)
+    return;
+  Operation *yield = loop.getBody()->getTerminator();
+  OpBuilder builder(yield);
+  llvm::BitVector dropped(loop.getNumResults());
+  SmallVector<Value> inits;
+  for (auto [position, init, carried] :
+       llvm::enumerate(loop.getInitArgs(), loop.getRegionIterArgs())) {
+    if (!wasTensor[position]) {
+      inits.push_back(init);
+      continue;
     }
-  });
+    dropped.set(position);
+    memref::CopyOp::create(builder, loop.getLoc(), yield->getOperand(position),
+                           init);
+    carried.replaceAllUsesWith(init);
+    loop.getResult(position).replaceAllUsesWith(init);
+  }
+  if (dropped.none())
+    return;
+
+  builder.setInsertionPoint(loop);
+  auto rest = scf::ForOp::create(builder, loop.getLoc(), loop.getLowerBound(),
+                                 loop.getUpperBound(), loop.getStep(), inits);
+  rest->setAttrs(loop->getAttrs());
+  yield->eraseOperands(dropped);
+  for (unsigned position : llvm::reverse(llvm::seq(dropped.size())))
+    if (dropped[position])
+      loop.getBody()->eraseArgument(position + loop.getNumInductionVars());
+  rest.getRegion().takeBody(loop.getRegion());
+  unsigned next = 0;
+  for (OpResult result : loop.getResults())
+    if (!dropped[result.getResultNumber()])
+      result.replaceAllUsesWith(rest.getResult(next++));
+  loop.erase();
+}
+
+/// One-Shot Bufferize converts only the first edge from a branch to a block, so
+/// the others get a block of their own.
+static void splitRepeatedEdges(BranchOpInterface branch) {
+  SmallPtrSet<Block *, 2> seen;
+  for (BlockOperand &edge : branch->getBlockOperands()) {
+    Block *target = edge.get();
+    if (seen.insert(target).second ||
+        llvm::none_of(target->getArgumentTypes(), llvm::IsaPred<TensorType>))
+      continue;
+    OpBuilder builder(branch);
+    Block *relay = builder.createBlock(
+        target, target->getArgumentTypes(),
+        SmallVector<Location>(target->getNumArguments(), branch.getLoc()));
+    cf::BranchOp::create(builder, branch.getLoc(), target,
+                         relay->getArguments());
+    edge.set(relay);
+  }
 }
 
 namespace {
@@ -102,6 +158,8 @@ struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
               BoolAttr::get(&getContext(), false));
     }
 
+    module.walk(splitRepeatedEdges);
+    module.walk(annotate);
     bufferization::OneShotBufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;
     options.allowReturnAllocsFromLoops = true;
@@ -112,7 +170,7 @@ struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
             bufferization::runOneShotModuleBufferize(module, options, state)))
       return signalPassFailure();
 
-    bypassLoops(module);
+    module.walk(carryInPlace);
     module.walk([](memref::CopyOp copy) {
       Operation *source = copy.getSource().getDefiningOp();
       Operation *target = copy.getTarget().getDefiningOp();
@@ -123,7 +181,7 @@ struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
               source, target, OperationEquivalence::exactValueMatch, nullptr,
               OperationEquivalence::IgnoreLocations);
       if (isSameView ||
-          getOrigin(copy.getSource()) == getOrigin(copy.getTarget()))
+          stripCasts(copy.getSource()) == stripCasts(copy.getTarget()))
         copy.erase();
     });
     generalizeMaps(module);

@@ -46,6 +46,16 @@ SmallVector<Value> superopt::getViews(Value memref) {
   return views;
 }
 
+bool superopt::escapes(Value memref) {
+  for (Value view : getViews(memref))
+    for (Operation *user : view.getUsers())
+      if (user->hasTrait<OpTrait::IsTerminator>() ||
+          isa<RegionBranchOpInterface, CallOpInterface, arith::SelectOp,
+              memref::ReallocOp>(user))
+        return true;
+  return false;
+}
+
 bool superopt::isUsedByKernel(Value memref) {
   for (Value view : getViews(memref))
     for (Operation *user : view.getUsers())

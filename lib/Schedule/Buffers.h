@@ -16,6 +16,9 @@ bool mayAlias(Value lhs, Value rhs);
 /// `memref` and its views.
 SmallVector<Value> getViews(Value memref);
 
+/// Whether the buffer may get a name that `getViews` does not find.
+bool escapes(Value memref);
+
 /// Whether a kernel uses `memref` or one of its views.
 bool isUsedByKernel(Value memref);
 

@@ -7,6 +7,7 @@ superopt_add_library(SuperoptSchedule
   ChooseSchedules.cpp
   CreateEntries.cpp
   FormKernels.cpp
+  FreeBuffers.cpp
   Fuse.cpp
   FusionPlan.cpp
   Generalize.cpp

@@ -29,7 +29,8 @@ static LogicalResult checkSignature(func::FuncOp function) {
     if (!canCrossEntry(type))
       return emitError(function.getLoc())
              << "an entry cannot take or return " << type
-             << ": only integers, floats, and ranked tensors and strided "
+             << ": only signless integers, f16 to f64, and ranked tensors and "
+                "strided "
                 "memrefs of them";
   for (StringRef role : {"entry", "shapes", "workspace"}) {
     std::string name = ("superopt_" + role + "_" + function.getName()).str();

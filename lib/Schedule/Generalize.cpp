@@ -3,8 +3,10 @@
 #include "Maps.h"
 #include "superopt/Schedule/Passes.h"
 
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTGENERALIZE
@@ -146,8 +148,42 @@ void superopt::generalizeMaps(Operation *root) {
   });
 }
 
+/// Affine loops and branches cannot be bufferized, so where one has a tensor
+/// result they all become `scf`.
+static LogicalResult lowerAffineOnTensors(func::FuncOp function) {
+  WalkResult search = function.walk([](Operation *op) {
+    return isa<affine::AffineForOp, affine::AffineIfOp>(op) &&
+                   llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  if (!search.wasInterrupted())
+    return success();
+  RewritePatternSet patterns(function.getContext());
+  populateAffineToStdConversionPatterns(patterns);
+  ConversionTarget target(*function.getContext());
+  target.markUnknownOpDynamicallyLegal([](Operation *op) {
+    return !isa_and_nonnull<affine::AffineDialect>(op->getDialect());
+  });
+  return applyPartialConversion(function, target, std::move(patterns));
+}
+
+static void decomposeSoftmax(linalg::SoftmaxOp op) {
+  if (!op.hasPureTensorSemantics())
+    return;
+  IRRewriter rewriter(op);
+  FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
+  if (succeeded(results))
+    rewriter.replaceOp(op, *results);
+}
+
 namespace {
 struct Generalize : superopt::impl::SuperoptGeneralizeBase<Generalize> {
-  void runOnOperation() override { generalizeMaps(getOperation()); }
+  void runOnOperation() override {
+    if (failed(lowerAffineOnTensors(getOperation())))
+      return signalPassFailure();
+    getOperation().walk(decomposeSoftmax);
+    generalizeMaps(getOperation());
+  }
 };
 } // namespace

@@ -16,17 +16,6 @@ using namespace mlir::superopt;
 /// What the entry convention promises of the workspace.
 static constexpr int64_t workspaceAlignment = 256;
 
-/// Whether the buffer may get a name that `getViews` does not find.
-static bool escapes(memref::AllocOp alloc) {
-  for (Value view : getViews(alloc))
-    for (Operation *user : view.getUsers())
-      if (user->hasTrait<OpTrait::IsTerminator>() ||
-          isa<RegionBranchOpInterface, CallOpInterface, arith::SelectOp,
-              memref::ReallocOp>(user))
-        return true;
-  return false;
-}
-
 static bool runsAtMostOnce(Operation *op, func::FuncOp entry) {
   while (isa<scf::IfOp, scf::IndexSwitchOp>(op->getParentOp()))
     op = op->getParentOp();

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from entries import Entry
 
 from benchmarks import capi
 
@@ -101,3 +102,13 @@ class Memory:
 def place(target):
     """place(array) copies it to where the C API needs it."""
     return functools.partial(Memory, target)
+
+
+@pytest.fixture
+def entry(library, target):
+    """entry(source, *options) compiles `main` for calls through the C API."""
+
+    def compile(source, *options):
+        return Entry(library, source, target, options)
+
+    return compile

@@ -40,7 +40,9 @@ def SuperoptGeneralize : Pass<"superopt-generalize", "::mlir::func::FuncOp"> {
   let description = [{
     Rewrites named elementwise `linalg` ops, `memref.copy`, splat tensor
     constants and scalar ops on tensors. No resulting map reads its outputs,
-    and one on tensors writes a `tensor.empty`.
+    and one on tensors writes a `tensor.empty`. It also expands what cannot be
+    bufferized or lowered as it is: `linalg.softmax`, and affine loops that
+    carry tensors.
 
     ```mlir
     %r = arith.addf %a, %b : tensor<8xf32>
@@ -48,7 +50,7 @@ def SuperoptGeneralize : Pass<"superopt-generalize", "::mlir::func::FuncOp"> {
     %r = linalg.generic ... ins(%a, %b : ...) outs(%empty : ...) { arith.addf }
     ```
   }];
-  let dependentDialects = hostDialects;
+  let dependentDialects = hostDialects # ["::mlir::math::MathDialect"];
 }
 
 def SuperoptCheckSizes : Pass<"superopt-check-sizes", "::mlir::func::FuncOp"> {
@@ -132,6 +134,16 @@ def SuperoptPlanWorkspace
       ["::mlir::bufferization::BufferizationDialect"];
 }
 
+def SuperoptFreeBuffers : Pass<"superopt-free-buffers", "::mlir::ModuleOp"> {
+  let summary = "Frees the buffers of tensors that are not in the workspace";
+  let description = [{
+    Those are the allocations without `bufferization.manual_deallocation`, which
+    `superopt-bufferize` puts on the program's own.
+  }];
+  let dependentDialects = hostDialects # [
+    "::mlir::bufferization::BufferizationDialect", "::mlir::func::FuncDialect"];
+}
+
 def SuperoptChooseSchedules
     : Pass<"superopt-choose-schedules", "::mlir::func::FuncOp"> {
   let summary = "Completes the schedule of each kernel";
@@ -140,9 +152,9 @@ def SuperoptChooseSchedules
     and then from a heuristic.
 
     ```mlir
-    superopt.kernel <map, threads = 64> {...}
+    superopt.kernel schedule<map, threads = 64> {...}
     // becomes
-    superopt.kernel <map, threads = 64, unroll = 1, width = 4> {...}
+    superopt.kernel schedule<map, threads = 64, unroll = 1, width = 4> {...}
     ```
   }];
   let options = [

@@ -129,14 +129,16 @@ def Superopt_KernelOp : Superopt_Op<"kernel",
     completes its schedule, and `superopt-apply-schedules` replaces it.
 
     ```mlir
-    superopt.kernel <map, threads = 256, unroll = 1, width = 4> {
+    superopt.kernel schedule<map, threads = 256, unroll = 1, width = 4> {
       linalg.generic ... ins(%x : memref<?xf32>) outs(%y : memref<?xf32>) ...
     }
     ```
   }];
   let arguments = (ins OptionalAttr<Superopt_ScheduleAttr>:$schedule);
   let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat = "($schedule^)? attr-dict-with-keyword $region";
+  let assemblyFormat = [{
+    (`schedule` `` $schedule^)? attr-dict-with-keyword $region
+  }];
   let hasVerifier = 1;
 }
 
