@@ -34,6 +34,10 @@ def test_workload(tool, target, tmp_path, path):
         "--check",
         "--json",
     )
+    if target == "cuda" and re.search(r'"reduction"|matmul|matvec', source):
+        assert process.returncode == 1
+        assert "cannot run on a GPU: reductions and contractions" in process.stderr
+        return
     assert process.returncode == 0, process.stdout + process.stderr
     verdict = json.loads(process.stdout)["check"]
     assert verdict["checked"] > 0
