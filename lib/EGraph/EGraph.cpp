@@ -10,44 +10,65 @@
 using namespace egraph;
 using llvm::ArrayRef;
 
-uint32_t &EGraph::Table::probe(uint32_t row) {
+constexpr uint32_t freeSlot = ~0u;
+/// How many rows ahead a rehash asks the cache for a slot.
+constexpr uint32_t lookahead = 16;
+
+/// The high half chooses the slot, and the low half is kept in it.
+inline uint64_t EGraph::Table::getHash(uint32_t row) {
   const uint32_t *key = getRow(row) + PayloadColumn;
   uint64_t hash = 0;
   for (unsigned i = 0; i <= arity; ++i)
     hash = (hash + key[i]) * 0x9e3779b97f4a7c15;
-  hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
+  return (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
+}
 
+inline uint32_t EGraph::Table::insert(uint32_t row) {
+  if (spareSlots == 0)
+    rehash(/*skippedRow=*/row);
   auto hasKey = [&](uint32_t other) {
-    const uint32_t *otherKey = getRow(other) + PayloadColumn;
-    for (unsigned i = 0; i <= arity; ++i)
-      if (key[i] != otherKey[i])
+    const uint32_t *key = getRow(row), *otherKey = getRow(other);
+    for (size_t column = PayloadColumn; column < getWidth(); ++column)
+      if (key[column] != otherKey[column])
         return false;
     return other != row && states[other] != State::Erased;
   };
+  uint64_t hash = getHash(row);
+  uint32_t mask = slots.size() - 1, tag = hash & ~mask;
   for (size_t position = hash >> 32;; ++position) {
-    uint32_t &slot = slots[position & (slots.size() - 1)];
-    if (slot == noRow || hasKey(slot))
-      return slot;
+    uint32_t &slot = slots[position & mask];
+    if (slot == freeSlot) {
+      slot = tag | row;
+      --spareSlots;
+      return row;
+    }
+    if ((slot & ~mask) == tag && hasKey(slot & mask))
+      return slot & mask;
   }
 }
 
-uint32_t &EGraph::Table::insert(uint32_t row) {
-  if (2 * usedSlots >= slots.size())
-    rehash(/*skippedRow=*/row);
-  uint32_t &slot = probe(row);
-  if (slot == noRow) {
-    slot = row;
-    ++usedSlots;
-  }
-  return slot;
-}
-
+/// The rows that are hashed differ in their keys, so none is compared.
 void EGraph::Table::rehash(uint32_t skippedRow) {
-  slots.assign(llvm::NextPowerOf2(3 * states.size() + 3), noRow);
-  usedSlots = 0;
-  for (uint32_t row = 0; row < states.size(); ++row)
-    if (row != skippedRow && states[row] != State::Erased)
-      insert(row);
+  uint32_t numRows = states.size();
+  slots.assign(llvm::NextPowerOf2(2 * size_t(numRows) + 2), freeSlot);
+  spareSlots = slots.size() / 4 * 3 - numRows;
+  uint32_t mask = slots.size() - 1;
+  for (uint32_t first = 0; first < numRows; first += lookahead) {
+    uint32_t count = std::min(lookahead, numRows - first);
+    uint64_t hashes[lookahead];
+    for (uint32_t i = 0; i < count; ++i) {
+      hashes[i] = getHash(first + i);
+      __builtin_prefetch(&slots[hashes[i] >> 32 & mask]);
+    }
+    for (uint32_t i = 0, row = first; i < count; ++i, ++row) {
+      if (row == skippedRow || states[row] == State::Erased)
+        continue;
+      size_t position = hashes[i] >> 32;
+      while (slots[position & mask] != freeSlot)
+        ++position;
+      slots[position & mask] = (hashes[i] & ~mask) | row;
+    }
+  }
 }
 
 OperatorId EGraph::addOperator(unsigned arity, bool commutative) {
@@ -63,7 +84,7 @@ ClassId EGraph::addClass() {
 }
 
 /// Returns whether the key of `row` changed.
-bool EGraph::canonicalize(const Table &table, uint32_t *row) {
+inline bool EGraph::canonicalize(const Table &table, uint32_t *row) {
   ClassId *children = row + ChildColumn;
   bool changed = false;
   for (unsigned i = 0; i < table.arity; ++i) {
@@ -84,20 +105,24 @@ ClassId EGraph::add(OperatorId op, uint32_t payload, ArrayRef<ClassId> children,
 
   // The key is built in place, in a row that is taken back if it is not new.
   uint32_t row = table.states.size();
-  table.cells.insert(table.cells.end(), {noClass, origin, payload});
-  table.cells.insert(table.cells.end(), children.begin(), children.end());
+  table.cells.resize_for_overwrite((row + 1) * table.getWidth());
   table.states.push_back(State::Visible);
-  canonicalize(table, table.getRow(row));
+  uint32_t *cells = table.getRow(row);
+  cells[OriginColumn] = origin;
+  cells[PayloadColumn] = payload;
+  for (unsigned i = 0; i < table.arity; ++i)
+    cells[ChildColumn + i] = find(children[i]);
+  if (table.commutative && cells[ChildColumn + 1] < cells[ChildColumn])
+    std::swap(cells[ChildColumn], cells[ChildColumn + 1]);
   if (uint32_t existing = table.insert(row); existing != row) {
-    table.cells.resize(row * table.getWidth());
+    table.cells.truncate(row * table.getWidth());
     table.states.pop_back();
     ClassId id = table.getRow(existing)[ClassColumn];
     return into == noClass ? find(id) : merge(id, into);
   }
   ++version;
   history.push_back(op);
-  return table.getRow(row)[ClassColumn] =
-             into == noClass ? addClass() : find(into);
+  return cells[ClassColumn] = into == noClass ? addClass() : find(into);
 }
 
 ClassId EGraph::merge(ClassId a, ClassId b) {
@@ -116,16 +141,17 @@ void EGraph::erase(Node node) {
 }
 
 /// Brings the key of `row` up to date, and joins the row that already has it.
-void EGraph::repair(Table &table, uint32_t row) {
+inline void EGraph::repair(Table &table, uint32_t row) {
   if (table.states[row] == State::Erased ||
       !canonicalize(table, table.getRow(row)))
     return;
-  uint32_t &slot = table.insert(row);
-  if (slot == row)
+  uint32_t other = table.insert(row);
+  if (other == row)
     return;
-  merge(table.getRow(slot)[ClassColumn], table.getRow(row)[ClassColumn]);
-  table.states[std::max(slot, row)] = State::Erased;
-  slot = std::min(slot, row);
+  merge(table.getRow(other)[ClassColumn], table.getRow(row)[ClassColumn]);
+  table.states[std::max(other, row)] = State::Erased;
+  if (row < other)
+    table.insert(row);
 }
 
 /// Drops the erased rows.
@@ -148,8 +174,11 @@ void EGraph::compact() {
     Table &table = tables[op];
     table.cells.resize(written[op] * table.getWidth());
     table.states.assign(written[op], State::Visible);
-    if (written[op] != read[op])
-      table.rehash();
+    // The rows have new numbers, so the next insertion must rehash.
+    if (written[op] != read[op]) {
+      table.slots.clear();
+      table.spareSlots = 0;
+    }
   }
 }
 

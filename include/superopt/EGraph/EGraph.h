@@ -10,6 +10,7 @@
 #define SUPEROPT_EGRAPH_EGRAPH_H
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
 
 #include <cstdint>
 #include <vector>
@@ -89,26 +90,29 @@ public:
 private:
   enum Column { ClassColumn, OriginColumn, PayloadColumn, ChildColumn };
   enum class State : uint8_t { Visible, Hidden, Erased };
-  static constexpr uint32_t noRow = ~0u;
+  /// Unlike `std::vector`, this grows by `realloc`, which copies no pages.
+  template <typename T> using Array = llvm::SmallVector<T, 0>;
 
   struct Table {
     unsigned arity;
     bool commutative;
     /// The rows, oldest first, each with `Column`s.
-    std::vector<uint32_t> cells;
-    std::vector<State> states;
-    /// Row numbers, hashed by key with linear probing. A row whose key changes
-    /// takes a new slot and leaves its old one behind until the next rehash.
-    std::vector<uint32_t> slots;
-    size_t usedSlots = 0;
+    Array<uint32_t> cells;
+    Array<State> states;
+    /// The rows, hashed by key with linear probing. A slot has a row number in
+    /// its low bits and more of the hash in the others, so that a probe seldom
+    /// reads a row in vain. A row whose key changes takes a new slot and leaves
+    /// its old one behind until the next rehash.
+    Array<uint32_t> slots;
+    /// How many more slots may be taken before a rehash.
+    size_t spareSlots = 0;
 
     size_t getWidth() const { return ChildColumn + arity; }
     uint32_t *getRow(uint32_t row) { return &cells[row * getWidth()]; }
-    /// The slot of another row with the key of `row`, or else a free one.
-    uint32_t &probe(uint32_t row);
-    /// Hashes `row`, unless another has its key. Returns the slot of the key.
-    uint32_t &insert(uint32_t row);
-    void rehash(uint32_t skippedRow = noRow);
+    uint64_t getHash(uint32_t row);
+    /// Hashes `row`, unless another has its key. Returns the row of the key.
+    uint32_t insert(uint32_t row);
+    void rehash(uint32_t skippedRow);
   };
 
   const uint32_t *getRow(Node node) const {
@@ -122,11 +126,11 @@ private:
 
   std::vector<Table> tables;
   /// The operator of every row, oldest first.
-  std::vector<OperatorId> history;
+  Array<OperatorId> history;
   /// The union-find forest.
-  std::vector<ClassId> leaders;
-  std::vector<Node> index;
-  std::vector<uint32_t> starts;
+  Array<ClassId> leaders;
+  Array<Node> index;
+  Array<uint32_t> starts;
   size_t numMerges = 0;
   uint64_t version = 0, rebuiltVersion = ~uint64_t(0);
 };
