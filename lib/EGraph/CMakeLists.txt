@@ -1,7 +1,11 @@
 superopt_add_library(SuperoptEGraph NO_MLIR
   EGraph.cpp
+  ExactExtraction.cpp
   Extraction.cpp
   JSONReader.cpp
+  Landmarks.cpp
   Pattern.cpp
+  Presolve.cpp
   Runner.cpp
-  Serialization.cpp)
+  Serialization.cpp
+  Solver.cpp)

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "superopt/EGraph/Extraction.h"
+#include "ProblemIndex.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -26,9 +27,11 @@ constexpr size_t totalSteps = 1 << 21, minSteps = 16, maxSteps = 1024;
 class GreedyExtractor {
 public:
   explicit GreedyExtractor(const ExtractionProblem &problem);
-  Extraction run();
+  /// Starts from what `initial` computes, which may be nothing.
+  Extraction run(ArrayRef<uint32_t> initial);
 
 private:
+  std::vector<uint32_t> adopt(ArrayRef<uint32_t> initial);
   void settleUnused(ArrayRef<uint32_t> used);
   double estimate(uint32_t node, double settledCost);
 
@@ -36,7 +39,7 @@ private:
   bool trySwap(uint32_t eclass, uint32_t node);
   bool placeBelow(uint32_t eclass, uint32_t node);
 
-  std::vector<uint32_t> sortChildrenFirst(ArrayRef<uint32_t> roots) const;
+  Extraction getResult() const;
   const ExtractionProblem::Node &chosen(uint32_t eclass) const {
     return problem.nodes[choices[eclass]];
   }
@@ -47,7 +50,7 @@ private:
 
   const ExtractionProblem &problem;
   size_t budget;
-  std::vector<llvm::SmallVector<uint32_t, 2>> members, users;
+  ProblemIndex index;
 
   std::vector<uint32_t> choices;
   /// No class ranks below a child of its chosen node.
@@ -66,15 +69,29 @@ GreedyExtractor::GreedyExtractor(const ExtractionProblem &problem)
     : problem(problem),
       budget(std::clamp(totalSteps / (problem.nodes.size() + 1), minSteps,
                         maxSteps)),
-      members(problem.numClasses), users(problem.numClasses),
-      choices(problem.numClasses, none), ranks(problem.numClasses),
-      costs(problem.numClasses), references(problem.numClasses),
-      lastWalk(problem.numClasses) {
-  for (auto [index, node] : llvm::enumerate(problem.nodes)) {
-    members[node.eclass].push_back(index);
-    for (uint32_t child : node.children)
-      users[child].push_back(index);
+      index(problem), choices(problem.numClasses, none),
+      ranks(problem.numClasses), costs(problem.numClasses),
+      references(problem.numClasses), lastWalk(problem.numClasses) {}
+
+/// Takes the choices that lead to no cycle and to no class without a choice.
+/// Returns their classes, children first.
+std::vector<uint32_t> GreedyExtractor::adopt(ArrayRef<uint32_t> initial) {
+  std::vector<uint32_t> order, waiting(initial.size());
+  for (auto [eclass, node] : llvm::enumerate(initial)) {
+    if (node == none)
+      continue;
+    waiting[eclass] = problem.nodes[node].children.size();
+    if (waiting[eclass] == 0)
+      order.push_back(eclass);
   }
+  for (size_t i = 0; i < order.size(); ++i) {
+    choices[order[i]] = initial[order[i]];
+    for (uint32_t user : index.getUsers(order[i]))
+      if (uint32_t parent = problem.nodes[user].eclass;
+          initial[parent] == user && --waiting[parent] == 0)
+        order.push_back(parent);
+  }
+  return order;
 }
 
 /// The cost of `node` and of everything under it that is not in use yet. The
@@ -120,11 +137,11 @@ void GreedyExtractor::settleUnused(ArrayRef<uint32_t> used) {
     ranks[eclass] = rank++;
     costs[eclass] = 0;
   }
-  for (auto [index, node] : llvm::enumerate(problem.nodes)) {
+  for (auto [id, node] : llvm::enumerate(problem.nodes)) {
     for (uint32_t child : node.children)
-      waiting[index] += !settled[child];
-    if (waiting[index] == 0 && !settled[node.eclass])
-      offers.emplace(node.cost, index);
+      waiting[id] += !settled[child];
+    if (waiting[id] == 0 && !settled[node.eclass])
+      offers.emplace(node.cost, id);
   }
   while (!offers.empty()) {
     auto [cost, node] = offers.top();
@@ -137,7 +154,7 @@ void GreedyExtractor::settleUnused(ArrayRef<uint32_t> used) {
     ranks[eclass] = rank++;
     costs[eclass] = cost;
     settledCost += problem.nodes[node].cost;
-    for (uint32_t user : users[eclass])
+    for (uint32_t user : index.getUsers(eclass))
       if (--waiting[user] == 0 && !settled[problem.nodes[user].eclass])
         offers.emplace(estimate(user, settledCost), user);
   }
@@ -225,53 +242,71 @@ bool GreedyExtractor::improve(ArrayRef<uint32_t> used) {
 
   bool changed = false;
   for (uint32_t eclass : used)
-    for (uint32_t node : members[eclass])
+    for (uint32_t node : index.getMembers(eclass))
       if (references[eclass] != 0 && node != choices[eclass])
         changed |= trySwap(eclass, node);
   return changed;
 }
 
-std::vector<uint32_t>
-GreedyExtractor::sortChildrenFirst(ArrayRef<uint32_t> roots) const {
-  std::vector<uint32_t> order;
-  std::vector<bool> seen(problem.numClasses);
+Extraction GreedyExtractor::getResult() const {
+  std::optional<Extraction> result = checkChoices(problem, choices);
+  if (!result)
+    llvm::reportFatalInternalError("extraction chose a cycle");
+  return std::move(*result);
+}
+
+Extraction GreedyExtractor::run(ArrayRef<uint32_t> initial) {
+  settleUnused(adopt(initial));
+  for (unsigned round = 1;; ++round) {
+    bool changed = improve(getResult().order);
+    Extraction result = getResult();
+    // The first round has settled without knowing what is in use.
+    if (round == maxRounds || (!changed && round > 1))
+      return result;
+    settleUnused(result.order);
+  }
+}
+
+Extraction egraph::extractGreedy(const ExtractionProblem &problem,
+                                 ArrayRef<uint32_t> initial) {
+  Extraction fresh = GreedyExtractor(problem).run({});
+  if (initial.empty())
+    return fresh;
+  std::optional<Extraction> given = checkChoices(problem, initial);
+  if (given && given->cost >= fresh.cost)
+    return fresh;
+  Extraction improved = GreedyExtractor(problem).run(initial);
+  return improved.cost < fresh.cost ? improved : fresh;
+}
+
+std::optional<Extraction> egraph::checkChoices(const ExtractionProblem &problem,
+                                               ArrayRef<uint32_t> choices) {
+  enum class State : uint8_t { Unseen, Open, Done };
+  Extraction result{choices};
+  std::vector<State> states(problem.numClasses);
   llvm::SmallVector<std::pair<uint32_t, unsigned>> stack;
   auto enter = [&](uint32_t eclass) {
-    if (choices[eclass] != none && !seen[eclass]) {
-      seen[eclass] = true;
-      stack.emplace_back(eclass, 0);
-    }
+    if (states[eclass] != State::Unseen || choices[eclass] == none)
+      return states[eclass] == State::Done;
+    states[eclass] = State::Open;
+    stack.emplace_back(eclass, 0);
+    return true;
   };
-  for (uint32_t root : roots) {
+  for (uint32_t root : problem.roots) {
     enter(root);
     while (!stack.empty()) {
       auto &[eclass, next] = stack.back();
-      ArrayRef<uint32_t> children = chosen(eclass).children;
-      if (next < children.size())
-        enter(children[next++]);
-      else
-        order.push_back(stack.pop_back_val().first);
+      const ExtractionProblem::Node &node = problem.nodes[choices[eclass]];
+      if (next < node.children.size()) {
+        if (!enter(node.children[next++]))
+          return std::nullopt;
+        continue;
+      }
+      states[eclass] = State::Done;
+      result.order.push_back(eclass);
+      result.cost += node.cost;
+      stack.pop_back();
     }
   }
-  return order;
-}
-
-Extraction GreedyExtractor::run() {
-  Extraction result;
-  for (unsigned round = 0; round < maxRounds; ++round) {
-    settleUnused(result.order);
-    bool changed = improve(sortChildrenFirst(problem.roots));
-    result.order = sortChildrenFirst(problem.roots);
-    // The first round settles without knowing what is in use.
-    if (!changed && round > 0)
-      break;
-  }
-  for (uint32_t eclass : result.order)
-    result.cost += chosen(eclass).cost;
-  result.choices = std::move(choices);
   return result;
-}
-
-Extraction egraph::extractGreedy(const ExtractionProblem &problem) {
-  return GreedyExtractor(problem).run();
 }

@@ -15,7 +15,7 @@ static void print(const NamedProblem &named, const Extraction &extraction) {
   json::OStream out(outs(), /*IndentSize=*/2);
   out.object([&] {
     out.attribute("cost", extraction.cost);
-    out.attribute("optimal", false);
+    out.attribute("optimal", extraction.optimal);
     out.attributeObject("choices", [&] {
       for (uint32_t eclass : extraction.order)
         out.attribute(named.classNames[eclass],
@@ -26,15 +26,26 @@ static void print(const NamedProblem &named, const Extraction &extraction) {
 }
 
 int tool::runExtract(Arguments arguments) {
-  enum class Extractor { Greedy };
+  enum class Extractor { Greedy, Exact };
   cl::opt<std::string> path(cl::Positional, cl::Required, cl::desc("FILE.json"),
                             cl::cat(getCategory()));
   cl::opt<Extractor> extractor(
       "extractor", cl::desc("How to choose"),
       cl::values(clEnumValN(Extractor::Greedy, "greedy",
-                            "Greedily, then with local improvement")),
+                            "Greedily, then with local improvement"),
+                 clEnumValN(Extractor::Exact, "exact",
+                            "Optimally, with the CBC solver")),
+      cl::cat(getCategory()));
+  cl::opt<double> timeLimit(
+      "time-limit", cl::init(60), cl::value_desc("seconds"),
+      cl::desc("When the exact extractor settles for its best choice (60)"),
       cl::cat(getCategory()));
   parseOptions(arguments);
+  if (std::isnan(timeLimit) || timeLimit < 0)
+    return fail("--time-limit must be a number of seconds, at least 0");
+  if (extractor == Extractor::Exact)
+    if (Error error = loadSolver())
+      return fail(toString(std::move(error)));
 
   std::unique_ptr<MemoryBuffer> buffer = readFile(path);
   if (!buffer)
@@ -50,6 +61,9 @@ int tool::runExtract(Arguments arguments) {
                   named->classNames[root] + "'");
   if (!std::isfinite(extraction.cost))
     return fail(path + ": the total cost overflows");
+  if (extractor == Extractor::Exact)
+    extraction = extractExact(named->problem, std::move(extraction),
+                              {.seconds = timeLimit});
   print(*named, extraction);
   return 0;
 }

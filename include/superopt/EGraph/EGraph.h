@@ -91,7 +91,8 @@ private:
   enum Column { ClassColumn, OriginColumn, PayloadColumn, ChildColumn };
   enum class State : uint8_t { Visible, Hidden, Erased };
   /// Unlike `std::vector`, this grows by `realloc`, which copies no pages.
-  template <typename T> using Array = llvm::SmallVector<T, 0>;
+  template <typename T>
+  using Array = llvm::SmallVector<T, 0>;
 
   struct Table {
     unsigned arity;
