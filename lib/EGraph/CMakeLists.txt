@@ -1,6 +1,7 @@
 superopt_add_library(SuperoptEGraph NO_MLIR
   EGraph.cpp
   ExactExtraction.cpp
+  Export.cpp
   Extraction.cpp
   JSONReader.cpp
   Landmarks.cpp

@@ -246,5 +246,7 @@ bool ExactExtractor::solve() {
 
 Extraction egraph::extractExact(const ExtractionProblem &problem,
                                 Extraction start, const SolverLimits &limits) {
+  if (!std::isfinite(start.cost))
+    return start;
   return ExactExtractor(problem, std::move(start), limits).run();
 }

@@ -31,7 +31,8 @@ Presolved::Presolved(const ExtractionProblem &original, const Extraction &start)
   llvm::erase_if(problem.roots,
                  [&](uint32_t root) { return start.choices[root] == none; });
   removeNodes([&](uint32_t node) {
-    return llvm::is_contained(problem.nodes[node].children,
+    return problem.nodes[node].cost > start.cost ||
+           llvm::is_contained(problem.nodes[node].children,
                               problem.nodes[node].eclass);
   });
 }

@@ -41,6 +41,8 @@ llvm::Error CompileOptions::set(StringRef key, StringRef value) {
                           .Case("atol", &atol)
                           .Case("evidence", &evidence)
                           .Case("rules", &rules)
+                          .Case("costs", &costs)
+                          .Case("extractor", &extractor)
                           .Case("sketch", &sketch)
                           .Default(nullptr);
   if (!text)
@@ -60,6 +62,8 @@ static void copyOptions(const CompileOptions &from, BackendOptions &to) {
   to.evidence = from.evidence;
   to.rules = from.rules;
   to.builtinRules = from.builtinRules;
+  to.costs = from.costs;
+  to.extractor = from.extractor;
   to.sketch = from.sketch;
 }
 

@@ -22,10 +22,9 @@ using llvm::createStringError;
 using llvm::Expected;
 
 const Target &Platform::getTarget(Operation *op) const {
-  static const Target generic;
   bool onHost = hostScalars && target.isGpu() &&
                 !isa<TensorType>(op->getResult(0).getType());
-  return onHost ? generic : target;
+  return onHost ? host : target;
 }
 
 bool numerics::isConeOp(Operation *op) {

@@ -16,12 +16,14 @@ using namespace mlir::superopt;
 constexpr unsigned laterRounds = 2;
 
 /// The changes to regions and effects, which rules cannot make.
-static void addRegionPasses(OpPassManager &pm, const std::string &target) {
+static void addRegionPasses(OpPassManager &pm, const OptimizerOptions &options,
+                            const std::string &target) {
   pm.addPass(rvsdg::createUnrollPass());
   pm.addPass(rvsdg::createForwardMemoryPass());
   pm.addPass(rvsdg::createSimplifyLoopsPass());
   pm.addPass(rvsdg::createPrunePass());
-  pm.addPass(rvsdg::createSimplifyBranchesPass({.targetName = target}));
+  pm.addPass(rvsdg::createSimplifyBranchesPass(
+      {.targetName = target, .costsFile = options.costs}));
   pm.addPass(rvsdg::createPrunePass());
 }
 
@@ -33,7 +35,9 @@ static void addRound(OpPassManager &pm, const OptimizerOptions &options,
                                             .again = again}));
   pm.addPass(eqsat::createSaturatePass(
       {.rulesFile = options.rules, .builtinRules = options.builtinRules}));
-  pm.addPass(createEqSatExtractPass({.targetName = target}));
+  pm.addPass(createEqSatExtractPass({.targetName = target,
+                                     .costsFile = options.costs,
+                                     .extractor = options.extractor}));
 }
 
 void superopt::buildOptimizerPipeline(OpPassManager &pm,
@@ -47,17 +51,19 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
 
   OpPassManager &functions = onModule ? pm.nestAny() : pm;
   functions.addPass(createConvertToRVSDGPass({.keepOriginal = true}));
-  addRegionPasses(functions, target);
+  addRegionPasses(functions, options, target);
   // The numerics are spent in the first round, against the user's own source.
   addRound(functions, options, target, /*again=*/false);
   bool hostScalars = consumer == Consumer::Backend;
-  functions.addPass(createApproximatePass(
-      {.targetName = target, .hostScalars = hostScalars}));
+  functions.addPass(createApproximatePass({.targetName = target,
+                                           .costsFile = options.costs,
+                                           .hostScalars = hostScalars}));
   functions.addPass(createSelectPass({.targetName = target,
+                                      .costsFile = options.costs,
                                       .hostScalars = hostScalars,
                                       .evidence = options.evidence}));
   for (unsigned round = 0; round != laterRounds; ++round) {
-    addRegionPasses(functions, target);
+    addRegionPasses(functions, options, target);
     functions.addPass(rvsdg::createReduceStrengthPass());
     addRound(functions, options, target, /*again=*/true);
   }

@@ -6,6 +6,7 @@
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Select/Passes.h"
+#include "superopt/Support/PricingPass.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -203,23 +204,16 @@ private:
   unsigned numTrials = 0;
 };
 
-struct ApproximatePass : superopt::impl::ApproximatePassBase<ApproximatePass> {
-  using Base::Base;
-
-  LogicalResult initialize(MLIRContext *context) override {
-    FailureOr<Target> target = Target::get(
-        targetName, [&] { return emitError(UnknownLoc::get(context)); });
-    if (failed(target))
-      return failure();
-    platform = {*target, hostScalars};
-    return success();
-  }
+struct ApproximatePass
+    : PricingPass<superopt::impl::ApproximatePassBase<ApproximatePass>> {
+  using PricingPass::PricingPass;
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     SmallVector<CandidatesOp> ops = getCandidates(function);
     llvm::erase_if(ops, [](CandidatesOp op) { return !getBudget(op); });
     if (ops.empty())
       return success();
+    Platform platform{target, hostScalars};
     Validation &validation = getAnalysis<ValidationCache>().get(function);
     if (failed(validation.prepare(platform)))
       return failure();
@@ -241,7 +235,5 @@ struct ApproximatePass : superopt::impl::ApproximatePassBase<ApproximatePass> {
     markAnalysesPreserved<ValidationCache>();
     return success();
   }
-
-  Platform platform;
 };
 } // namespace

@@ -6,6 +6,7 @@
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Select/Passes.h"
+#include "superopt/Support/PricingPass.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -157,25 +158,22 @@ private:
   std::vector<Result> results;
 };
 
-struct SelectPass : superopt::impl::SelectPassBase<SelectPass> {
-  using Base::Base;
+struct SelectPass : PricingPass<superopt::impl::SelectPassBase<SelectPass>> {
+  using PricingPass::PricingPass;
 
   LogicalResult initialize(MLIRContext *context) override {
-    auto emitError = [&] { return mlir::emitError(UnknownLoc::get(context)); };
     if (evidence != "sampled" && evidence != "proved")
-      return emitError() << "evidence must be 'sampled' or 'proved', not '"
-                         << evidence << "'";
-    FailureOr<Target> target = Target::get(targetName, emitError);
-    if (failed(target))
-      return failure();
-    platform = {*target, hostScalars};
-    return success();
+      return emitError(UnknownLoc::get(context))
+             << "evidence must be 'sampled' or 'proved', not '" << evidence
+             << "'";
+    return PricingPass::initialize(context);
   }
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     SmallVector<CandidatesOp> ops = getCandidates(function);
     if (ops.empty())
       return success();
+    Platform platform{target, hostScalars};
     Validation &validation = getAnalysis<ValidationCache>().get(function);
     if (failed(validation.prepare(platform)))
       return failure();
@@ -186,7 +184,5 @@ struct SelectPass : superopt::impl::SelectPassBase<SelectPass> {
     getAnalysis<ValidationCache>().erase(function);
     return success();
   }
-
-  Platform platform;
 };
 } // namespace

@@ -1,4 +1,5 @@
 superopt_add_library(SuperoptTarget
+  CostOverrides.cpp
   Costs.cpp
   Instructions.cpp
   Libdevice.cpp

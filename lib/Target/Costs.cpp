@@ -7,6 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CostOverrides.h"
+
 #include "superopt/Target/Target.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
@@ -131,6 +133,9 @@ static const Row *lookupRow(StringRef name) {
 
 double Target::getCost(StringRef name, Type elementType,
                        bool approximate) const {
+  if (overrides)
+    if (std::optional<double> cost = overrides->lookup(name, elementType))
+      return *cost;
   unsigned width = 32;
   if (elementType && elementType.isIntOrIndexOrFloat())
     width = elementType.isIndex() ? 64 : elementType.getIntOrFloatBitWidth();
@@ -154,4 +159,15 @@ double Target::getCost(Operation *op) const {
   if (op->getNumOperands() > 0)
     type = getElementTypeOrSelf(op->getOperand(0));
   return getCost(name, type);
+}
+
+LogicalResult Target::loadCosts(StringRef path, MLIRContext *context) {
+  overrides = CostOverrides::load(path, context);
+  return success(overrides != nullptr);
+}
+
+Target Target::getGeneric() const {
+  Target generic;
+  generic.overrides = overrides;
+  return generic;
 }

@@ -1,4 +1,5 @@
 add_executable(superopt-egraph
+  Export.cpp
   Extract.cpp
   Saturate.cpp
   superopt-egraph.cpp)

@@ -12,6 +12,7 @@ namespace egraph::tool {
 using Arguments = llvm::ArrayRef<const char *>;
 
 /// Each returns the exit status.
+int runExport(Arguments arguments);
 int runExtract(Arguments arguments);
 int runSaturate(Arguments arguments);
 

@@ -27,6 +27,8 @@ struct Command {
 } // namespace
 
 constexpr Command commands[] = {
+    {"export", "Print the e-graphs of an MLIR file as JSON or for Graphviz",
+     runExport},
     {"extract", "Choose a cheap term from an extraction-gym JSON file",
      runExtract},
     {"saturate", "Rewrite uninterpreted terms and count the nodes",

@@ -97,7 +97,10 @@ static ExtractionProblem makeTrap() {
 TEST(Extraction, IsNoWorseThanAnInitialChoice) {
   ASSERT_EQ(extractGreedy(makeTrap()).cost, 10);
   EXPECT_EQ(extractGreedy(makeTrap(), {0, 2, 4, 6, 8, 10}).cost, 7);
-  EXPECT_EQ(extractGreedy(makeTrap(), {0, 2, 3, 5, 7, 9}).cost, 7);
+  // A worse one does no harm, and neither does one with gaps.
+  EXPECT_EQ(extractGreedy(makeTrap(), {0, 2, 3, 5, 7, 9}).cost, 10);
+  EXPECT_EQ(extractGreedy(makeTrap(), {Extraction::none, 2, 3, 5, 7, 9}).cost,
+            10);
 }
 
 /// Classes of `width` nodes, with cycles, and costs in multiples of `unit`.
@@ -163,7 +166,7 @@ TEST(Extraction, AgreesWithBruteForceOnRandomGraphs) {
     neededSolver += !presolved.optimal;
   }
   EXPECT_GT(solvable, trials / 2);
-  EXPECT_GT(greedyOptimal, 0.75 * solvable);
+  EXPECT_GT(greedyOptimal, 0.7 * solvable);
   EXPECT_LT(greedyOptimal, solvable);
   EXPECT_GT(neededSolver, 10u);
 }

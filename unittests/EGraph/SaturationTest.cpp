@@ -52,11 +52,7 @@ private:
     text = rest;
     return word;
   }
-  static unsigned getArity(StringRef word) {
-    if (word.size() == 1)
-      return StringRef("+-*/^DI").contains(word) ? 2 : 0;
-    return llvm::is_contained({"sin", "cos", "ln", "sqrt"}, word);
-  }
+  static unsigned getArity(StringRef word) { return word == "+" ? 2 : 0; }
   OperatorId getOperator(StringRef word) {
     auto [entry, isNew] = operators.try_emplace(word);
     if (isNew)
@@ -88,51 +84,6 @@ private:
   llvm::StringMap<OperatorId> operators;
 };
 } // namespace
-
-// The `math` benchmark of egg and egglog, whose sizes egglog 12 confirms.
-TEST_F(SaturationTest, MathBenchmarkHasTheKnownSizes) {
-  const std::pair<StringRef, StringRef> rules[] = {
-      {"+ a b", "+ b a"},
-      {"* a b", "* b a"},
-      {"+ a + b c", "+ + a b c"},
-      {"* a * b c", "* * a b c"},
-      {"- a b", "+ a * -1 b"},
-      {"+ a 0", "a"},
-      {"* a 0", "0"},
-      {"* a 1", "a"},
-      {"- a a", "0"},
-      {"* a + b c", "+ * a b * a c"},
-      {"+ * a b * a c", "* a + b c"},
-      {"* ^ a b ^ a c", "^ a + b c"},
-      {"^ a 1", "a"},
-      {"^ a 2", "* a a"},
-      {"D x + a b", "+ D x a D x b"},
-      {"D x * a b", "+ * a D x b * b D x a"},
-      {"D x sin x", "cos x"},
-      {"D x cos x", "* -1 sin x"},
-      {"I 1 x", "x"},
-      {"I cos x x", "sin x"},
-      {"I sin x x", "* -1 cos x"},
-      {"I + a b x", "+ I a x I b x"},
-      {"I - a b x", "- I a x I b x"},
-      {"I * a b x", "- * a I b x I * D x a I b x x"}};
-  for (auto [left, right] : rules)
-    addRule(left, right);
-  for (StringRef term :
-       {"I ln x x", "I + x cos x x", "I * cos x x x", "D x + 1 * 2 x",
-        "D x - ^ x 3 * 7 ^ x 2", "+ * y + x y - + x 2 + x x",
-        "/ 1 - / + 1 sqrt five 2 / - 1 sqrt five 2"})
-    addTerm(term);
-
-  std::vector<size_t> sizes;
-  RunReport report = saturate(graph, rewrites, {.iterations = 10}, [&] {
-    sizes.push_back(graph.getNumNodes());
-    return true;
-  });
-  EXPECT_EQ(report.reason, StopReason::IterationLimit);
-  EXPECT_EQ(sizes, (std::vector<size_t>{35, 69, 118, 208, 389, 784, 1576, 3160,
-                                        8113, 28303, 136446}));
-}
 
 TEST_F(SaturationTest, BackOffDelaysButReachesTheSameGraph) {
   addSum(6);

@@ -4,6 +4,7 @@
 #define SUPEROPT_CONVERSION_PASSES_TD
 
 include "superopt/Support/FunctionPass.td"
+include "superopt/Support/PricingPass.td"
 
 def ConvertToRVSDGPass : FunctionPass<"convert-to-rvsdg"> {
   let summary = "Turns control flow into regions and effects into state edges";
@@ -59,10 +60,14 @@ def EqSatExtractPass : FunctionPass<"eqsat-extract"> {
 
     A relaxed root becomes a `superopt.candidates` op over a few forms that
     differ in structure.
+
+    With `extractor=exact`, the strict form and the first relaxed one are
+    searched for within fixed counts, and the remark `ExactExtraction` says
+    whether they were proved to be the cheapest.
   }];
-  let options = [
-    Option<"targetName", "target", "std::string", [{"generic"}],
-           "The target whose costs to use">,
+  let options = pricingOptions # [
+    Option<"extractor", "extractor", "std::string", [{"greedy"}],
+           "'greedy', or 'exact' to search with the CBC solver">,
     Option<"stress", "stress", "Stress", "Stress::None",
            "For tests: choose by bad costs, and never keep the source",
            [{llvm::cl::values(clEnumValN(Stress::None, "none", "True costs"),
@@ -73,6 +78,19 @@ def EqSatExtractPass : FunctionPass<"eqsat-extract"> {
   let dependentDialects = [
     "::mlir::math::MathDialect", "::mlir::superopt::SuperoptDialect",
     "::mlir::superopt::rvsdg::RVSDGDialect"
+  ];
+}
+
+def EqSatExportPass : Pass<"eqsat-export", "::mlir::ModuleOp"> {
+  let summary = "Prints the e-graphs for other tools";
+  let description = [{
+    Writes all `eqsat.graph` ops to standard output as one graph, in the JSON
+    format of extraction-gym or for Graphviz. A node costs what the target takes
+    to run it once. Of a root that has a relaxed class, that is the root. The IR
+    does not change.
+  }];
+  let options = pricingOptions # [
+    Option<"format", "format", "std::string", [{"json"}], "'json' or 'dot'">
   ];
 }
 

@@ -1,4 +1,4 @@
-//===- Serialization.h - The JSON format of extraction-gym ----------------===//
+//===- Serialization.h - E-graphs as files for other tools ----------------===//
 
 #ifndef SUPEROPT_EGRAPH_SERIALIZATION_H
 #define SUPEROPT_EGRAPH_SERIALIZATION_H
@@ -21,6 +21,18 @@ struct NamedProblem {
 /// A child is the id of any node of its class, or else of the class itself.
 /// Nodes keep the order of the file. An error starts with `LINE:COLUMN: `.
 llvm::Expected<NamedProblem> parseProblem(llvm::StringRef json);
+
+/// A problem with text, any bytes, that describes its classes and nodes. Every
+/// class has a node.
+struct LabeledProblem {
+  ExtractionProblem problem;
+  std::vector<std::string> classLabels, nodeLabels;
+};
+
+/// Writes what `parseProblem` reads. Class `C` has the nodes `C.0`, `C.1`, ...
+void writeJSON(const LabeledProblem &labeled, llvm::raw_ostream &os);
+/// Writes a Graphviz graph, with a box around the nodes of each class.
+void writeDot(const LabeledProblem &labeled, llvm::raw_ostream &os);
 
 } // namespace egraph
 

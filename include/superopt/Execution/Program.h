@@ -19,7 +19,8 @@ class Jit;
 /// The options that the tools and the C API share with the pipelines.
 struct CompileOptions {
   std::string target = "cpu", entry = "main", evidence = "sampled";
-  std::string fp, rtol, atol, rules, sketch;
+  std::string extractor = "greedy";
+  std::string fp, rtol, atol, rules, costs, sketch;
   bool builtinRules = true, optimize = true;
 
   /// Sets the option that has the public name `key`.

@@ -19,6 +19,7 @@ struct Platform {
   Target target;
   /// Whether a GPU gets only the ops on tensors, and an unknown host the rest.
   bool hostScalars = false;
+  Target host = target.getGeneric();
 
   /// The target that runs `op`.
   const Target &getTarget(Operation *op) const;

@@ -27,6 +27,11 @@ struct OptimizerOptions : PassPipelineOptions<OptimizerOptions> {
   Option<bool> builtinRules{*this, "builtin-rules",
                             llvm::cl::desc("Use the built-in rules"),
                             llvm::cl::init(true)};
+  Option<std::string> costs{*this, "costs",
+                            llvm::cl::desc("A file of costs to override")};
+  Option<std::string> extractor{*this, "extractor",
+                                llvm::cl::desc("greedy or exact"),
+                                llvm::cl::init("greedy")};
 };
 
 /// Who compiles the optimizer's output.

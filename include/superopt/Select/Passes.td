@@ -4,6 +4,7 @@
 #define SUPEROPT_SELECT_PASSES_TD
 
 include "superopt/Support/FunctionPass.td"
+include "superopt/Support/PricingPass.td"
 
 def ApproximatePass : FunctionPass<"superopt-approximate"> {
   let summary = "Spends the accuracy budget on cheaper implementations";
@@ -27,9 +28,7 @@ def ApproximatePass : FunctionPass<"superopt-approximate"> {
         rtol 1.0e-03 : f32
     ```
   }];
-  let options = [
-    Option<"targetName", "target", "std::string", [{"generic"}],
-           "The machine whose costs and instructions count">,
+  let options = pricingOptions # [
     Option<"hostScalars", "host-scalars", "bool", "false",
            "With a GPU target, ops that are not on tensors run on the host">
   ];
@@ -61,9 +60,7 @@ def SelectPass : FunctionPass<"superopt-select"> {
     %r = math.rsqrt %x : f32
     ```
   }];
-  let options = [
-    Option<"targetName", "target", "std::string", [{"generic"}],
-           "The machine whose costs and instructions count">,
+  let options = pricingOptions # [
     Option<"hostScalars", "host-scalars", "bool", "false",
            "With a GPU target, ops that are not on tensors run on the host">,
     Option<"evidence", "evidence", "std::string", [{"sampled"}],

@@ -6,6 +6,7 @@
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Types.h"
 
+#include <memory>
 #include <string>
 
 namespace mlir::superopt {
@@ -26,6 +27,8 @@ struct Instruction {
 
 /// The instruction of any target that has this name, or null.
 const Instruction *lookupInstruction(StringRef name);
+
+class CostOverrides;
 
 class Target {
 public:
@@ -60,6 +63,11 @@ public:
   /// The cost per element of `op`.
   double getCost(Operation *op) const;
 
+  /// Makes the costs in a costs file go before the target's own.
+  LogicalResult loadCosts(StringRef path, MLIRContext *context);
+  /// The generic target, with the costs that this one has loaded.
+  Target getGeneric() const;
+
 private:
   static Target getX86(StringRef chip, StringRef features);
 
@@ -68,6 +76,7 @@ private:
   unsigned vectorBits = 128;
   unsigned computeCapability = 0;
   bool fma = true;
+  std::shared_ptr<const CostOverrides> overrides;
 };
 
 } // namespace mlir::superopt

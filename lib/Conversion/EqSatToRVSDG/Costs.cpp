@@ -26,8 +26,8 @@ double superopt::countElements(Type type) {
   return count;
 }
 
-static double getOpCost(StringRef name, Type operandType, Type resultType,
-                        const Target &target, bool approximate) {
+double superopt::getOpCost(StringRef name, Type operandType, Type resultType,
+                           const Target &target, bool approximate) {
   // Constants, sizes and views are addressing, of which no form has less.
   if (llvm::is_contained<StringRef>(
           {"", "arith.constant", "memref.dim", "tensor.dim", "rvsdg.view"},

@@ -8,6 +8,7 @@
 #include "superopt/Conversion/Passes.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Support/PricingPass.h"
 #include "superopt/Support/Remarks.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -82,13 +83,16 @@ static double getPlacedCost(const Graph &graph, const Skeleton &skeleton,
 }
 
 static LogicalResult extract(rvsdg::LambdaOp lambda, eqsat::GraphOp op,
-                             const Target &target, Stress stress,
+                             const Target &target, bool exact, Stress stress,
                              unsigned seed) {
   Skeleton skeleton(lambda);
   FailureOr<Graph> graph = Graph::load(op, skeleton);
   if (failed(graph))
     return failure();
-  Proposals proposals = propose(*graph, target, stress, seed);
+  Proposals proposals = propose(*graph, target, exact, stress, seed);
+  if (exact)
+    Remark::analysis(lambda, "ExactExtraction")
+        << remark::metric("Optimal", proposals.isOptimal());
   double before = getSourceCost(*graph, skeleton, target);
   double after = getPlacedCost(*graph, skeleton, proposals.strict, op, target);
   double tolerance = costTolerance * before;
@@ -130,24 +134,27 @@ static LogicalResult extract(rvsdg::LambdaOp lambda, eqsat::GraphOp op,
 
 namespace {
 struct EqSatExtractPass
-    : superopt::impl::EqSatExtractPassBase<EqSatExtractPass> {
-  using Base::Base;
+    : PricingPass<superopt::impl::EqSatExtractPassBase<EqSatExtractPass>> {
+  using PricingPass::PricingPass;
 
   LogicalResult initialize(MLIRContext *context) override {
-    FailureOr<Target> found = Target::get(
-        targetName, [&] { return emitError(UnknownLoc::get(context)); });
-    target = found.value_or(Target());
-    return found;
+    Location loc = UnknownLoc::get(context);
+    if (extractor != "greedy" && extractor != "exact")
+      return emitError(loc) << "extractor must be 'greedy' or 'exact', not '"
+                            << extractor << "'";
+    if (extractor == "exact")
+      if (llvm::Error error = egraph::loadSolver())
+        return emitError(loc, toString(std::move(error)));
+    return PricingPass::initialize(context);
   }
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     for (rvsdg::LambdaOp unit : rvsdg::getUnits(function))
       if (auto graph = dyn_cast<eqsat::GraphOp>(unit.getBody().front().front()))
-        if (failed(extract(unit, graph, target, stress, seed)))
+        if (failed(extract(unit, graph, target, extractor == "exact", stress,
+                           seed)))
           return failure();
     return success();
   }
-
-  Target target;
 };
 } // namespace

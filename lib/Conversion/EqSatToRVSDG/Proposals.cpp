@@ -17,11 +17,15 @@ constexpr unsigned maxAvoidedFunctions = 3;
 /// The surcharges, in additions, for a function that is to be avoided and for
 /// an intermediate value that the source does not have.
 constexpr double avoidanceCost = 1000, noveltyCost = 1.5;
+/// Counts, so that the output does not depend on the machine's speed.
+constexpr egraph::SolverLimits solverLimits{
+    .nodes = 2000, .rounds = 20, .branches = 200};
 
 namespace {
 class Proposer {
 public:
-  Proposer(const Graph &graph, const Target &target) : graph(graph) {
+  Proposer(const Graph &graph, const Target &target, bool exact)
+      : graph(graph), exact(exact) {
     bool hasBudget = llvm::any_of(graph.roots, [](Graph::Root root) {
       return root.use.getRtol() || root.use.getAtol();
     });
@@ -46,7 +50,7 @@ public:
     for (const Graph::Root &root : graph.roots)
       if (root.strict)
         problem.roots.push_back(*root.strict);
-    return egraph::extractGreedy(problem);
+    return extractCheapest();
   }
 
   SmallVector<Extraction, 0> extractRelaxed(const Extraction &strict) {
@@ -60,7 +64,7 @@ public:
     for (uint32_t eclass : strict.order)
       problem.nodes[strict.choices[eclass]].cost = 0;
 
-    SmallVector<Extraction, 0> forms{egraph::extractGreedy(problem)};
+    SmallVector<Extraction, 0> forms{extractCheapest()};
     for (StringRef function : getFunctions(forms[0]))
       forms.push_back(extractWith(avoidanceCost, [&](const Graph::Node &node) {
         return node.getOpName() == function;
@@ -73,6 +77,21 @@ public:
   }
 
 private:
+  /// The first node of each class, which is the source's if it has one.
+  std::vector<uint32_t> getFirstNodes() const {
+    std::vector<uint32_t> first(graph.classes.size(), Extraction::none);
+    for (uint32_t node = graph.nodes.size(); node-- != 0;)
+      first[graph.nodes[node].eclass] = node;
+    return first;
+  }
+
+  Extraction extractCheapest() const {
+    Extraction greedy = egraph::extractGreedy(problem, getFirstNodes());
+    return exact
+               ? egraph::extractExact(problem, std::move(greedy), solverLimits)
+               : greedy;
+  }
+
   double getWeight(const Graph::Node &node) const {
     const Graph::Class &eclass = graph.classes[node.eclass];
     return countElements(eclass.type) * eclass.scope->frequency;
@@ -107,28 +126,27 @@ private:
 
   /// The classes that the roots reach by way of each class's first node.
   llvm::BitVector findSourceClasses() const {
-    std::vector<const Graph::Node *> first(graph.classes.size());
-    for (const Graph::Node &node : llvm::reverse(graph.nodes))
-      first[node.eclass] = &node;
+    std::vector<uint32_t> first = getFirstNodes();
     llvm::BitVector reached(graph.classes.size());
     SmallVector<uint32_t> stack(problem.roots.begin(), problem.roots.end());
     while (!stack.empty()) {
       uint32_t eclass = stack.pop_back_val();
       if (!reached[eclass])
-        llvm::append_range(stack, first[eclass]->children);
+        llvm::append_range(stack, graph.nodes[first[eclass]].children);
       reached.set(eclass);
     }
     return reached;
   }
 
   const Graph &graph;
+  bool exact;
   ExtractionProblem problem;
 };
 } // namespace
 
 Proposals superopt::propose(const Graph &graph, const Target &target,
-                            Stress stress, unsigned seed) {
-  Proposer proposer(graph, target);
+                            bool exact, Stress stress, unsigned seed) {
+  Proposer proposer(graph, target, exact);
   if (stress != Stress::None)
     proposer.distort(stress, seed);
   Proposals proposals{proposer.extractStrict()};

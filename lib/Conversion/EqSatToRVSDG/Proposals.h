@@ -18,10 +18,15 @@ struct Proposals {
   /// Each computes every relaxed root. They differ in structure, so that one
   /// that fails validation does not take the others with it.
   SmallVector<egraph::Extraction, 0> relaxed;
+
+  bool isOptimal() const {
+    return strict.optimal && (relaxed.empty() || relaxed.front().optimal);
+  }
 };
 
-Proposals propose(const Graph &graph, const Target &target, Stress stress,
-                  unsigned seed);
+/// With `exact`, the solver must have been loaded.
+Proposals propose(const Graph &graph, const Target &target, bool exact,
+                  Stress stress, unsigned seed);
 
 } // namespace mlir::superopt
 

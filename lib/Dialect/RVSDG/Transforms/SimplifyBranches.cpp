@@ -3,7 +3,7 @@
 #include "Rewriting.h"
 
 #include "superopt/Dialect/RVSDG/Transforms/Passes.h"
-#include "superopt/Target/Target.h"
+#include "superopt/Support/PricingPass.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -94,15 +94,8 @@ static void replaceWithSelects(GammaOp gamma) {
 
 namespace {
 struct SimplifyBranchesPass
-    : rvsdg::impl::SimplifyBranchesPassBase<SimplifyBranchesPass> {
-  using Base::Base;
-
-  LogicalResult initialize(MLIRContext *context) override {
-    FailureOr<Target> found = Target::get(
-        targetName, [&] { return emitError(UnknownLoc::get(context)); });
-    target = found.value_or(Target());
-    return found;
-  }
+    : PricingPass<rvsdg::impl::SimplifyBranchesPassBase<SimplifyBranchesPass>> {
+  using PricingPass::PricingPass;
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     for (GammaOp gamma : collectOps<GammaOp>(function)) {
@@ -122,7 +115,5 @@ struct SimplifyBranchesPass
     }
     return success();
   }
-
-  Target target;
 };
 } // namespace

@@ -4,6 +4,7 @@
 #define SUPEROPT_DIALECT_RVSDG_TRANSFORMS_PASSES_TD
 
 include "superopt/Support/FunctionPass.td"
+include "superopt/Support/PricingPass.td"
 
 def SuperoptInlinePass : Pass<"superopt-inline", "::mlir::ModuleOp"> {
   let summary = "Inlines calls, so that a callee is optimized inside its callers";
@@ -36,10 +37,7 @@ def SimplifyBranchesPass : FunctionPass<"rvsdg-simplify-branches"> {
     tested, and an output with its value if all arms give the same. A two-way
     gamma of a few cheap ops that cannot trap becomes `arith.select` ops.
   }];
-  let options = [
-    Option<"targetName", "target", "std::string", [{"generic"}],
-           "The target whose costs to use">
-  ];
+  let options = pricingOptions;
 }
 
 def SimplifyLoopsPass : FunctionPass<"rvsdg-simplify-loops"> {
