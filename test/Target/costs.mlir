@@ -4,16 +4,16 @@
 // RUN: FileCheck %s < %t/plain.mlir
 
 // A byte order mark, CRLF, tabs and no last newline.
-// RUN: printf '\357\273\277superopt-costs\t1\r\n\r\n\tarith.shli\ti32 100\r\narith.addi 1e2\r\narith.addi i64 1' > %t/windows.costs
+// RUN: printf '\357\273\277superopt-costs\t1\r\n\r\n\tarith.mulf\tf32 100\r\narith.addi 1e2\r\narith.addi i64 1' > %t/windows.costs
 // RUN: superopt-opt %t/input.mlir --superopt=costs=%t/windows.costs | diff %t/plain.mlir -
 
 // DEFAULT-LABEL: @scale
-// DEFAULT-NOT:     arith.muli
+// DEFAULT-NOT:     arith.divf
 // DEFAULT-LABEL: @branch
 // DEFAULT:         arith.select
 // CHECK-LABEL: @scale
-// CHECK:         arith.muli {{.*}} : i32
-// CHECK:         arith.shli {{.*}} : i64
+// CHECK:         arith.divf {{.*}} : f32
+// CHECK:         arith.mulf {{.*}} : f64
 // CHECK-LABEL: @branch
 // CHECK:         scf.if
 
@@ -44,12 +44,13 @@
 // RUN: printf 'superopt-costs 1\narith.muli 1\narith.muli 2' > %t/bad.costs && %{try}=TWICE
 // TWICE: bad.costs:3:1: error: an earlier line has given this cost
 
-// RUN: not superopt-run %t/input.mlir --entry=scale --costs=%t/bad.costs 2>&1 | FileCheck %s --check-prefix=TWICE
+// RUN: not superopt-run %t/input.mlir --entry=scale --costs=%t/bad.costs 2>&1 | FileCheck %s --check-prefix=TOOL
+// TOOL: error: {{.*}}bad.costs:3:1: an earlier line
 // RUN: superopt-run %t/input.mlir --entry=scale --costs=%t/dear.costs --extractor=exact --check
 
 //--- dear.costs
 superopt-costs 1
-arith.shli i32 100  # only the narrow shift
+arith.mulf f32 100  # only the narrow product
 arith.addi 100
 arith.addi i64 1
 
@@ -58,12 +59,12 @@ superopt-costs 1
 math.tanh 0.5
 
 //--- input.mlir
-func.func @scale(%x: i32, %y: i64) -> (i32, i64) {
-  %c8 = arith.constant 8 : i32
-  %d8 = arith.constant 8 : i64
-  %0 = arith.muli %x, %c8 : i32
-  %1 = arith.muli %y, %d8 : i64
-  return %0, %1 : i32, i64
+func.func @scale(%x: f32, %y: f64) -> (f32, f64) {
+  %c8 = arith.constant 8.0 : f32
+  %d8 = arith.constant 8.0 : f64
+  %0 = arith.divf %x, %c8 : f32
+  %1 = arith.divf %y, %d8 : f64
+  return %0, %1 : f32, f64
 }
 func.func @branch(%p: i1, %x: i32, %y: i32) -> i32 {
   %c0 = arith.constant 0 : i32
