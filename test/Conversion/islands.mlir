@@ -120,3 +120,44 @@ func.func @small_constant(%x: f32) -> f32 {
   %1 = arith.subf %0, %c : f32
   return %1 : f32
 }
+
+// CHECK-LABEL: @rounding_by_a_signed_constant
+func.func @rounding_by_a_signed_constant(%x: f32) -> f32 {
+  %c = arith.constant 8388608.0 : f32
+  %signed = math.copysign %c, %x : f32
+  %0 = arith.addf %x, %signed : f32
+  %1 = arith.subf %0, %signed : f32
+  return %1 : f32
+}
+
+// CHECK-LABEL: @rounding_with_a_bias
+func.func @rounding_with_a_bias(%x: f32) -> f32 {
+  %wide = arith.constant 12583039.0 : f64
+  %biased = arith.truncf %wide : f64 to f32
+  %c = arith.constant 12582912.0 : f32
+  %0 = arith.addf %x, %biased : f32
+  %1 = arith.subf %0, %c : f32
+  return %1 : f32
+}
+
+// Large coefficients round nothing off on purpose.
+// CHECK-LABEL: @large_coefficients
+// CHECK: eqsat.node "arith.addf"
+// CHECK: eqsat.node "math.fma"
+func.func @large_coefficients(%x: f32) -> f32 {
+  %a = arith.constant 17325.0 : f32
+  %b = arith.constant -17000.0 : f32
+  %0 = arith.addf %x, %a : f32
+  %1 = math.fma %0, %x, %b : f32
+  return %1 : f32
+}
+
+// CHECK-LABEL: @read_back_through_a_select
+func.func @read_back_through_a_select(%x: f32, %p: i1, %a: memref<f32>, %b: memref<f32>) -> f32 {
+  %either = arith.select %p, %a, %b : memref<f32>
+  %0 = math.cos %x : f32
+  memref.store %0, %a[] : memref<f32>
+  %1 = memref.load %either[] : memref<f32>
+  %2 = math.floor %1 : f32
+  return %2 : f32
+}

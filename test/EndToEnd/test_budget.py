@@ -136,11 +136,33 @@ def test_a_decision_does_not_move(run, target):
     np.testing.assert_array_equal(out, counts)
 
 
-def test_rounding_by_a_large_constant_stays(run, target):
-    body = """
-    %c = arith.constant 12582912.0 : f32
+ROUNDINGS = {
+    "plain": """
     %sum = arith.addf %x, %c : f32
-    %r = arith.subf %sum, %c : f32"""
+    %r = arith.subf %sum, %c : f32""",
+    "signed": """
+    %signed = math.copysign %c, %x : f32
+    %sum = arith.addf %x, %signed : f32
+    %r = arith.subf %sum, %signed : f32""",
+    "biased": """
+    %bias = arith.constant 127.0 : f32
+    %biased = arith.constant 12583039.0 : f32
+    %sum = arith.addf %x, %biased : f32
+    %field = arith.subf %sum, %c : f32
+    %r = arith.subf %field, %bias : f32""",
+    "scaled": """
+    %four = arith.constant 4.0 : f32
+    %quarter = arith.constant 0.25 : f32
+    %offset = arith.constant -50331648.0 : f32
+    %sum = arith.addf %x, %c : f32
+    %multiple = math.fma %sum, %four, %offset : f32
+    %r = arith.mulf %multiple, %quarter : f32""",
+}
+
+
+@pytest.mark.parametrize("form", ROUNDINGS)
+def test_rounding_by_a_large_constant_stays(run, target, form):
+    body = "%c = arith.constant 12582912.0 : f32" + ROUNDINGS[form]
     out = run(elementwise(body), [floats(2.7, -0.6)], f"--target={target}", *BUDGET)
     np.testing.assert_array_equal(out, floats(3, -1))
 

@@ -7,6 +7,9 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -19,9 +22,10 @@ struct Term {
   FloatAttr magnitude;
 
   static Term get(Value value, bool negative) {
-    while (auto negation = value.getDefiningOp<arith::NegFOp>()) {
-      value = negation.getOperand();
-      negative = !negative;
+    while (
+        isa_and_present<arith::NegFOp, rvsdg::ViewOp>(value.getDefiningOp())) {
+      negative ^= isa<arith::NegFOp>(value.getDefiningOp());
+      value = value.getDefiningOp()->getOperand(0);
     }
     auto constant =
         dyn_cast_if_present<FloatAttr>(rvsdg::getSplatConstant(value));
@@ -37,6 +41,19 @@ struct Term {
 /// Two addends of which the second has cancelled against its opposite.
 struct Cancellation {
   Term kept, cancelled;
+};
+
+/// The constant in a value that is a sum, or a multiple of one.
+struct Offset {
+  double amount = 0;
+  /// Whether the value is nothing else.
+  bool isConstant = false;
+  /// Whether a large constant has taken digits off the rest.
+  bool hasRounded = false;
+
+  Offset scale(double factor) const {
+    return {amount * factor, isConstant, hasRounded};
+  }
 };
 } // namespace
 
@@ -85,25 +102,77 @@ static SmallVector<Cancellation, 1> getCancellations(Term sum) {
   return found;
 }
 
-/// Whether `value` is made of constants alone, as far as a short look tells.
-static bool isConstantExpression(Value value, unsigned depth = 4) {
-  if (auto view = value.getDefiningOp<rvsdg::ViewOp>())
-    value = view.getSource();
-  Operation *op = value.getDefiningOp();
-  return op && rvsdg::isValueOp(op) &&
-         llvm::all_of(op->getOperands(), [&](Value operand) {
-           return depth && isConstantExpression(operand, depth - 1);
-         });
+/// Whether adding `amount` drops half the digits of a number near 1.
+static bool isLarge(double amount, Type type) {
+  int precision =
+      cast<FloatType>(getElementTypeOrSelf(type)).getFPMantissaWidth();
+  return std::abs(amount) >= std::ldexp(1.0, precision / 2);
 }
 
-/// Whether adding `term` drops half the digits of a number near 1. A constant
-/// that is not folded yet counts as large.
-static bool isLargeConstant(const Term &term) {
-  if (!term.magnitude)
-    return isConstantExpression(term.value);
-  APFloat value = term.magnitude.getValue();
-  int precision = APFloat::semanticsPrecision(value.getSemantics());
-  return ilogb(value) >= precision / 2;
+static Offset getOffset(Value value, unsigned depth);
+
+static Offset getProductOffset(Operation *op, unsigned depth) {
+  Offset a = getOffset(op->getOperand(0), depth);
+  Offset b = getOffset(op->getOperand(1), depth);
+  if (isa<arith::DivFOp>(op))
+    return b.isConstant ? a.scale(1 / b.amount) : Offset();
+  if (a.isConstant)
+    return b.scale(a.amount);
+  return b.isConstant ? a.scale(b.amount) : Offset();
+}
+
+/// The offsets of the two addends of a sum, a difference or an fma.
+static std::pair<Offset, Offset> getAddendOffsets(Operation *op,
+                                                  unsigned depth) {
+  return {isa<math::FmaOp>(op) ? getProductOffset(op, depth)
+                               : getOffset(op->getOperand(0), depth),
+          getOffset(op->getOperands().back(), depth)
+              .scale(isa<arith::SubFOp>(op) ? -1 : 1)};
+}
+
+/// Looks through `depth` ops, since nothing has folded constants yet.
+static Offset getOffset(Value value, unsigned depth) {
+  Term term = Term::get(value, /*negative=*/false);
+  double sign = term.negative ? -1 : 1;
+  if (term.magnitude)
+    return {sign * term.magnitude.getValueAsDouble(), /*isConstant=*/true};
+  Operation *op = term.value.getDefiningOp();
+  if (!op || depth-- == 0)
+    return {};
+  if (isa<arith::ExtFOp, arith::TruncFOp>(op))
+    return getOffset(op->getOperand(0), depth).scale(sign);
+  if (isa<arith::MulFOp, arith::DivFOp>(op))
+    return getProductOffset(op, depth).scale(sign);
+  // A clamp keeps the offset of what it clamps.
+  if (isa<arith::MaximumFOp, arith::MinimumFOp, arith::MaxNumFOp,
+          arith::MinNumFOp>(op)) {
+    for (Value operand : op->getOperands())
+      if (Offset offset = getOffset(operand, depth); offset.hasRounded)
+        return offset.scale(sign);
+  }
+  if (!isa<arith::AddFOp, arith::SubFOp, math::FmaOp>(op))
+    return {};
+  auto [a, b] = getAddendOffsets(op, depth);
+  bool rounds = a.isConstant != b.isConstant &&
+                isLarge(a.isConstant ? a.amount : b.amount, value.getType());
+  return {sign * (a.amount + b.amount), a.isConstant && b.isConstant,
+          a.hasRounded || b.hasRounded || rounds};
+}
+
+constexpr unsigned offsetDepth = 4;
+
+/// Finds a large constant that is added and then mostly taken off again, with a
+/// bias or a scale in between.
+static bool removesLargeOffset(Operation *op) {
+  auto [a, b] = getAddendOffsets(op, offsetDepth);
+  return (a.hasRounded || b.hasRounded) &&
+         std::abs(a.amount + b.amount) < std::abs(a.amount) / 2;
+}
+
+/// A variable may be of any size: `(x + k) - k` is written only to round `x`.
+static bool isSmallConstant(Value value) {
+  Offset offset = getOffset(value, offsetDepth);
+  return offset.isConstant && !isLarge(offset.amount, value.getType());
 }
 
 /// Finds `fma(a, b, -(a * b))`, with any signs.
@@ -123,10 +192,12 @@ bool superopt::reliesOnRounding(Operation *op) {
     return false;
   if (auto fma = dyn_cast<math::FmaOp>(op); fma && isErrorOfProduct(fma))
     return true;
+  if (removesLargeOffset(op))
+    return true;
 
   Term sum = Term::get(op->getResult(0), /*negative=*/false);
   for (const Cancellation &cancellation : getCancellations(sum))
-    if (isLargeConstant(cancellation.cancelled))
+    if (!isSmallConstant(cancellation.cancelled.value))
       return true;
   for (auto [inner, outer] : getAddends(sum))
     for (const Cancellation &cancellation : getCancellations(inner))

@@ -8,9 +8,9 @@
 namespace mlir::superopt {
 
 /// Whether `op` has a purpose only because floats round: it takes a large
-/// constant off again, as in `(x + c) - c`, or it gives the error of a sum or a
-/// product, as in `((a + b) - a) - b`. Over the reals such an op is trivial, so
-/// validation would welcome its loss.
+/// constant or a variable off again, as in `(x + c) - c`, or it gives the error
+/// of a sum or a product, as in `((a + b) - a) - b`. Over the reals such an op
+/// is trivial, so validation would welcome its loss.
 bool reliesOnRounding(Operation *op);
 
 } // namespace mlir::superopt

@@ -72,20 +72,43 @@ static Value getStoredBuffer(OpOperand &use) {
 /// Whether what `op` holds may run again, after what it held has run.
 static bool isSequentialLoop(Operation *op) { return isa<ForOp, ThetaOp>(op); }
 
+namespace {
 enum class Touch { Read, Write };
 
-/// Adds the bases of the buffers that `root`, or an op inside it, may touch so.
-static void collectBuffers(Operation *root, Touch touch,
-                           DenseSet<Value> &buffers) {
+/// The arguments and globals that some ops may touch.
+class BufferSet {
+public:
+  /// Adds the buffers that `root`, or an op inside it, may touch so.
+  void collect(Operation *root, Touch touch);
+
+  bool contains(Value buffer) const {
+    return hasUnknown || bases.contains(getBase(buffer));
+  }
+
+private:
+  DenseSet<Value> bases;
+  /// Whether a buffer may be any other, as one from a select or a loop may.
+  bool hasUnknown = false;
+};
+} // namespace
+
+void BufferSet::collect(Operation *root, Touch touch) {
   root->walk([&](Operation *op) {
     bool isLoad = static_cast<bool>(getLoadedBuffer(op));
     bool isStore = !isLoad && (isa<WriteOp>(op) || Access::get(op));
     if (isa<ViewLikeOpInterface, memref::DimOp>(op) ||
         (touch == Touch::Read ? isStore : isLoad))
       return;
-    for (Value operand : op->getOperands())
-      if (isa<BaseMemRefType>(operand.getType()))
-        buffers.insert(getBase(operand));
+    for (Value operand : op->getOperands()) {
+      if (!isa<BaseMemRefType>(operand.getType()))
+        continue;
+      Value base = getBase(operand);
+      bases.insert(base);
+      hasUnknown |=
+          !isArgument(base) &&
+          !isa_and_present<memref::AllocOp, memref::AllocaOp,
+                           memref::GetGlobalOp>(getDefiningPayload(base));
+    }
   });
 }
 
@@ -116,7 +139,7 @@ public:
       for (Value result : op->getResults())
         origins[result] = origin;
       if (getSkeletonRegions(op).empty() || isSequentialLoop(op))
-        collectBuffers(op, Touch::Write, written);
+        written.collect(op, Touch::Write);
     });
     for (Operation *op : llvm::reverse(ops))
       visitBackward(op);
@@ -197,20 +220,17 @@ private:
 
   void visitBackward(Operation *op) {
     // What the function reads back is an intermediate, wherever it is kept.
-
     for (OpOperand &use : getPayloadOrSelf(op)->getOpOperands()) {
       if (!isFloat(use.get().getType()) || isa<MemRefType>(use.get().getType()))
         continue;
       Value buffer = getStoredBuffer(use);
-
-      if (buffer && isArgument(getBase(buffer)) &&
-          !readLater.contains(getBase(buffer)))
+      if (buffer && isArgument(getBase(buffer)) && !readLater.contains(buffer))
         finalStores.insert(&use);
     }
     if (isa<YieldOp>(op) && isSequentialLoop(op->getParentOp()))
-      collectBuffers(op->getParentOp(), Touch::Read, readLater);
+      readLater.collect(op->getParentOp(), Touch::Read);
     else if (getSkeletonRegions(op).empty())
-      collectBuffers(op, Touch::Read, readLater);
+      readLater.collect(op, Touch::Read);
 
     if (!isValueOp(op) || !(hasRealMeaning(op) || passesErrorOn(op)) ||
         !op->getDiscardableAttrDictionary().empty())
@@ -236,7 +256,7 @@ private:
 
   const Policy &policy;
   DenseMap<Value, Origin> origins;
-  DenseSet<Value> written, readLater;
+  BufferSet written, readLater;
   DenseSet<OpOperand *> finalStores;
   DenseSet<Operation *> islands;
 };

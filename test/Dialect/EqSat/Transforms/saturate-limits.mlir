@@ -53,7 +53,9 @@ func.func @selects(%c: i1, %x: f32) -> f32 {
 // ITERATIONS: Function=cancelling {{.*}} Iterations=1, {{.*}} Stop="iteration limit"
 // NODES: Function=cancelling {{.*}} Stop="node limit"
 func.func @cancelling(%a: f32, %b: f32) -> f32 {
-  %0 = arith.negf %a : f32
+  // With a negation, this would count as deliberate rounding.
+  %minus_one = arith.constant -1.0 : f32
+  %0 = arith.mulf %a, %minus_one : f32
   %1 = arith.addf %b, %0 : f32
   %2 = arith.addf %a, %1 : f32
   return %2 : f32
