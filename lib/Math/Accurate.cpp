@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <cmath>
 #include <limits>
 #include <numbers>
 
@@ -154,18 +155,39 @@ static Expr buildLog1p(Expr x, bool) {
 // Powers
 //===----------------------------------------------------------------------===//
 
-/// Small constant powers as products. Those up to the fourth stay within 3 ulp.
+/// The greatest magnitude of a constant exponent that is multiplied out.
+constexpr int maxProductExponent = 64;
+
+/// x^n by squaring, in the type of x.
+static Expr buildProduct(Expr x, int n) {
+  if (n == 0)
+    return x.constant(1);
+  unsigned magnitude = std::abs(n);
+  Expr product = x;
+  for (unsigned bit = llvm::bit_floor(magnitude) / 2; bit != 0; bit /= 2) {
+    product = product * product;
+    if (magnitude & bit)
+      product = product * x;
+  }
+  return n < 0 ? x.constant(1) / product : product;
+}
+
+/// Constant integer powers as products. Those from -1 to 4 stay within 3 ulp.
+/// The others need f64, both for its digits and so that a reciprocal does not
+/// overflow on the way to a subnormal.
 static std::optional<Implementation> getProduct(Operation *op) {
   std::optional<double> exponent = getConstantNumber(op->getOperand(1));
-  if (!exponent || !llvm::is_contained({-1., 0., 1., 2., 3., 4.}, *exponent))
+  if (!exponent || *exponent != std::trunc(*exponent) ||
+      std::abs(*exponent) > maxProductExponent)
     return std::nullopt;
-  return implement("pow.product", [n = *exponent](Expr x) {
-    if (n <= 0)
-      return n == 0 ? x.constant(1) : x.constant(1) / x;
-    if (n == 1)
-      return x;
-    Expr square = x * x;
-    return n == 2 ? square : square * (n == 3 ? x : square);
+  int n = int(*exponent);
+  if (n >= -1 && n <= 4)
+    return implement("pow.product", [=](Expr x) { return buildProduct(x, n); });
+  if (!isComputedInF32(op))
+    return std::nullopt;
+  return implement("pow.wide-product", [=](Expr x) {
+    Expr wide = x.cast<arith::ExtFOp>(x.getBuilder().getF64Type());
+    return buildProduct(wide, n).cast<arith::TruncFOp>(x.getElementType());
   });
 }
 
@@ -218,7 +240,7 @@ superopt::getAccurateImplementation(Operation *op, const Target &target) {
                    [=](Expr x) { return formula(x, gpu); });
 }
 
-double superopt::getUlpBound(Operation *op) {
+double superopt::getUlpBound(Operation *op, const Target &target) {
   if (!isa_and_present<math::MathDialect>(op->getDialect()))
     return 0.5;
   auto type = dyn_cast<FloatType>(getElementTypeOrSelf(op->getResult(0)));
@@ -226,6 +248,15 @@ double superopt::getUlpBound(Operation *op) {
                    math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RoundOp,
                    math::SqrtOp, math::TruncOp>(op))
     return 0.5;
+  // NVIDIA counts ulps from the correctly rounded result, and gives these 4,
+  // and erfc on f64 5.
+  if (target.isGpu()) {
+    if (type.isF32() &&
+        isa<math::AcoshOp, math::ErfcOp, math::PowFOp, math::TanOp>(op))
+      return 4.5;
+    if (type.isF64() && isa<math::ErfcOp>(op))
+      return 5.5;
+  }
   // A 16-bit result is an f32 one, rounded, except that rules may turn a power
   // into products in its own type.
   bool isPower = isa<math::PowFOp, math::FPowIOp>(op);

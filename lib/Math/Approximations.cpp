@@ -136,6 +136,11 @@ Ladder superopt::getApproximations(Operation *op, const Target &target) {
   Ladder ladder;
   if (!isComputedInF32(op) || !target.hasFma())
     return ladder;
+  // Estimates are lowered lane by lane, on vectors of one fixed length.
+  if (auto vector = dyn_cast<VectorType>(op->getResult(0).getType());
+      vector && target.isGpu() &&
+      (vector.getRank() != 1 || vector.isScalable()))
+    return ladder;
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](arith::DivFOp op) { addQuotients(ladder, target, op); })
       .Case([&](math::ExpOp) { addExponentials(ladder, target, "exp", log2e); })

@@ -212,7 +212,7 @@ private:
         return Slots{written, *run};
       }
       if (libraryError != LibraryError::BeyondSource || !sourceCalls(*step))
-        step->ulps = getUlpBound(op);
+        step->ulps = getUlpBound(op, target);
       if (libraryError == LibraryError::Coarse && step->type.width == 64)
         step->ulps = std::max(step->ulps, Step::coarseUlps);
     }
@@ -253,7 +253,7 @@ private:
       for (Value operand : part.getOperands())
         step->operands.push_back(slots.at(operand));
       if (getKind(step->opcode) == OpcodeKind::Function && !step->instruction)
-        step->ulps = getUlpBound(&part);
+        step->ulps = getUlpBound(&part, tape.platform.getTarget(op));
       slots[part.getResult(0)] = tape.intern(*step);
     }
     return slots.at(result);

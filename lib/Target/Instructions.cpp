@@ -15,8 +15,9 @@ constexpr double rsqrtError = 1.2777e-7;
 
 constexpr Instruction instructions[] = {
     {"div.full.f32", "arith.divf", 2, 32, 0x1p-22, 0x1p-148, false},
-    {"ex2.approx.f32", "math.exp2", 1, 32, 0x1p-22, 0x1p-148, false},
-    {"ex2.approx.ftz.f32", "math.exp2", 1, 32, 0x1p-22, 0, true},
+    // Its 2 ulp count from the correctly rounded result, which makes 2.5.
+    {"ex2.approx.f32", "math.exp2", 1, 32, 0x1.4p-22, 0x1.4p-148, false},
+    {"ex2.approx.ftz.f32", "math.exp2", 1, 32, 0x1.4p-22, 0, true},
     // The bound is absolute on (0.5, 2) and relative elsewhere.
     {"lg2.approx.f32", "math.log2", 1, 32, 0x1p-22, 0x1p-22, false},
     {"lg2.approx.ftz.f32", "math.log2", 1, 32, 0x1p-22, 0x1p-22, true},

@@ -194,7 +194,7 @@ def test_binary(evaluate, name):
         "arith.divf %x0, %x1": (a / b, 0.5),
     }
     ops = [(f"%r = {text} : {name}", name) for text in cases]
-    for n in (-1, 0, 1, 2, 3, 4, 5):
+    for n in (-64, -7, -2, -1, 0, 1, 2, 3, 4, 5, 16, 63):
         constant = f"%n = arith.constant {n}.0 : {name}\n"
         ops.append((f"{constant}%r = math.powf %x0, %n : {name}", name))
         cases[f"power {n}"] = (np.power(a, np.full_like(a, n)), 4)

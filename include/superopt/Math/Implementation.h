@@ -26,9 +26,9 @@ struct Implementation {
 std::optional<Implementation> getAccurateImplementation(Operation *op,
                                                         const Target &target);
 
-/// The documented bound of `op` in ulps on every target, by an implementation
+/// The documented bound of `op` in ulps on `target`, by an implementation
 /// or a library: 0.5 if it is correctly rounded.
-double getUlpBound(Operation *op);
+double getUlpBound(Operation *op, const Target &target);
 
 /// Cheaper and less accurate ways to compute `op`. They promise nothing: each
 /// use has to be validated.

@@ -46,6 +46,17 @@ func.func @cube(%x: f32) -> f32 {
   return %y : f32
 }
 
+// CHECK-LABEL: func @inverse_square(
+// CHECK: %[[WIDE:.*]] = arith.extf %{{.*}} : f32 to f64
+// CHECK-NEXT: arith.mulf %[[WIDE]], %[[WIDE]]
+// CHECK: %[[QUOTIENT:.*]] = arith.divf
+// CHECK-NEXT: arith.truncf %[[QUOTIENT]] : f64 to f32
+func.func @inverse_square(%x: f32) -> f32 {
+  %n = arith.constant -2.0 : f32
+  %y = math.powf %x, %n : f32
+  return %y : f32
+}
+
 // CHECK-LABEL: func @index_power(
 // CHECK-NOT: math.
 // CHECK: arith.index_cast {{.*}} : i64 to index
