@@ -137,6 +137,22 @@ std::optional<Observation> Validator::findSourceShortfall() {
   return worst;
 }
 
+std::optional<Observation> Validator::findStrictShortfall(Value strict) {
+  std::optional<Findings> screened =
+      llvm::expectedToOptional(validate(strict, Effort::Screen));
+  if (!screened || screened->isValid)
+    return std::nullopt;
+  // The screening is pessimistic on purpose, which a warning must not be.
+  Program form =
+      tape.slice(cantFail(tape.addForm(strict, LibraryError::Documented)));
+  Judge judge(form, budget, /*margin=*/1);
+  const Suite &suite = getSharedSuite();
+  if (judge.examine(suite.samples, suite.references) ||
+      std::isinf(judge.getFindings().worst.error))
+    return std::nullopt;
+  return judge.getFindings().worst;
+}
+
 std::string Validator::describe(ArrayRef<Cell> input) const {
   std::string text;
   llvm::raw_string_ostream os(text);

@@ -77,6 +77,13 @@ void Report::missedBudget(CandidatesOp op, const Validator &validator,
       << describeError(validator, shortfall);
 }
 
+void Report::mayMissBudget(CandidatesOp op, const Validator &validator,
+                           const Observation &shortfall) {
+  emitWarning(op.getLoc()) << "the accuracy budget is tighter than the math "
+                              "functions' bounds, and may be missed at input "
+                           << validator.describe(shortfall.input);
+}
+
 void Report::record() {
   if (!worstOfAll)
     return;

@@ -28,6 +28,8 @@ public:
               const numerics::Observation &worst);
   void missedBudget(CandidatesOp op, const numerics::Validator &validator,
                     const numerics::Observation &shortfall);
+  void mayMissBudget(CandidatesOp op, const numerics::Validator &validator,
+                     const numerics::Observation &shortfall);
 
   /// Sets `superopt.accuracy` if any form was chosen.
   void record();

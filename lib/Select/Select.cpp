@@ -146,6 +146,9 @@ private:
       shortfall = findings.shortfall;
     } else if (getBudget(op)) {
       shortfall = result.validator->findSourceShortfall();
+      if (!shortfall)
+        if (auto miss = result.validator->findStrictShortfall(choice))
+          report.mayMissBudget(op, *result.validator, *miss);
     }
     if (shortfall)
       report.missedBudget(op, *result.validator, *shortfall);

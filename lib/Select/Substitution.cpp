@@ -5,6 +5,7 @@
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
 
 #include <cmath>
@@ -39,7 +40,14 @@ static bool isRelaxable(Operation *op) {
 }
 
 SmallVector<Operation *> superopt::getRelaxableOps(Value form) {
-  return getCone(form, isRelaxable);
+  Value last = form;
+  while (auto view = last.getDefiningOp<rvsdg::ViewOp>())
+    last = view.getSource();
+  // A truncation inside a computation is deliberate rounding.
+  return getCone(form, [&](Operation *op) {
+    return isRelaxable(op) &&
+           (!isa<arith::TruncFOp>(op) || op == last.getDefiningOp());
+  });
 }
 
 Value VariantBuilder::build(Value form, const Substitutions &substitutions) {
@@ -49,8 +57,9 @@ Value VariantBuilder::build(Value form, const Substitutions &substitutions) {
         llvm::map_to_vector(op->getOperands(), [&](Value operand) {
           return variants.lookupOrDefault(operand);
         });
-    // The sign that is copied is a decision.
-    if (getOpcode(op) == Opcode::CopySign)
+    // The sign that is copied is a decision, and so is whether an exponent is
+    // an integer.
+    if (getOpcode(op) == Opcode::CopySign || getOpcode(op) == Opcode::PowF)
       operands[1] = op->getOperand(1);
     const Implementation *implementation = substitutions.lookup(op);
     if (!implementation && llvm::equal(operands, op->getOperands()))

@@ -4,6 +4,7 @@
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -85,7 +86,23 @@ static Value getOrigin(Value leaf) {
   return {};
 }
 
+/// The least and greatest of `elements`, unless one is NaN.
+static std::optional<InputRange> getExtremes(DenseFPElementsAttr elements) {
+  InputRange range{INFINITY, -INFINITY};
+  for (const APFloat &element : elements) {
+    if (element.isNaN())
+      return std::nullopt;
+    double number = FloatAttr::getValueAsDouble(element);
+    range = {std::min(range.lo, number), std::max(range.hi, number)};
+  }
+  return elements.empty() ? std::nullopt : std::optional(range);
+}
+
 std::optional<InputRange> Validation::getLeafRange(Value leaf) const {
+  if (auto constant = leaf.getDefiningOp<arith::ConstantOp>()) {
+    auto elements = dyn_cast<DenseFPElementsAttr>(constant.getValue());
+    return elements ? getExtremes(elements) : std::nullopt;
+  }
   auto argument = dyn_cast_if_present<BlockArgument>(getOrigin(leaf));
   if (!argument || argument.getOwner()->getParentOp() != function ||
       !argument.getOwner()->isEntryBlock() ||

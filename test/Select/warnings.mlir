@@ -39,3 +39,15 @@ func.func @overflow_on_the_way(%x: f32) -> f32 {
   }
   return %out : f32
 }
+
+// A correctly rounded sine would meet this budget, but a library's need not.
+func.func @below_the_library(%x: f32 {superopt.range = [1.0, 2.0]}) -> f32 {
+  %out = rvsdg.lambda -> f32 {
+  ^bb0(%s: !rvsdg.state):
+    %source = math.sin %x : f32
+    // expected-warning @below {{the accuracy budget is tighter than the math functions' bounds}}
+    %r = superopt.candidates source %source strict %source relaxed [%source] rtol 1.0e-7 : f32
+    rvsdg.yield %s, %r : !rvsdg.state, f32
+  }
+  return %out : f32
+}

@@ -39,6 +39,10 @@ public:
   /// An input where the source, with correctly rounded ops, misses the budget.
   std::optional<Observation> findSourceShortfall();
 
+  /// An input where `strict` may miss the budget by the error of its functions,
+  /// although the source meets it.
+  std::optional<Observation> findStrictShortfall(Value strict);
+
   /// Such as "-4.5" or "(1, 2.5)".
   std::string describe(ArrayRef<Cell> input) const;
 

@@ -154,8 +154,14 @@ struct SuperoptInlinePass
 
     if (all)
       return;
-    getOperation().walk([&](func::CallOp call) {
-      func::FuncOp callee = getCallee(call);
+    // A function whose address is taken may be called too.
+    getOperation().walk([&](Operation *op) {
+      func::FuncOp callee;
+      if (auto call = dyn_cast<func::CallOp>(op))
+        callee = getCallee(call);
+      else if (auto address = dyn_cast<func::ConstantOp>(op))
+        callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
+            op, address.getValueAttr());
       if (callee && callee.isPublic() && !callee->hasAttr(numericsAttrName))
         callee->setAttr(calledAttrName, UnitAttr::get(&getContext()));
     });
