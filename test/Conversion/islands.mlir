@@ -161,3 +161,27 @@ func.func @read_back_through_a_select(%x: f32, %p: i1, %a: memref<f32>, %b: memr
   %2 = math.floor %1 : f32
   return %2 : f32
 }
+
+// CHECK-LABEL: @reshaped
+// CHECK: eqsat.node "math.sin"
+func.func @reshaped(%x: tensor<2x4xf32>) -> (tensor<8xf32>, tensor<8xf32>) {
+  %0 = math.sin %x : tensor<2x4xf32>
+  %result = tensor.collapse_shape %0 [[0, 1]] : tensor<2x4xf32> into tensor<8xf32>
+  %1 = math.cos %x : tensor<2x4xf32>
+  %flat = tensor.collapse_shape %1 [[0, 1]] : tensor<2x4xf32> into tensor<8xf32>
+  %floor = math.floor %flat : tensor<8xf32>
+  return %result, %floor : tensor<8xf32>, tensor<8xf32>
+}
+
+// CHECK-LABEL: @vector_accesses
+// CHECK: eqsat.node "math.sin"
+func.func @vector_accesses(%in: memref<?xf32>, %scratch: memref<?xf32>, %out: memref<?xf32>, %i: index) -> vector<4xf32> {
+  %x = vector.load %in[%i] : memref<?xf32>, vector<4xf32>
+  %0 = math.sin %x : vector<4xf32>
+  vector.store %0, %out[%i] : memref<?xf32>, vector<4xf32>
+  %1 = math.cos %x : vector<4xf32>
+  vector.store %1, %scratch[%i] : memref<?xf32>, vector<4xf32>
+  %2 = vector.load %scratch[%i] : memref<?xf32>, vector<4xf32>
+  %3 = math.cos %2 : vector<4xf32>
+  return %3 : vector<4xf32>
+}

@@ -190,3 +190,17 @@ def test_cancellation_gets_no_worse(run, target):
     assert abs(out[0] - ref[0]) <= source_error[0]
     met = source_error <= 1e-5 * ref
     assert_within(out[met], ref[met], x[met], rtol=1e-5, atol=0)
+
+
+def test_a_reshaped_result_spends_and_keeps_its_budget(run, target):
+    program = """
+func.func @main(%x: tensor<100x200xf32>) -> tensor<20000xf32> {
+  %t = math.tanh %x : tensor<100x200xf32>
+  %r = tensor.collapse_shape %t [[0, 1]] : tensor<100x200xf32> into tensor<20000xf32>
+  return %r : tensor<20000xf32>
+}"""
+    x = spread(20000, 3e38)
+    out = run(program, [x.reshape(100, 200)], f"--target={target}", "--atol=1e-2")
+    ref = np.tanh(x.astype(np.float64))
+    assert_within(out, ref, x, rtol=0, atol=1e-2)
+    assert np.abs(out - ref).max() > 1e-6

@@ -12,6 +12,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -57,6 +59,8 @@ static bool passesErrorOn(Operation *op) {
 static Value getLoadedBuffer(Operation *op) {
   if (auto read = dyn_cast<ReadOp>(op))
     return read.getBuffer();
+  if (auto load = dyn_cast<vector::LoadOp>(op))
+    return load.getBase();
   std::optional<Access> access = Access::get(op);
   return access && !access->isStore ? access->buffer : nullptr;
 }
@@ -65,6 +69,8 @@ static Value getLoadedBuffer(Operation *op) {
 static Value getStoredBuffer(OpOperand &use) {
   if (auto write = dyn_cast<WriteOp>(use.getOwner()))
     return write.getBuffers()[use.getOperandNumber() - 1];
+  if (auto store = dyn_cast<vector::StoreOp>(use.getOwner()))
+    return store.getBase();
   std::optional<Access> access = Access::get(use.getOwner());
   return access ? access->buffer : nullptr;
 }
@@ -95,7 +101,8 @@ private:
 void BufferSet::collect(Operation *root, Touch touch) {
   root->walk([&](Operation *op) {
     bool isLoad = static_cast<bool>(getLoadedBuffer(op));
-    bool isStore = !isLoad && (isa<WriteOp>(op) || Access::get(op));
+    bool isStore =
+        !isLoad && (isa<WriteOp, vector::StoreOp>(op) || Access::get(op));
     if (isa<ViewLikeOpInterface, memref::DimOp>(op) ||
         (touch == Touch::Read ? isStore : isLoad))
       return;
@@ -196,7 +203,7 @@ private:
     }
     if (isa<ViewOp>(user))
       return islands.contains(user) && onlyResults(user->getResult(0));
-    return finalStores.contains(&use) ||
+    return finalUses.contains(&use) ||
            (!user->isRegistered() && isa<EffectOp>(user->getParentOp()));
   }
 
@@ -225,8 +232,12 @@ private:
         continue;
       Value buffer = getStoredBuffer(use);
       if (buffer && isArgument(getBase(buffer)) && !readLater.contains(buffer))
-        finalStores.insert(&use);
+        finalUses.insert(&use);
     }
+    if (isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(
+            op) &&
+        onlyResults(op->getResult(0)))
+      finalUses.insert(&op->getOpOperand(0));
     if (isa<YieldOp>(op) && isSequentialLoop(op->getParentOp()))
       readLater.collect(op->getParentOp(), Touch::Read);
     else if (getSkeletonRegions(op).empty())
@@ -257,7 +268,8 @@ private:
   const Policy &policy;
   DenseMap<Value, Origin> origins;
   BufferSet written, readLater;
-  DenseSet<OpOperand *> finalStores;
+  /// The operands of stores that are not read back, and of reshaped results.
+  DenseSet<OpOperand *> finalUses;
   DenseSet<Operation *> islands;
 };
 } // namespace
