@@ -1,6 +1,7 @@
 superopt_add_library(SuperoptConversion
   EqSatToRVSDG/Costs.cpp
   EqSatToRVSDG/Elaborator.cpp
+  EqSatToRVSDG/Explanation.cpp
   EqSatToRVSDG/Export.cpp
   EqSatToRVSDG/Extract.cpp
   EqSatToRVSDG/Graph.cpp

@@ -101,3 +101,16 @@ mlir::superopt::getRange(FunctionOpInterface function, unsigned index) {
     return emitError() << "is empty";
   return std::optional(range);
 }
+
+void superopt::recordAssumed(FunctionOpInterface function, ArrayAttr rules) {
+  MLIRContext *context = function.getContext();
+  NamedAttrList entries(
+      function->getAttrOfType<DictionaryAttr>(accuracyAttrName));
+  SetVector<Attribute> all;
+  if (auto earlier = dyn_cast_if_present<ArrayAttr>(entries.get("assumed")))
+    all.insert_range(earlier);
+  all.insert_range(rules);
+  entries.set("evidence", StringAttr::get(context, "assumed"));
+  entries.set("assumed", ArrayAttr::get(context, all.getArrayRef()));
+  function->setAttr(accuracyAttrName, entries.getDictionary(context));
+}

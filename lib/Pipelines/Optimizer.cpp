@@ -33,8 +33,9 @@ static void addRound(OpPassManager &pm, const OptimizerOptions &options,
                                             .rtol = options.rtol,
                                             .atol = options.atol,
                                             .again = again}));
-  pm.addPass(eqsat::createSaturatePass(
-      {.rulesFile = options.rules, .builtinRules = options.builtinRules}));
+  pm.addPass(eqsat::createSaturatePass({.rulesFile = options.rules,
+                                        .builtinRules = options.builtinRules,
+                                        .reportMisses = !again}));
   pm.addPass(createEqSatExtractPass({.targetName = target,
                                      .costsFile = options.costs,
                                      .extractor = options.extractor}));

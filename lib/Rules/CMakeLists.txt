@@ -1,6 +1,7 @@
 # Rules apply in this order, so those that grow the graph fastest come last.
 set(embedded "")
-foreach(topic float integer select powers functions fma algebra)
+foreach(topic flags float integer bits compare casts select division
+              powers functions fma algebra)
   set(path ${CMAKE_CURRENT_SOURCE_DIR}/Builtin/${topic}.rules)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)
@@ -10,13 +11,19 @@ file(CONFIGURE OUTPUT BuiltinRules.inc CONTENT "@embedded@" @ONLY)
 
 superopt_add_library(SuperoptRules
   BuiltinRules.cpp
+  Expr.cpp
+  ExprParser.cpp
+  Flags.cpp
   Fold.cpp
   FoldFloat.cpp
   FoldFunction.cpp
   FoldInteger.cpp
+  IntegerFacts.cpp
+  Lexer.cpp
   Rational.cpp
   Rule.cpp
   RuleParser.cpp
+  RuleTypes.cpp
   ScalarOps.cpp)
 set_source_files_properties(BuiltinRules.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

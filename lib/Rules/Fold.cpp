@@ -2,8 +2,6 @@
 
 #include "Fold.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 using namespace mlir;
 using namespace mlir::superopt;
 
@@ -12,8 +10,7 @@ constexpr size_t maxRationalSize = 8192;
 
 Constant::Constant(TypedAttr bits) : bits(bits) {
   if (auto integer = dyn_cast<IntegerAttr>(bits))
-    number = Rational::parse(
-        llvm::toString(integer.getValue(), /*Radix=*/10, /*Signed=*/true));
+    number.emplace(integer.getValue(), /*isSigned=*/true);
   else if (APFloat value = cast<FloatAttr>(bits).getValue(); value.isFinite())
     number.emplace(value);
 }

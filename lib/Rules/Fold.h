@@ -28,12 +28,6 @@ struct FoldRequest {
   llvm::RoundingMode rounding = llvm::RoundingMode::NearestTiesToEven;
 };
 
-/// The width of a number; an index has 64 bits.
-inline unsigned getBitWidth(Type type) {
-  return type.isIndex() ? IndexType::kInternalStorageBitWidth
-                        : type.getIntOrFloatBitWidth();
-}
-
 /// Each gives null if it does not fold. The first takes ops with only integers,
 /// and the second the others.
 TypedAttr foldIntegerOp(const FoldRequest &request);

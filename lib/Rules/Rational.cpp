@@ -47,6 +47,16 @@ Rational::Rational(const APFloat &finite) : Rational() {
     mpq_neg(value, value);
 }
 
+Rational::Rational(const APInt &integer, bool isSigned) : Rational() {
+  bool negative = isSigned && integer.isNegative();
+  APInt magnitude = negative ? -integer : integer;
+  mpz_import(mpq_numref(value), magnitude.getNumWords(), /*order=*/-1,
+             sizeof(uint64_t), /*endian=*/0, /*nails=*/0,
+             magnitude.getRawData());
+  if (negative)
+    mpq_neg(value, value);
+}
+
 Rational::Rational(const Rational &other) : Rational() { *this = other; }
 
 Rational &Rational::operator=(const Rational &other) {
@@ -172,6 +182,33 @@ Rational Rational::pow(int exponent) const {
   mpz_pow_ui(mpq_numref(result.value), mpq_numref(value), std::abs(exponent));
   mpz_pow_ui(mpq_denref(result.value), mpq_denref(value), std::abs(exponent));
   return exponent < 0 ? Rational(1) / result : result;
+}
+
+APInt Rational::wrap(unsigned width) const {
+  Rational low;
+  mpz_fdiv_r_2exp(mpq_numref(low.value), mpq_numref(value), width);
+  SmallVector<uint64_t> words(width / 64 + 1);
+  mpz_export(words.data(), /*countp=*/nullptr, /*order=*/-1, sizeof(uint64_t),
+             /*endian=*/0, /*nails=*/0, mpq_numref(low.value));
+  return APInt(width, words);
+}
+
+Rational Rational::floor() const {
+  Rational result;
+  mpz_fdiv_q(mpq_numref(result.value), mpq_numref(value), mpq_denref(value));
+  return result;
+}
+
+Rational Rational::operator&(const Rational &other) const {
+  Rational result;
+  mpz_and(mpq_numref(result.value), mpq_numref(value), mpq_numref(other.value));
+  return result;
+}
+
+Rational Rational::operator|(const Rational &other) const {
+  Rational result;
+  mpz_ior(mpq_numref(result.value), mpq_numref(value), mpq_numref(other.value));
+  return result;
 }
 
 bool Rational::operator==(const Rational &other) const {

@@ -2,8 +2,6 @@
 
 #include "superopt/Rules/Rule.h"
 
-#include "Fold.h"
-
 using namespace mlir;
 using namespace mlir::superopt;
 
@@ -15,61 +13,59 @@ bool Literal::matches(const Constant &constant) const {
 }
 
 std::optional<Constant> Literal::getAs(Type type) const {
-  TypedAttr bits;
+  std::optional<Constant> constant = getWrappedAs(type);
+  return constant && matches(*constant) ? constant : std::nullopt;
+}
+
+std::optional<Constant> Literal::getWrappedAs(Type type) const {
   if (auto floatType = dyn_cast<FloatType>(type)) {
     APFloat value = number.round(floatType.getFloatSemantics());
     if (negativeZero && value.isZero())
       value.changeSign();
-    bits = FloatAttr::get(type, value);
-  } else if (std::optional<int64_t> value = number.getInteger();
-             value && type.isSignlessIntOrIndex() && getBitWidth(type) != 0) {
-    bits = IntegerAttr::get(
-        type,
-        APInt(64, *value, /*isSigned=*/true).sextOrTrunc(getBitWidth(type)));
-  } else {
+    Constant constant(FloatAttr::get(type, value));
+    return matches(constant) ? std::optional(constant) : std::nullopt;
+  }
+  if (!number.isInteger() || !type.isSignlessIntOrIndex() ||
+      getBitWidth(type) == 0)
     return std::nullopt;
-  }
-  Constant constant(bits);
-  return matches(constant) ? std::optional(constant) : std::nullopt;
+  return Constant(IntegerAttr::get(type, number.wrap(getBitWidth(type))));
 }
 
-bool Guard::holds(const Constant &constant) const {
-  if (!constant.number)
-    return false;
-  const Rational &number = *constant.number;
-  switch (kind) {
-  case Kind::Constant:
-    return true;
-  case Kind::Invertible:
-    if (!constant.bits)
-      return number.getSign() != 0;
-    return isa<FloatAttr>(constant.bits) &&
-           cast<FloatAttr>(constant.bits).getValue().getExactInverse(nullptr);
-  case Kind::Even:
-  case Kind::Odd:
-    return number.getInteger() &&
-           (*number.getInteger() % 2 == 0) == (kind == Kind::Even);
-  case Kind::Less:
-    return number < bound;
-  case Kind::LessEqual:
-    return !(bound < number);
-  case Kind::Greater:
-    return bound < number;
-  case Kind::GreaterEqual:
-    return !(number < bound);
-  }
-  llvm_unreachable("unknown guard");
+bool TypeVariable::admits(Type element) const {
+  if (kind == Kind::Integer)
+    return element.isSignlessIntOrIndex() && getBitWidth(element) != 0;
+  return kind == Kind::Any || isa<FloatType>(element);
 }
 
-static bool hasInexactOp(const Term &term) {
-  return term.op && (term.op->trait == ScalarOp::Inexact ||
-                     llvm::any_of(term.operands, hasInexactOp));
+bool Term::contains(function_ref<bool(const Term &)> test) const {
+  return test(*this) || llvm::any_of(operands, [&](const Term &operand) {
+           return operand.contains(test);
+         });
+}
+
+unsigned Term::countOps() const {
+  unsigned count = kind == Kind::Op;
+  for (const Term &operand : operands)
+    count += operand.countOps();
+  return count;
+}
+
+bool Guard::holds(ArrayRef<Binding> variables, ArrayRef<Type> types) const {
+  std::optional<Rational> truth = condition.evaluate(variables, types);
+  return truth && truth->getSign() != 0;
 }
 
 bool Rule::supersedes() const {
+  auto isInexact = [](const Term &term) {
+    return term.op && term.op->trait == ScalarOp::Inexact;
+  };
   // With a flat pattern the replacement needs only what the op needed, so the
   // class stays computable without the op.
-  return pattern.op->trait == ScalarOp::Inexact && !hasInexactOp(replacement) &&
-         llvm::none_of(pattern.operands,
-                       [](const Term &operand) { return operand.op; });
+  return isInexact(pattern) && pattern.countOps() == 1 &&
+         !replacement.contains(isInexact);
+}
+
+bool Rule::requiresFlags() const {
+  return pattern.contains(
+      [](const Term &term) { return term.flags != Flags::None; });
 }

@@ -1,20 +1,20 @@
 //===- RuleParser.cpp - The text format of rules --------------------------===//
 //
-//   file  ::= `superopt-rules` `1` newline (rule newline)*
-//   rule  ::= (`exact` | `real`) name `:` term `=>` term
-//             (`if` guard (`,` guard)*)?
-//   term  ::= variable | literal | op `(` term (`,` term)* `)`
-//   guard ::= name `(` variable `)`
-//           | variable (`<` | `<=` | `>` | `>=`) literal
+//   file ::= `superopt-rules` `1` newline (rule newline)*
+//   rule ::= (`exact` | `real`) name `:` term `=>` term
+//            (`if` guard (`,` guard)*)?
+//   term ::= (variable | literal | `[` sum `]` | op) (`:` type)?
+//   op   ::= name (`<` word (`,` word)* `>`)? dictionary?
+//            `(` (term (`,` term)*)? `)` (`[` digits `]`)?
 //
 //===----------------------------------------------------------------------===//
 
-#include "superopt/Rules/Rule.h"
+#include "ExprParser.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace mlir;
@@ -22,77 +22,69 @@ using namespace mlir::superopt;
 
 /// Bounds the nesting too, and with it every recursion over a term.
 constexpr unsigned maxOpsPerSide = 64;
-constexpr size_t maxWordSize = 256;
+constexpr unsigned maxOperands = 16;
 
 namespace {
-class Parser {
+class Parser : Lexer {
 public:
   Parser(llvm::MemoryBufferRef buffer,
          function_ref<void(const llvm::SMDiagnostic &)> report)
-      : rest(buffer.getBuffer()), report(report) {
-    sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(
-                                   buffer, /*RequiresNullTerminator=*/false),
-                               SMLoc());
-    rest.consume_front("\xEF\xBB\xBF");
-    advance();
-  }
+      : Lexer(buffer, report), file(buffer.getBufferIdentifier()) {}
 
   FailureOr<std::vector<Rule>> parseFile();
 
 private:
-  enum class Side { Pattern, Replacement };
-
-  void advance();
-  bool consume(StringRef text) {
-    if (token != text)
-      return false;
-    advance();
-    return true;
-  }
-  ParseResult expect(StringRef text) {
-    return consume(text) ? success() : error(token, "expected '" + text + "'");
-  }
-  ParseResult error(StringRef where, const Twine &message) {
-    report(sources.GetMessage(SMLoc::getFromPointer(where.data()),
-                              llvm::SourceMgr::DK_Error, message));
-    return failure();
-  }
-  bool atName() const {
-    return !token.empty() && (llvm::isAlpha(token[0]) || token[0] == '_');
-  }
-
   ParseResult parseLineEnd();
-  ParseResult parseRule(Rule &rule);
-  ParseResult parseTerm(const Rule &rule, Side side, Term &term);
-  ParseResult parseOperands(const Rule &rule, Side side, StringRef name,
-                            Term &term);
-  ParseResult parseLiteral(Literal &literal);
-  ParseResult parseGuard(Guard &guard);
-  ParseResult resolve(StringRef name, unsigned &variable);
+  ParseResult parseRule();
+  ParseResult parseTerm(Term &term);
+  ParseResult parseValue(Term &term);
+  ParseResult parseOp(StringRef name, Term &term);
+  ParseResult parseModifier(Term &term);
+  ParseResult parseOperands(StringRef name, Term &term);
+  ParseResult parseResult(StringRef name, Term &term);
+  ParseResult parseType(unsigned &type);
 
-  llvm::SourceMgr sources;
-  /// A word, a symbol or a newline; empty at the end of the file.
-  StringRef token;
-  StringRef rest;
-  function_ref<void(const llvm::SMDiagnostic &)> report;
+  StringRef file;
   llvm::StringSet<> ruleNames;
-  SmallVector<StringRef> variables;
+
+  /// The rule that is being read.
+  Rule rule;
+  RuleTypes types;
+  bool inPattern = true;
   unsigned numOps = 0;
+  /// Where each term starts, by its column.
+  DenseMap<unsigned, StringRef> starts;
 };
 } // namespace
 
-void Parser::advance() {
-  rest = rest.ltrim(" \t\r");
-  if (rest.starts_with("#"))
-    rest = rest.drop_until([](char c) { return c == '\n'; });
-  token = rest.take_while([](char c) {
-    return llvm::isAlnum(c) || StringRef("_.-+/").contains(c);
-  });
-  if (token.empty()) {
-    bool isPair = llvm::is_contained({"=>", "<=", ">="}, rest.take_front(2));
-    token = rest.take_front(isPair ? 2 : 1);
+static bool isComparison(const Term &term) {
+  return term.op && (term.op->signature == ScalarOp::IntegerComparison ||
+                     term.op->signature == ScalarOp::FloatComparison);
+}
+
+static std::optional<uint64_t> parsePredicate(const ScalarOp &op,
+                                              StringRef word) {
+  if (op.signature == ScalarOp::IntegerComparison) {
+    if (auto predicate = arith::symbolizeCmpIPredicate(word))
+      return static_cast<uint64_t>(*predicate);
+  } else if (auto predicate = arith::symbolizeCmpFPredicate(word)) {
+    return static_cast<uint64_t>(*predicate);
   }
-  rest = rest.drop_front(token.size());
+  return std::nullopt;
+}
+
+/// The flags that an `arith` or `math` op can have.
+static Flags getPossibleFlags(const ScalarOp &op) {
+  StringRef name = op.name.split('.').second;
+  if (llvm::is_contained({"addi", "subi", "muli", "shli", "trunci"}, name))
+    return Flags::NSW | Flags::NUW;
+  if (llvm::is_contained({"divsi", "divui", "shrsi", "shrui"}, name))
+    return Flags::Exact;
+  bool takesFloats = llvm::is_contained({ScalarOp::Float, ScalarOp::FloatPower,
+                                         ScalarOp::FloatComparison,
+                                         ScalarOp::FloatCast, ScalarOp::Other},
+                                        op.signature);
+  return takesFloats ? Flags::FastMath : Flags::None;
 }
 
 ParseResult Parser::parseLineEnd() {
@@ -103,161 +95,228 @@ ParseResult Parser::parseLineEnd() {
   return success();
 }
 
-ParseResult Parser::resolve(StringRef name, unsigned &variable) {
-  variable = llvm::find(variables, name) - variables.begin();
-  if (variable == variables.size())
-    return error(name, "'" + name + "' is not a variable of the pattern");
+ParseResult Parser::parseType(unsigned &type) {
+  StringRef first = token;
+  if (!atName() && token != "!")
+    return error(token, "expected a type such as i32, or a name such as T");
+  extendOver("");
+  StringRef word = token;
+  advance();
+  if (llvm::isUpper(word[0])) {
+    auto [entry, isNew] = types.names.try_emplace(word);
+    if (isNew && !inPattern)
+      return error(word, "'" + word + "' is not a type of the pattern");
+    type = isNew ? entry->second = types.add() : entry->second;
+    return success();
+  }
+  bool hasParameters = token == "<" && token.begin() == word.end();
+  if (hasParameters && takeBracketed(word))
+    return failure();
+  type = types.addFixed(getTextSince(first), getPosition(first));
   return success();
 }
 
-ParseResult Parser::parseLiteral(Literal &literal) {
-  if (token.size() > maxWordSize)
-    return error(token,
-                 "a number has at most " + Twine(maxWordSize) + " characters");
-  // As a signed integer of one bit, true is -1.
-  std::optional<Rational> number = token == "true"    ? Rational(-1)
-                                   : token == "false" ? Rational(0)
-                                                      : Rational::parse(token);
-  if (!number)
-    return error(token, "expected a number such as 2, -0.5, 1e-3 or 1/3");
-  literal = {*number, number->getSign() == 0 && token.starts_with("-")};
+ParseResult Parser::parseModifier(Term &term) {
+  if (isComparison(term) && !term.predicate) {
+    if (!(term.predicate = parsePredicate(*term.op, token)))
+      return error(token, "expected a predicate of '" + term.name + "'");
+  } else {
+    Flags flag = parseFlag(token);
+    if (flag == Flags::None)
+      return error(token, "expected a flag such as nsw, nnan or contract");
+    if (term.op && !hasAny(getPossibleFlags(*term.op), flag))
+      return error(token, "'" + term.name + "' has no flag '" + token + "'");
+    if (!inPattern)
+      return error(token, "a replacement cannot set flags");
+    if (rule.kind == Rule::Kind::Real)
+      return error(token, "real numbers have no flags");
+    term.flags |= flag;
+  }
   advance();
   return success();
 }
 
-ParseResult Parser::parseOperands(const Rule &rule, Side side, StringRef name,
-                                  Term &term) {
+ParseResult Parser::parseOperands(StringRef name, Term &term) {
+  if (expect("("))
+    return failure();
+  unsigned most = term.op ? term.op->arity : maxOperands;
+  if (token != ")") {
+    do {
+      if (parseTerm(term.operands.emplace_back()))
+        return failure();
+    } while (term.operands.size() <= most && consume(","));
+  }
+  if (term.op && term.operands.size() != most && (token == ")" || token == ","))
+    return error(name, "'" + name + "' takes " + Twine(most) +
+                           (most == 1 ? " operand" : " operands"));
+  if (term.operands.size() > most)
+    return error(name, "an op has at most " + Twine(most) + " operands here");
+  return expect(")");
+}
+
+ParseResult Parser::parseResult(StringRef name, Term &term) {
+  bool hasTwo = (term.op && term.op->signature == ScalarOp::Extended) ||
+                name == "arith.addui_extended" || name == "math.sincos";
+  if (token != "[")
+    return hasTwo ? error(token, "expected [0] or [1], to pick a result")
+                  : success();
+  if (term.op && !hasTwo)
+    return error(token, "'" + name + "' has one result");
+  advance();
+  uint16_t index = 0;
+  if (token.getAsInteger(10, index) || (hasTwo && index > 1))
+    return error(token, "expected the number of a result");
+  term.result = index;
+  advance();
+  return expect("]");
+}
+
+ParseResult Parser::parseOp(StringRef name, Term &term) {
+  term.kind = Term::Kind::Op;
+  term.name = name;
   term.op = ScalarOp::lookup(name);
-  if (!term.op)
-    return error(name, "'" + name + "' is not an arith or math op");
-  ScalarOp::Signature signature = term.op->signature;
-  if (signature == ScalarOp::Other)
-    return error(name, "rules cannot use casts, comparisons or ops with "
-                       "several results");
-  if (rule.kind == Rule::Kind::Real && signature != ScalarOp::Float)
+  if (!term.op && (name.starts_with("arith.") || name.starts_with("math.")))
+    return error(
+        name, "'" + name + "' is not an arith or math op" +
+                  (name == "arith.constant" ? " here: write its number" : ""));
+  if (rule.kind == Rule::Kind::Real &&
+      (!term.op || term.op->signature != ScalarOp::Float))
     return error(name, "a real rule can use only ops on floats");
-  if (side == Side::Replacement && signature == ScalarOp::FloatPower)
-    return error(name, "a rule cannot create '" + name + "'");
   if (++numOps > maxOpsPerSide)
     return error(name, "one side of a rule has at most " +
                            Twine(maxOpsPerSide) + " ops");
-  StringRef first = token;
-  do {
-    if (parseTerm(rule, side, term.operands.emplace_back()))
+
+  if (consume("<")) {
+    do {
+      if (parseModifier(term))
+        return failure();
+    } while (consume(","));
+    if (expect(">"))
       return failure();
-  } while (term.operands.size() <= term.op->arity && consume(","));
-  if (term.operands.size() != term.op->arity && (token == ")" || token == ","))
-    return error(name, "'" + name + "' takes " + Twine(term.op->arity) +
-                           (term.op->arity == 1 ? " operand" : " operands"));
-  if (expect(")"))
+  }
+  if (isComparison(term) && !term.predicate)
+    return error(token, "expected a predicate in '<' and '>'");
+  StringRef properties;
+  if (token == "{" && takeBracketed(properties))
     return failure();
-  if (side == Side::Replacement && signature == ScalarOp::Select &&
-      term.operands[0].kind != Term::Kind::Variable)
-    return error(first, "the condition of a new select must be a variable");
+  term.properties = properties;
+  if (parseOperands(name, term) || parseResult(name, term))
+    return failure();
+  if (failed(types.constrain(term)))
+    return error(name, "'" + name + "' cannot take operands of these types");
   return success();
 }
 
-ParseResult Parser::parseTerm(const Rule &rule, Side side, Term &term) {
-  StringRef name = token;
-  if (name == "true" || name == "false" ||
-      (!name.empty() && (llvm::isDigit(name[0]) || name[0] == '-'))) {
-    term.kind = Term::Kind::Literal;
-    return parseLiteral(term.literal);
+ParseResult Parser::parseValue(Term &term) {
+  StringRef first = token;
+  if (consume("true") || consume("false")) {
+    // As a signed integer of one bit, true is -1.
+    term.literal.number = first == "true" ? -1 : 0;
+    term.type = types.addFixed("i1", term.position);
+    return success();
+  }
+  if (first == "-" || (!first.empty() && llvm::isDigit(first[0]))) {
+    extendOver("+-/");
+    if (takeNumber(term.literal.number))
+      return failure();
+    term.literal.negativeZero =
+        first == "-" && term.literal.number.getSign() == 0;
+    return success();
+  }
+
+  ExprParser expressions(*this, rule, types);
+  if (!inPattern && consume("[")) {
+    term.kind = Term::Kind::Computed;
+    return failure(expressions.parseComputed(term.computed) || expect("]"));
   }
   if (!atName())
     return error(token, "expected an op, a variable or a number");
   advance();
-  if (consume("(")) {
-    term.kind = Term::Kind::Op;
-    return parseOperands(rule, side, name, term);
-  }
-  if (name.contains('.'))
-    return error(token, "expected '('");
-  if (name.find_first_of("-+/") != StringRef::npos)
-    return error(name, "a variable has only letters, digits and '_'");
-  term.kind = Term::Kind::Variable;
-  if (side == Side::Pattern && !llvm::is_contained(variables, name))
-    variables.push_back(name);
-  return resolve(name, term.variable);
-}
+  if (first.contains('.'))
+    return parseOp(first, term);
+  if (token == "(")
+    return error(first, "expected an op's full name, such as arith.addi");
 
-ParseResult Parser::parseGuard(Guard &guard) {
-  using Kind = Guard::Kind;
-  StringRef name = token;
-  if (!atName())
-    return error(token, "expected a guard");
-  advance();
-  if (consume("(")) {
-    auto kind = llvm::StringSwitch<std::optional<Kind>>(name)
-                    .Case("constant", Kind::Constant)
-                    .Case("invertible", Kind::Invertible)
-                    .Case("even", Kind::Even)
-                    .Case("odd", Kind::Odd)
-                    .Default(std::nullopt);
-    if (!kind)
-      return error(name, "expected 'constant', 'invertible', 'even' or 'odd'");
-    guard.kind = *kind;
-    if (!atName())
-      return error(token, "expected a variable");
-    if (resolve(token, guard.variable))
-      return failure();
-    advance();
-    return expect(")");
-  }
-  auto kind = llvm::StringSwitch<std::optional<Kind>>(token)
-                  .Case("<", Kind::Less)
-                  .Case("<=", Kind::LessEqual)
-                  .Case(">", Kind::Greater)
-                  .Case(">=", Kind::GreaterEqual)
-                  .Default(std::nullopt);
-  if (!kind)
-    return error(token, "expected '<', '<=', '>' or '>='");
-  advance();
-  Literal bound;
-  if (resolve(name, guard.variable) || parseLiteral(bound))
+  term.kind = Term::Kind::Variable;
+  if (inPattern && llvm::none_of(rule.variables, [&](const auto &variable) {
+        return variable.name == first;
+      }))
+    rule.variables.push_back({first.str(), term.type});
+  if (expressions.resolve(first, term.variable))
     return failure();
-  guard.kind = *kind;
-  guard.bound = bound.number;
+  term.type = rule.variables[term.variable].type;
   return success();
 }
 
-ParseResult Parser::parseRule(Rule &rule) {
+ParseResult Parser::parseTerm(Term &term) {
+  term.position = getPosition(token);
+  term.type = types.add();
+  starts[term.position.column] = token;
+  if (parseValue(term))
+    return failure();
+  if (!consume(":"))
+    return success();
+  StringRef start = token;
+  unsigned type = 0;
+  if (parseType(type))
+    return failure();
+  if (failed(types.unify(term.type, type)))
+    return error(start, "the term cannot have this type");
+  return success();
+}
+
+ParseResult Parser::parseRule() {
+  rule = Rule();
+  types = RuleTypes();
   if (token != "exact" && token != "real")
     return error(token, "expected 'exact' or 'real'");
   rule.kind = token == "exact" ? Rule::Kind::Exact : Rule::Kind::Real;
+  rule.file = file;
+  rule.position = getPosition(token);
   advance();
   if (!atName())
     return error(token, "expected the name of the rule");
+  extendOver("+-/");
   if (!ruleNames.insert(token).second)
     return error(token, "there is already a rule named '" + token + "'");
   rule.name = token;
   advance();
-  if (expect(":"))
-    return failure();
 
-  variables.clear();
+  inPattern = true;
   numOps = 0;
-  StringRef start = token;
-  if (parseTerm(rule, Side::Pattern, rule.pattern))
+  if (expect(":") || parseTerm(rule.pattern))
     return failure();
-  if (!rule.pattern.op)
-    return error(start, "a pattern must start with an op");
-  rule.numVariables = variables.size();
+  auto getStart = [&](const Term &term) {
+    return starts[term.position.column];
+  };
+  if (rule.pattern.kind != Term::Kind::Op)
+    return error(getStart(rule.pattern), "a pattern must start with an op");
+
+  inPattern = false;
   numOps = 0;
-  if (expect("=>") || parseTerm(rule, Side::Replacement, rule.replacement))
+  if (expect("=>") || parseTerm(rule.replacement))
     return failure();
+  if (failed(types.unify(rule.pattern.type, rule.replacement.type)))
+    return error(getStart(rule.replacement),
+                 "the replacement cannot have the type of the pattern");
+  if (const Term *term = types.findUntyped(rule))
+    return error(getStart(*term),
+                 "nothing tells the type of this term; add one after a ':'");
+
   if (consume("if")) {
     do {
-      if (parseGuard(rule.guards.emplace_back()))
+      if (ExprParser(*this, rule, types).parseGuard(rule.guards.emplace_back()))
         return failure();
     } while (consume(","));
   }
+  types.finish(rule);
   return parseLineEnd();
 }
 
 FailureOr<std::vector<Rule>> Parser::parseFile() {
   while (consume("\n"))
     ;
+  extendOver("-");
   if (!consume("superopt-rules"))
     return error(token, "expected 'superopt-rules 1' before the first rule");
   if (!consume("1"))
@@ -265,9 +324,11 @@ FailureOr<std::vector<Rule>> Parser::parseFile() {
   if (parseLineEnd())
     return failure();
   std::vector<Rule> rules;
-  while (!token.empty())
-    if (parseRule(rules.emplace_back()))
+  while (!token.empty()) {
+    if (parseRule())
       return failure();
+    rules.push_back(std::move(rule));
+  }
   return rules;
 }
 

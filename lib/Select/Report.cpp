@@ -88,13 +88,15 @@ void Report::record() {
   if (!worstOfAll)
     return;
   Builder builder(function);
-  NamedAttrList entries;
-  entries.append("evidence",
-                 builder.getStringAttr(assumed.empty() ? evidence : "assumed"));
-  entries.append("error", builder.getF64FloatAttr(worstOfAll->error));
-  entries.append(
-      "spent", builder.getF64FloatAttr(std::min(worstOfAll->getShare(), 1.0)));
-  if (!assumed.empty())
-    entries.append("assumed", builder.getArrayAttr(assumed.getArrayRef()));
+  // The strict parts of the function may rest on assumed rules already.
+  NamedAttrList entries(
+      function->getAttrOfType<DictionaryAttr>(accuracyAttrName));
+  if (!entries.get("assumed"))
+    entries.set("evidence", builder.getStringAttr(evidence));
+  entries.set("error", builder.getF64FloatAttr(worstOfAll->error));
+  entries.set("spent",
+              builder.getF64FloatAttr(std::min(worstOfAll->getShare(), 1.0)));
   function->setAttr(accuracyAttrName, builder.getDictionaryAttr(entries));
+  if (!assumed.empty())
+    recordAssumed(function, builder.getArrayAttr(assumed.getArrayRef()));
 }

@@ -1,68 +1,21 @@
 //===- BuiltinRulesTest.cpp - Every rule holds at the level it claims -----===//
-//
-// Both sides run on the host's arithmetic, which shares nothing with the
-// folder.
-//
-//===----------------------------------------------------------------------===//
 
-#include "superopt/Rules/Rule.h"
+#include "Reference.h"
 
 #include "mlir/IR/Builders.h"
-#include "gtest/gtest.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <bit>
-#include <cmath>
+#include <deque>
 #include <random>
 
 using namespace mlir;
 using namespace mlir::superopt;
+using reference::Integer;
 
-template <std::floating_point T>
-static T compute(StringRef op, T a, T b, T c) {
-  if (op == "maximumf" || op == "minimumf") {
-    bool less = a < b || (a == b && std::signbit(a));
-    return std::isunordered(a, b) ? NAN : less == (op == "minimumf") ? a : b;
-  }
-  using Wide = long double;
-  static const llvm::StringMap<T (*)(T, T, T)> ops = {
-      {"addf", [](T a, T b, T) { return a + b; }},
-      {"subf", [](T a, T b, T) { return a - b; }},
-      {"mulf", [](T a, T b, T) { return a * b; }},
-      {"divf", [](T a, T b, T) { return a / b; }},
-      {"negf", [](T a, T, T) { return -a; }},
-      {"absf", [](T a, T, T) { return std::abs(a); }},
-      {"fma", [](T a, T b, T c) { return std::fma(a, b, c); }},
-      {"sqrt", [](T a, T, T) { return std::sqrt(a); }},
-      {"rsqrt", [](T a, T, T) { return 1 / std::sqrt(a); }},
-      {"exp", [](T a, T, T) { return std::exp(a); }},
-      {"tanh", [](T a, T, T) { return std::tanh(a); }},
-      {"powf", [](T a, T b, T) { return T(std::pow(Wide(a), Wide(b))); }},
-      {"fpowi", [](T a, T b, T) { return T(std::pow(Wide(a), Wide(b))); }}};
-  EXPECT_TRUE(ops.contains(op)) << "no reference for " << op.str();
-  return ops.contains(op) ? ops.at(op)(a, b, c) : NAN;
-}
-
-static int8_t compute(StringRef op, int8_t a, int8_t b, int8_t c) {
-  static const llvm::StringMap<int (*)(int, int)> ops = {
-      {"addi", [](int a, int b) { return a + b; }},
-      {"subi", [](int a, int b) { return a - b; }},
-      {"muli", [](int a, int b) { return a * b; }},
-      {"divsi", [](int a, int b) { return a / b; }},
-      {"divui", [](int a, int b) { return uint8_t(a) / uint8_t(b); }},
-      {"andi", [](int a, int b) { return a & b; }},
-      {"ori", [](int a, int b) { return a | b; }},
-      {"xori", [](int a, int b) { return a ^ b; }},
-      {"shli", [](int a, int b) { return a << b; }},
-      {"shrsi", [](int a, int b) { return a >> b; }},
-      {"shrui", [](int a, int b) { return uint8_t(a) >> b; }}};
-  if (op == "select")
-    return a & 1 ? b : c;
-  EXPECT_TRUE(ops.contains(op)) << "no reference for " << op.str();
-  return ops.contains(op) ? ops.at(op)(a, b) : 0;
-}
-
+/// Sets `poison` where a value breaks a flag of its op.
 template <typename T>
-static T evaluate(const Term &term, ArrayRef<T> values) {
+static T evaluate(const Term &term, ArrayRef<T> values, bool &poison) {
   if (term.kind == Term::Kind::Variable)
     return values[term.variable];
   if (term.kind == Term::Kind::Literal)
@@ -70,13 +23,49 @@ static T evaluate(const Term &term, ArrayRef<T> values) {
                ? T(-T(0))
                : term.literal.number.round(APFloat::IEEEdouble())
                      .convertToDouble();
-  T x[3] = {};
+  T x[4] = {};
   for (auto [i, operand] : llvm::enumerate(term.operands))
-    x[i] = evaluate(operand, values);
-  return compute(term.op->name.split('.').second, x[0], x[1], x[2]);
+    x[i] = evaluate(operand, values, poison);
+  x[3] = reference::computeFloat(term.op->name.split('.').second, x[0], x[1],
+                                 x[2]);
+  for (T value : x)
+    poison |= (hasAny(term.flags, Flags::NNaN) && std::isnan(value)) ||
+              (hasAny(term.flags, Flags::NInf) && std::isinf(value));
+  return x[3];
 }
 
 namespace {
+/// One choice of types and values for the variables of an integer rule.
+struct IntegerTrial {
+  std::optional<Integer> evaluate(const Term &term) const {
+    Type type = types[term.type];
+    if (term.kind == Term::Kind::Variable)
+      return values[term.variable];
+    if (term.kind != Term::Kind::Op) {
+      std::optional<Constant> constant;
+      if (term.kind == Term::Kind::Literal)
+        constant = term.literal.getAs(type);
+      else if (auto number = term.computed.evaluate(bindings, types))
+        constant = Literal{*number}.getWrappedAs(type);
+      if (!constant)
+        return std::nullopt;
+      return Integer{*constant->number->getInteger(), getBitWidth(type)};
+    }
+    SmallVector<Integer, 3> operands;
+    for (const Term &operand : term.operands) {
+      std::optional<Integer> value = evaluate(operand);
+      if (!value)
+        return std::nullopt;
+      operands.push_back(*value);
+    }
+    return reference::computeInteger(term, operands, getBitWidth(type));
+  }
+
+  SmallVector<Type> types;
+  SmallVector<Integer> values;
+  SmallVector<Binding> bindings;
+};
+
 struct BuiltinRulesTest : testing::Test {
   template <typename T>
   T drawFloat() {
@@ -104,21 +93,38 @@ struct BuiltinRulesTest : testing::Test {
                         : double(random() % 8000) / 999 - 4;
   }
 
+  /// Small numbers, powers of two and masks are what most guards ask for.
+  Integer drawInteger(unsigned width) {
+    int64_t power = int64_t(1) << random() % width;
+    const int64_t choices[] = {int64_t(random() >> 1), int64_t(random() % 8),
+                               power, power - 1, -power};
+    return Integer::wrap(choices[random() % std::size(choices)], width);
+  }
+
   /// Whether the sides agree on all draws that pass the guards, and enough do.
   template <typename T>
   bool agree(const Rule &rule, auto draw, auto toConstant, auto equal) {
     unsigned admitted = 0;
     for (unsigned trial = 0; trial < 2000; ++trial) {
-      SmallVector<T> values(rule.numVariables);
-      for (T &value : values)
+      SmallVector<T> values(rule.variables.size());
+      SmallVector<Constant, 4> constants;
+      for (T &value : values) {
         value = draw();
-      if (!llvm::all_of(rule.guards, [&](const Guard &guard) {
-            return guard.holds(toConstant(values[guard.variable]));
+        if (!rule.guards.empty())
+          constants.push_back(toConstant(value));
+      }
+      auto bindings =
+          llvm::map_to_vector(constants, [](const Constant &constant) {
+            return Binding{&constant};
+          });
+      bool poison = false;
+      T before = evaluate<T>(rule.pattern, values, poison);
+      if (poison || !llvm::all_of(rule.guards, [&](const Guard &guard) {
+            return guard.holds(bindings, /*types=*/{});
           }))
         continue;
       ++admitted;
-      if (!equal(evaluate<T>(rule.pattern, values),
-                 evaluate<T>(rule.replacement, values)))
+      if (!equal(before, evaluate<T>(rule.replacement, values, poison)))
         return false;
     }
     return admitted >= 50;
@@ -135,6 +141,8 @@ struct BuiltinRulesTest : testing::Test {
         [&](T a, T b) {
           if (std::isnan(a) || std::isnan(b))
             return std::isnan(a) && std::isnan(b);
+          if (hasAny(rule.pattern.flags, Flags::NSZ) && a == b)
+            return true;
           return std::signbit(a) == std::signbit(b) &&
                  std::abs(std::bit_cast<Bits>(a) - std::bit_cast<Bits>(b)) <=
                      ulps;
@@ -158,15 +166,47 @@ struct BuiltinRulesTest : testing::Test {
     });
   }
 
+  /// Guards see the tightest facts: each variable's own value.
+  bool holdsOnIntegers(const Rule &rule) {
+    constexpr unsigned widths[] = {1, 3, 5, 8, 8, 11}, enough = 250;
+    unsigned admitted = 0;
+    for (unsigned round = 0; round < 20000 && admitted < enough; ++round) {
+      IntegerTrial trial;
+      for (const TypeVariable &type : rule.types)
+        trial.types.push_back(builder.getIntegerType(
+            type.fixed == "i1" ? 1 : widths[random() % std::size(widths)]));
+      for (const Rule::Variable &variable : rule.variables)
+        trial.values.push_back(
+            drawInteger(getBitWidth(trial.types[variable.type])));
+      std::optional<Integer> before = trial.evaluate(rule.pattern);
+      if (!before || before->poison)
+        continue;
+
+      std::deque<std::pair<Constant, IntegerFacts>> known;
+      for (Integer value : trial.values) {
+        APInt bits(value.width, value.getUnsigned());
+        auto &[constant, facts] = known.emplace_back(
+            IntegerAttr::get(builder.getIntegerType(value.width), bits), bits);
+        trial.bindings.push_back({&constant, &facts});
+      }
+      if (!llvm::all_of(rule.guards, [&](const Guard &guard) {
+            return guard.holds(trial.bindings, trial.types);
+          }))
+        continue;
+      std::optional<Integer> after = trial.evaluate(rule.replacement);
+      if (after && (after->poison || after->value != before->value))
+        return false;
+      admitted += after.has_value();
+    }
+    return admitted >= 50;
+  }
+
   bool holds(const Rule &rule) {
-    if (rule.kind == Rule::Kind::Real)
+    if (rule.kind == Rule::Kind::Real ||
+        hasAny(rule.pattern.flags, Flags::Contract))
       return holdsOverReals(rule);
-    ScalarOp::Signature signature = rule.pattern.op->signature;
-    if (signature == ScalarOp::Integer || signature == ScalarOp::Select)
-      return agree<int8_t>(
-          rule, [&] { return random(); },
-          [&](int8_t x) { return Constant(builder.getI8IntegerAttr(x)); },
-          std::equal_to<>());
+    if (rule.types[rule.pattern.type].kind != TypeVariable::Kind::Float)
+      return holdsOnIntegers(rule);
     return keepsBits<float>(rule, builder.getF32Type()) &&
            keepsBits<double>(rule, builder.getF64Type()) &&
            holdsOverReals(rule);
@@ -180,8 +220,11 @@ struct BuiltinRulesTest : testing::Test {
 
 TEST_F(BuiltinRulesTest, AllHold) {
   ASSERT_FALSE(getBuiltinRules().empty());
-  for (const Rule &rule : getBuiltinRules())
+  llvm::StringSet<> names;
+  for (const Rule &rule : getBuiltinRules()) {
     EXPECT_TRUE(holds(rule)) << rule.name;
+    EXPECT_TRUE(names.insert(rule.name).second) << rule.name;
+  }
 }
 
 TEST_F(BuiltinRulesTest, WrongRulesAreCaught) {
@@ -191,7 +234,12 @@ TEST_F(BuiltinRulesTest, WrongRulesAreCaught) {
     exact inverse: arith.divf(x, c) => arith.mulf(x, arith.divf(1, c)) if c > 0
     exact fuse: arith.addf(arith.mulf(a, b), c) => math.fma(a, b, c)
     exact root: math.powf(x, 0.5) => math.sqrt(x)
+    exact signed: arith.mulf<nnan, ninf>(x, 0) => 0
     exact halve: arith.divsi(x, 2) => arith.shrsi(x, 1)
+    exact wraps: arith.cmpi<slt>(x, arith.addi(x, 1)) => true
+    exact flag: arith.shrsi(arith.shli<nuw>(x, n), n) => x
+    exact lossy: arith.index_cast(arith.index_cast(x)) => x
+    exact range: arith.remui(x, c) => x if umax(x) <= unsigned(c)
     real cancel: arith.subf(x, x) => 0
     real square: math.sqrt(arith.mulf(x, x)) => x)";
   FailureOr<std::vector<Rule>> rules =
@@ -199,4 +247,62 @@ TEST_F(BuiltinRulesTest, WrongRulesAreCaught) {
   ASSERT_TRUE(succeeded(rules));
   for (const Rule &rule : *rules)
     EXPECT_FALSE(holds(rule)) << rule.name;
+}
+
+TEST_F(BuiltinRulesTest, FactsAdmitEveryResult) {
+  constexpr unsigned width = 5;
+  auto toBits = [](Integer x) { return APInt(x.width, x.getUnsigned()); };
+  // A few values, and what is known of one that may be any of them.
+  auto drawSet = [&](SmallVector<Integer> &values) {
+    values = {drawInteger(width)};
+    IntegerFacts facts(toBits(values[0]));
+    while (random() % 3) {
+      IntegerFacts next(toBits(values.emplace_back(drawInteger(width))));
+      facts = {facts.bits.intersectWith(next.bits),
+               facts.range.unionWith(next.range)};
+    }
+    return facts;
+  };
+  for (StringRef name :
+       {"addi",           "subi",  "muli",  "andi",  "ori",   "xori",
+        "minsi",          "maxsi", "minui", "maxui", "shli",  "shrsi",
+        "shrui",          "divsi", "divui", "remsi", "remui", "mulsi_extended",
+        "mului_extended", "cmpi",  "extsi", "extui", "trunci"}) {
+    unsigned informative = 0;
+    for (unsigned round = 0; round < 300; ++round) {
+      Term term{.op = ScalarOp::lookup(("arith." + name).str())};
+      DictionaryAttr properties;
+      unsigned resultWidth = name.starts_with("ext") ? 8
+                             : name == "trunci"      ? 3
+                             : name == "cmpi"        ? 1
+                                                     : width;
+      if (name == "cmpi")
+        properties = builder.getDictionaryAttr(builder.getNamedAttr(
+            "predicate",
+            builder.getI64IntegerAttr(term.predicate.emplace(random() % 10))));
+      if (name.ends_with("extended"))
+        term.result = random() % 2;
+
+      SmallVector<Integer> left, right;
+      IntegerFacts a = drawSet(left), b = drawSet(right);
+      IntegerFacts facts = inferFacts(
+          *term.op,
+          ArrayRef<const IntegerFacts *>{&a, &b}.take_front(term.op->arity),
+          properties, resultWidth, term.result.value_or(0));
+      informative += !facts.range.isFullSet();
+      for (Integer x : left) {
+        for (Integer y : right) {
+          auto result = reference::computeInteger(term, {x, y}, resultWidth);
+          if (!result || result->poison)
+            continue;
+          APInt bits = toBits(*result);
+          ASSERT_TRUE(facts.range.contains(bits) &&
+                      facts.bits.One.isSubsetOf(bits) &&
+                      !facts.bits.Zero.intersects(bits))
+              << name.str() << " " << x.value << " " << y.value;
+        }
+      }
+    }
+    EXPECT_GT(informative, 10u) << name.str();
+  }
 }

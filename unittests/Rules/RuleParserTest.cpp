@@ -48,16 +48,38 @@ TEST(RuleParser, PointsAtTheMistake) {
       {"exact a: math.exp(x) => y",
        "2:25: 'y' is not a variable of the pattern"},
       {"exact a: math.exp(x) => x x", "2:27: expected the end of the line"},
-      {"exact a: math.exp(x) => x+1",
-       "2:25: a variable has only letters, digits and '_'"},
+      {"exact a: math.exp(x) => x+1", "2:26: expected the end of the line"},
       {"exact a: math.exp(1/0)",
        "2:19: expected a number such as 2, -0.5, 1e-3 or 1/3"},
       {"exact a: math.exp(x) => x if big(x)",
-       "2:30: expected 'constant', 'invertible', 'even' or 'odd'"},
+       "2:30: there is no function named 'big'"},
       {"real a: arith.addi(x, 0)",
        "2:9: a real rule can use only ops on floats"},
-      {"exact a: math.exp(x) => arith.select(1, x, x)",
-       "2:38: the condition of a new select must be a variable"},
+      {"exact a: math.exp(x) => arith.select(x, x, x)",
+       "2:25: 'arith.select' cannot take operands of these types"},
+      {"exact a: math.exp(x): i8 => x", "2:23: the term cannot have this type"},
+      {"exact a: arith.fptosi(x) => x",
+       "2:29: the replacement cannot have the type of the pattern"},
+      {"exact a: math.absi(x) => arith.trunci(arith.extsi(x))",
+       "2:39: nothing tells the type of this term; add one after a ':'"},
+      {"exact a: math.absi(x) => x: T",
+       "2:29: 'T' is not a type of the pattern"},
+      {"exact a: arith.cmpi(x, x)",
+       "2:20: expected a predicate in '<' and '>'"},
+      {"exact a: arith.cmpi<olt>(x, x)",
+       "2:21: expected a predicate of 'arith.cmpi'"},
+      {"exact a: arith.andi<nsw>(x, x)",
+       "2:21: 'arith.andi' has no flag 'nsw'"},
+      {"exact a: math.exp(x) => math.exp<afn>(x)",
+       "2:34: a replacement cannot set flags"},
+      {"exact a: arith.mului_extended(x, x) => x",
+       "2:37: expected [0] or [1], to pick a result"},
+      {"exact a: math.absi(x) => [smin(x)]",
+       "2:27: only a guard can use 'smin'"},
+      {"exact a: math.absi(x) => x if x + 1",
+       "2:36: expected '<', '<=', '>', '>=', '==' or '!='"},
+      {"exact a: my.op{a = [1}(x",
+       "2:15: this bracket is not closed on its line"},
       {"real a: math.exp(x) => x\nreal a:",
        "3:6: there is already a rule named 'a'"}};
   for (auto [text, message] : cases)
@@ -69,11 +91,32 @@ TEST(RuleParser, RefusesDeepNesting) {
   for (unsigned i = 0; i < 100000; ++i)
     text += "math.exp(";
   EXPECT_EQ(parse(text), "2:585: one side of a rule has at most 64 ops");
+  EXPECT_EQ(parse("superopt-rules 1\nreal a: math.exp(x) => x if " +
+                  std::string(100000, '(')),
+            "2:157: an expression has at most 128 parts");
+}
+
+TEST(RuleParser, ComputesExactly) {
+  for (StringRef guard :
+       {"1 + 2 * 3 - 4 / 8 == 6.5", "7 - 2 - 1 == 4", "floor(-7 / 2) == -4",
+        "ceil(7/2) == 4", "mod(-7, 3) == 2", "log2(pow2(200) - 1) == 199",
+        "and(-4, 7) == or(4, 0)", "min(1e-1, 1) < max(0, abs(-2))", "odd(-3)",
+        "power_of_two(pow2(70))", "1 != 2"}) {
+    auto holds = [](const Twine &condition) {
+      std::string text =
+          ("superopt-rules 1\nreal a: math.exp(x) => x if " + condition).str();
+      auto rules = parseRules({text, "test"}, [](const auto &) {});
+      return succeeded(rules) && rules->front().guards[0].holds({}, {});
+    };
+    EXPECT_TRUE(holds(guard)) << guard.str();
+    EXPECT_FALSE(holds("1 / 0 * 0 + " + guard)) << guard.str();
+  }
 }
 
 TEST(RuleParser, ReadsOrRefusesEveryPrefix) {
-  StringRef text = "superopt-rules 1\nreal a: math.powf(x, n) => "
-                   "arith.mulf(x, -1.5e3) if odd(n), n > 1/2";
+  StringRef text = "superopt-rules 1\nexact a: my.op<nnan>{b = \"}\"}(x: "
+                   "!my.t<2>, n)[1]: T => arith.mulf([-n], -1.5e3) if odd(n), "
+                   "width(T) > 1/2";
   for (size_t size = 17; size++ < text.size();)
     EXPECT_NE(parse(text.take_front(size)), "") << size;
 }

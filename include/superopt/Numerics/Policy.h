@@ -49,6 +49,10 @@ struct InputRange {
 FailureOr<std::optional<InputRange>> getRange(FunctionOpInterface function,
                                               unsigned index);
 
+/// Adds the names of unverified rules to those that the accuracy of `function`
+/// rests on.
+void recordAssumed(FunctionOpInterface function, ArrayAttr rules);
+
 } // namespace mlir::superopt
 
 #endif // SUPEROPT_NUMERICS_POLICY_H

@@ -18,6 +18,7 @@ public:
   Rational(int64_t integer = 0);
   /// `finite` is neither infinite nor NaN. Both zeros give 0.
   explicit Rational(const APFloat &finite);
+  Rational(const APInt &integer, bool isSigned);
   Rational(const Rational &other);
   Rational &operator=(const Rational &other);
   ~Rational();
@@ -30,6 +31,9 @@ public:
   /// The nearest float, ties to even.
   APFloat round(const llvm::fltSemantics &format) const;
   std::optional<int64_t> getInteger() const;
+  bool isInteger() const { return mpz_cmp_ui(mpq_denref(value), 1) == 0; }
+  /// The low bits of an integer's two's complement.
+  APInt wrap(unsigned width) const;
   int getSign() const { return mpq_sgn(value); }
   /// The bits of the numerator and the denominator together.
   size_t getSize() const;
@@ -42,6 +46,12 @@ public:
   Rational operator/(const Rational &other) const;
   /// Zero has no negative power.
   Rational pow(int exponent) const;
+  Rational floor() const;
+  /// Of a positive integer, rounded down.
+  int64_t log2() const { return mpz_sizeinbase(mpq_numref(value), 2) - 1; }
+  /// These take integers.
+  Rational operator&(const Rational &other) const;
+  Rational operator|(const Rational &other) const;
   bool operator==(const Rational &other) const;
   bool operator<(const Rational &other) const;
 

@@ -7,11 +7,17 @@
 #ifndef SUPEROPT_RULES_RULE_H
 #define SUPEROPT_RULES_RULE_H
 
-#include "superopt/Rules/ScalarOps.h"
+#include "superopt/Rules/Expr.h"
+#include "superopt/Rules/Flags.h"
 
 #include "llvm/Support/SourceMgr.h"
 
 namespace mlir::superopt {
+
+/// A place in a rule file, counted from 1.
+struct Position {
+  unsigned line = 0, column = 0;
+};
 
 /// A number without a type.
 struct Literal {
@@ -21,51 +27,96 @@ struct Literal {
   bool matches(const Constant &constant) const;
   /// This number in a machine class of element type `type`, if that holds it.
   std::optional<Constant> getAs(Type type) const;
+  /// The same for the value of a computed constant, which wraps as an integer.
+  std::optional<Constant> getWrappedAs(Type type) const;
+};
+
+/// An element type that some terms of a rule share.
+struct TypeVariable {
+  enum class Kind {
+    Any,
+    /// A signless integer or `index`.
+    Integer,
+    Float,
+  };
+
+  Kind kind = Kind::Any;
+  /// The one type that it can be, in MLIR's syntax; empty if it is not fixed.
+  std::string fixed;
+  /// Where `fixed` is written.
+  Position position;
+
+  /// Whether `element` is of this kind.
+  bool admits(Type element) const;
 };
 
 struct Term {
-  enum class Kind { Variable, Literal, Op };
-
-  Kind kind;
-  unsigned variable = 0;
-  Literal literal;
-  const ScalarOp *op = nullptr;
-  std::vector<Term> operands;
-};
-
-/// Holds only for a variable that is known to be a constant.
-struct Guard {
   enum class Kind {
-    Constant,
-    Invertible,
-    Even,
-    Odd,
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
+    Variable,
+    Literal,
+    /// A computed constant. Only a replacement has them.
+    Computed,
+    Op,
   };
 
-  Kind kind;
-  unsigned variable;
-  /// The right side of a comparison.
-  Rational bound;
+  Kind kind = Kind::Literal;
+  Position position;
+  /// The term's type, among `Rule::types`.
+  unsigned type = 0;
 
-  bool holds(const Constant &constant) const;
+  unsigned variable = 0;
+  Literal literal;
+  Expr computed;
+
+  /// The op's name. `op` is null unless it is an `arith` or `math` op.
+  std::string name;
+  const ScalarOp *op = nullptr;
+  /// An `arith::CmpIPredicate` or an `arith::CmpFPredicate`.
+  std::optional<uint64_t> predicate;
+  /// The flags that the op must have. Only a pattern has them.
+  Flags flags = Flags::None;
+  /// Its other properties, as a dictionary in MLIR's syntax, or empty.
+  std::string properties;
+  /// Set for an op with several results.
+  std::optional<unsigned> result;
+  std::vector<Term> operands;
+
+  /// Whether `test` holds for this or for any term inside it.
+  bool contains(function_ref<bool(const Term &)> test) const;
+  unsigned countOps() const;
+};
+
+struct Guard {
+  Expr condition;
+  /// As it was written.
+  std::string text;
+
+  bool holds(ArrayRef<Binding> variables, ArrayRef<Type> types) const;
 };
 
 struct Rule {
   enum class Kind {
-    /// Keeps the bits, so it applies to machine and real classes.
+    /// The replacement has the pattern's bits wherever those are not poison, so
+    /// it applies to machine and real classes. If the pattern requires
+    /// fast-math flags, it is one of the results that they permit.
     Exact,
     /// An identity of the reals, which applies to real classes.
     Real,
   };
+  struct Variable {
+    std::string name;
+    /// Among `types`.
+    unsigned type;
+  };
 
   Kind kind;
   std::string name;
-  /// Variables are numbered in the order of their first use in `pattern`.
-  unsigned numVariables = 0;
+  /// The name of the buffer that it was read from, and its place there.
+  std::string file;
+  Position position;
+  /// In the order of their first use in `pattern`.
+  std::vector<Variable> variables;
+  std::vector<TypeVariable> types;
   Term pattern, replacement;
   std::vector<Guard> guards;
 
@@ -73,6 +124,8 @@ struct Rule {
   /// then need not have the same bits, so in a machine class the replacement
   /// takes the op's place instead of joining it.
   bool supersedes() const;
+  /// Whether some op of the pattern must have a flag.
+  bool requiresFlags() const;
 };
 
 /// Parses a rule file. Reports the first mistake, if there is one.

@@ -6,6 +6,7 @@
 #include "superopt/Numerics/Rational.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/BuiltinTypes.h"
 
 namespace mlir::superopt {
 
@@ -19,8 +20,17 @@ struct ScalarOp {
     Select,
     /// A float and an integer exponent.
     FloatPower,
-    /// Casts, comparisons and ops with several results, which rules cannot
-    /// name: their operands do not tell their types and properties.
+    /// Two operands of one type, a predicate, and an `i1` result.
+    FloatComparison,
+    IntegerComparison,
+    /// The operand and the result have different types.
+    FloatCast,
+    IntegerCast,
+    FloatToInteger,
+    IntegerToFloat,
+    /// Two operands and two results of one integer type.
+    Extended,
+    /// Only the op's verifier knows its types.
     Other,
   };
   enum Trait {
@@ -29,6 +39,8 @@ struct ScalarOp {
     Commutative,
     /// It may give any value within its documented bound.
     Inexact,
+    /// It may trap, unless its divisor is neither 0 nor -1.
+    Division,
   };
 
   StringLiteral name;
@@ -39,6 +51,12 @@ struct ScalarOp {
   /// Null if there is no such op.
   static const ScalarOp *lookup(StringRef name);
 };
+
+/// The width of a number; an index has 64 bits.
+inline unsigned getBitWidth(Type type) {
+  return type.isIndex() ? IndexType::kInternalStorageBitWidth
+                        : type.getIntOrFloatBitWidth();
+}
 
 /// The value of every element of a constant class.
 struct Constant {

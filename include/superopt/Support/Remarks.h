@@ -24,6 +24,14 @@ public:
     return {remark::analysis, op, name};
   }
 
+  /// The engine has no way to ask, so this starts a remark and discards it.
+  static bool areMissesWanted(Operation *op) {
+    Remark probe = missed(op, "");
+    bool wanted = static_cast<bool>(probe.inFlight);
+    probe.inFlight = {};
+    return wanted;
+  }
+
   template <typename T>
   Remark &operator<<(T &&argument) {
     inFlight << std::forward<T>(argument);

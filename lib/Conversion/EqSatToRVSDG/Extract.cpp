@@ -2,12 +2,14 @@
 
 #include "Costs.h"
 #include "Elaborator.h"
+#include "Explanation.h"
 #include "Motion.h"
 #include "Proposals.h"
 
 #include "superopt/Conversion/Passes.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Numerics/Policy.h"
 #include "superopt/Support/PricingPass.h"
 #include "superopt/Support/Remarks.h"
 
@@ -97,7 +99,10 @@ static LogicalResult extract(rvsdg::LambdaOp lambda, eqsat::GraphOp op,
   double after = getPlacedCost(*graph, skeleton, proposals.strict, op, target);
   double tolerance = costTolerance * before;
   bool isBetter = after < before - tolerance || stress != Stress::None;
-  bool isNoWorse = isBetter || after <= before + tolerance;
+  // A tie is not worth an assumption.
+  Explanation strict(op, *graph, proposals.strict);
+  bool isNoWorse =
+      isBetter || (after <= before + tolerance && !strict.getAssumed());
 
   Elaborator elaborator(*graph, skeleton);
   SmallVector<Forms> forms =
@@ -108,15 +113,24 @@ static LogicalResult extract(rvsdg::LambdaOp lambda, eqsat::GraphOp op,
     return failure();
   if (isBetter) {
     lambda.markImproved();
-    Remark::passed(lambda, "Extracted") << remark::metric("CostBefore", before)
-                                        << remark::metric("CostAfter", after);
+    Remark::passed(lambda, "Extracted")
+        << remark::metric("CostBefore", before)
+        << remark::metric("CostAfter", after)
+        << remark::metric("Rules", strict.getRules());
     reportMotion(lambda, skeleton);
+    if (ArrayAttr rules = strict.getAssumed())
+      recordAssumed(lambda->getParentOfType<FunctionOpInterface>(), rules);
   }
+  for (auto [index, form] : llvm::enumerate(proposals.relaxed))
+    Remark::analysis(lambda, "Proposed")
+        << remark::metric("Candidate", index)
+        << remark::metric("Cost", form.cost)
+        << remark::metric("Rules", Explanation(op, *graph, form).getRules());
   lambda.setSettled(true);
 
   // One root's value may be a leaf of the next, so all are made before any is
   // replaced, and they are replaced from last to first.
-  auto assumed = op->getAttrOfType<ArrayAttr>("assumed");
+  ArrayAttr assumed = Explanation(op, *graph, proposals.relaxed).getAssumed();
   SmallVector<Value> values;
   for (auto [root, form] : llvm::zip_equal(graph->roots, forms))
     values.push_back(createChoice(root.use, form, elaborator, assumed));

@@ -17,6 +17,8 @@ constexpr unsigned maxAvoidedFunctions = 3;
 /// The surcharges, in additions, for a function that is to be avoided and for
 /// an intermediate value that the source does not have.
 constexpr double avoidanceCost = 1000, noveltyCost = 1.5;
+/// The surcharge that outweighs those.
+constexpr double prohibitiveCost = 1e6;
 /// Counts, so that the output does not depend on the machine's speed.
 constexpr egraph::SolverLimits solverLimits{
     .nodes = 2000, .rounds = 20, .branches = 200};
@@ -64,8 +66,17 @@ public:
     for (uint32_t eclass : strict.order)
       problem.nodes[strict.choices[eclass]].cost = 0;
 
+    // Forms that lose NaN and infinity mostly fail, so only one may have them.
     SmallVector<Extraction, 0> forms{extractCheapest()};
-    for (StringRef function : getFunctions(forms[0]))
+    auto isFinite = [](const Graph::Node &node) {
+      auto lift = dyn_cast<eqsat::LiftOp>(node.op);
+      return lift && lift.getFinite();
+    };
+    if (llvm::any_of(graph.nodes, isFinite)) {
+      addSurcharge(problem, prohibitiveCost, isFinite);
+      forms.push_back(extractCheapest());
+    }
+    for (StringRef function : getFunctions(forms.back()))
       forms.push_back(extractWith(avoidanceCost, [&](const Graph::Node &node) {
         return node.getOpName() == function;
       }));
@@ -97,13 +108,18 @@ private:
     return countElements(eclass.type) * eclass.scope->frequency;
   }
 
-  /// Extracts with a surcharge on some of the real nodes.
-  Extraction extractWith(double surcharge,
-                         function_ref<bool(const Graph::Node &)> applies) {
-    ExtractionProblem changed = problem;
+  /// Makes some of the real nodes dearer.
+  void addSurcharge(ExtractionProblem &changed, double surcharge,
+                    function_ref<bool(const Graph::Node &)> applies) const {
     for (auto [node, priced] : llvm::zip_equal(graph.nodes, changed.nodes))
       if (graph.classes[node.eclass].real && applies(node))
         priced.cost += surcharge * getWeight(node);
+  }
+
+  Extraction extractWith(double surcharge,
+                         function_ref<bool(const Graph::Node &)> applies) {
+    ExtractionProblem changed = problem;
+    addSurcharge(changed, surcharge, applies);
     return egraph::extractGreedy(changed);
   }
 

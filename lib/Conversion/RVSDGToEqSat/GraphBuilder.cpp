@@ -10,6 +10,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -50,6 +51,21 @@ static DictionaryAttr getProperties(Operation *op) {
   return kept.empty() ? nullptr : kept.getDictionary(op->getContext());
 }
 
+/// The signed range of the counter, if its bounds are constants; else null.
+static DenseI64ArrayAttr getCounterRange(ForOp loop) {
+  uint64_t trips = loop.getTripCount().value_or(0);
+  APInt first, step;
+  if (trips == 0 ||
+      !matchPattern(loop.getLowerBound(), m_ConstantInt(&first)) ||
+      !matchPattern(loop.getStep(), m_ConstantInt(&step)))
+    return nullptr;
+  APInt last = first + step * (trips - 1);
+  if (first.getBitWidth() > 64 || last.slt(first))
+    return nullptr;
+  return DenseI64ArrayAttr::get(loop.getContext(),
+                                {first.getSExtValue(), last.getSExtValue()});
+}
+
 namespace {
 class GraphBuilder {
 public:
@@ -66,6 +82,8 @@ public:
       skeleton.insert(getPayloadOrSelf(op));
       if (isValueOp(op))
         nodes.insert(op);
+      else if (auto loop = dyn_cast<ForOp>(op))
+        ranges[loop.getCounter()] = getCounterRange(loop);
     });
     for (Operation *op : nodes) {
       addStrict(op);
@@ -115,7 +133,8 @@ private:
     uint32_t id = leaves.size() - 1;
     eqsat::BindOp::create(beside, value.getLoc(), id, value);
     return leaf->second = addClass<eqsat::LeafOp>(
-               value.getLoc(), value.getType(), /*real=*/false, id);
+               value.getLoc(), value.getType(), /*real=*/false, id,
+               ranges.lookup(value));
   }
 
   Value getStrict(OpOperand &use) {
@@ -276,6 +295,8 @@ private:
   /// The real class of each machine class.
   DenseMap<Value, Value> lifts;
   DenseMap<std::pair<Value, Block *>, Value> leaves;
+  /// Of the loops' counters.
+  DenseMap<Value, DenseI64ArrayAttr> ranges;
 };
 } // namespace
 

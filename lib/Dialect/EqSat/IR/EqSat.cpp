@@ -103,6 +103,16 @@ LogicalResult NodeOp::verify() {
 }
 
 LogicalResult LeafOp::verify() {
+  if (std::optional<ArrayRef<int64_t>> range = getRange()) {
+    Type element = getElementTypeOrSelf(getOwner(*this).getValueType());
+    auto fits = [&](int64_t end) {
+      return element.isIndex() ||
+             llvm::isIntN(element.getIntOrFloatBitWidth(), end);
+    };
+    if (!element.isSignlessIntOrIndex() || range->size() != 2 ||
+        range->front() > range->back() || !llvm::all_of(*range, fits))
+      return emitOpError("range must be two ordered integers of its type");
+  }
   return verifyOwnerKind(*this, /*real=*/false);
 }
 

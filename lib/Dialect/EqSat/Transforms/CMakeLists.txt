@@ -1,6 +1,16 @@
 superopt_add_library(SuperoptEqSatTransforms
   ConstantAnalysis.cpp
+  Derivation.cpp
+  IntegerAnalysis.cpp
+  Match.cpp
+  Misses.cpp
+  NormalForms.cpp
+  Polynomial.cpp
+  PreparedRule.cpp
+  Replacement.cpp
   RuleRewrite.cpp
+  RuleSets.cpp
   Saturate.cpp
   ValueGraph.cpp
+  ValueGraphIR.cpp
   Views.cpp)

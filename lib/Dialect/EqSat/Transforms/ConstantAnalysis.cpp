@@ -71,11 +71,29 @@ static std::optional<Constant> foldNode(const ValueGraph &graph, Node node) {
       return Constant(*input->number);
   } else if (op.form == Form::Project && op.plain) {
     for (Node tuple : graph.tables.getNodes(children[0]))
-      if (auto element = foldOp(graph, tuple, payload.type,
-                                cast<IntegerAttr>(payload.data).getInt()))
+      if (auto element = foldOp(graph, tuple, payload.type, op.variant))
         return element;
   }
   return foldOp(graph, node, payload.type, /*index=*/0);
+}
+
+/// The rules behind the constant that `node` folds to.
+static RuleSet explainFold(ValueGraph &graph, Node node) {
+  RuleSets &sets = graph.ruleSets;
+  RuleSet rules = graph.getRules(node);
+  auto addChildrenOf = [&](Node parent) {
+    for (ClassId child : graph.tables.getChildren(parent))
+      sets.add(rules, sets.getAssumed(graph[child].unionRules));
+  };
+  addChildrenOf(node);
+  const ValueGraph::Operator &op = graph.getOperator(node);
+  if (op.form == Form::Project)
+    llvm::for_each(graph.tables.getNodes(graph.tables.getChildren(node)[0]),
+                   addChildrenOf);
+  // To lift or to broadcast a constant is only to write it in another way.
+  if (op.scalarOp || op.form == Form::Project)
+    sets.add(rules, sets.get("constant-folding"));
+  return rules;
 }
 
 /// Carries constants up the graph. Classes are mostly newer than their
@@ -84,14 +102,19 @@ static std::optional<Constant> foldNode(const ValueGraph &graph, Node node) {
 static void propagate(ValueGraph &graph) {
   egraph::EGraph &tables = graph.tables;
   DenseMap<ClassId, SmallVector<Node, 2>> waiting;
+  std::vector<bool> deferred(tables.getNumIds());
   SmallVector<Node> pending;
   for (Node next : tables.getNodes()) {
     pending.push_back(next);
     while (!pending.empty()) {
       Node node = pending.pop_back_val();
       ClassId id = tables.getClass(node);
+      // The nodes of a one-way class may round differently.
+      if (graph.getConstant(id) && graph.isOneWay(node))
+        continue;
       if (std::optional<Constant> value = foldNode(graph, node)) {
-        graph.addConstant(*value, graph.getType(id), node, id);
+        graph.addConstant(*value, graph.getType(id), node, id,
+                          explainFold(graph, node));
         if (auto entry = waiting.find(id); entry != waiting.end())
           llvm::append_range(pending, std::exchange(entry->second, {}));
         continue;
@@ -99,8 +122,10 @@ static void propagate(ValueGraph &graph) {
       ArrayRef<ClassId> children = tables.getChildren(node);
       const ClassId *unknown = llvm::find_if(
           children, [&](ClassId child) { return !graph.getConstant(child); });
-      if (unknown != children.end())
+      if (unknown != children.end() && (*unknown > id || deferred[*unknown])) {
+        deferred[id] = true;
         waiting[*unknown].push_back(node);
+      }
     }
   }
 }
@@ -109,12 +134,13 @@ LogicalResult eqsat::foldConstants(ValueGraph &graph) {
   if (failed(collectConstants(graph)))
     return failure();
   propagate(graph);
+  inferIntegerFacts(graph);
   // Other forms of a constant are never extracted, and rules would breed them
   // without end.
   for (Node node : graph.tables.getNodes())
     if (graph.getConstant(graph.tables.getClass(node)) &&
         !isConstant(graph, node))
       graph.tables.erase(node);
-  graph.tables.rebuild();
+  graph.rebuild();
   return collectConstants(graph);
 }

@@ -1,129 +1,105 @@
 //===- RuleRewrite.cpp - A rule as a rewrite of the engine ----------------===//
 
-#include "ValueGraph.h"
+#include "Match.h"
 
-#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::eqsat;
+using StepId = Derivation::StepId;
 
-/// The rule's variables are the first terms of `pattern`. A literal is one more
-/// variable, which admits only classes of its value.
-static egraph::Pattern::TermId addTerm(egraph::Pattern &pattern,
-                                       ValueGraph &graph, const Term &term,
-                                       bool real) {
-  if (term.kind == Term::Kind::Variable)
-    return term.variable;
-  if (term.kind == Term::Kind::Literal)
-    return pattern.addVariable([&graph, &term](ClassId id) {
-      const Constant *constant = graph.getConstant(id);
-      return constant && term.literal.matches(*constant);
-    });
-  SmallVector<egraph::Pattern::TermId> children;
-  for (const Term &operand : term.operands)
-    children.push_back(addTerm(pattern, graph, operand, real));
-  return pattern.addNode(graph.getOperator(*term.op, real), children);
+/// Replaces the class of a one-way node by that of its plain twin.
+static void dropFastMath(ValueGraph &graph, Node node) {
+  const ValueGraph::Payload &payload = graph.getPayload(node);
+  SmallVector<ClassId> children(graph.tables.getChildren(node));
+  ClassId twin = graph.addNode(node.op, payload.type, payload.otherProperties,
+                               children, node);
+  graph.replace(graph.tables.getClass(node), twin, graph.getRules(node));
 }
 
-static egraph::Pattern::Filter makeFilter(const ValueGraph &graph,
-                                          const Rule &rule, unsigned variable) {
-  SmallVector<const Guard *> guards;
-  for (const Guard &guard : rule.guards)
-    if (guard.variable == variable)
-      guards.push_back(&guard);
-  if (guards.empty())
-    return nullptr;
-  return [&graph, guards](ClassId id) {
-    const Constant *constant = graph.getConstant(id);
-    return constant && llvm::all_of(guards, [&](const Guard *guard) {
-             return guard->holds(*constant);
-           });
-  };
+/// Gives the new root the fast-math flags that all the matched ops have.
+static void inheritFastMath(const Match &match, Derivation &derivation,
+                            StepId result) {
+  Derivation::Step &step = derivation[result];
+  Flags flags = Flags::FastMath;
+  for (Node node : match.nodes)
+    flags &= match.graph.getPayload(node).flags;
+  // These also speak of the operands, and new ones have made no such promise.
+  if (llvm::any_of(step.operands, [&](StepId operand) {
+        return derivation[operand].isNode();
+      }))
+    flags &= ~(Flags::NNaN | Flags::NInf);
+  StringAttr name = match.rule.replacement.fastMathName;
+  if (flags == Flags::None || !name)
+    return;
+  NamedAttrList properties(step.properties);
+  properties.set(
+      name, arith::FastMathFlagsAttr::get(
+                name.getContext(), static_cast<arith::FastMathFlags>(flags)));
+  step.properties = properties.getDictionary(name.getContext());
 }
 
-namespace {
-/// The replacement of one match. All its ops and literals have the root's type.
-struct Instance {
-  ValueGraph &graph;
-  bool real;
-  Node root;
-  ArrayRef<ClassId> bindings;
-  Type type = graph.getPayload(root).type;
-  Type element = getElementTypeOrSelf(type);
-
-  std::optional<Constant> getConstant(const Literal &literal) const {
-    return real ? Constant(literal.number) : literal.getAs(element);
+static void apply(Match &match, Derivation &derivation, StepId result) {
+  ValueGraph &graph = match.graph;
+  const PreparedRule &rule = match.rule;
+  if (graph.isOneWay(match.root)) {
+    if (!derivation[result].isNode() || rule.rule->replacement.result)
+      return derivation.replace(result);
+    inheritFastMath(match, derivation, result);
+    return derivation.offer(result);
   }
 
-  bool isCondition(Type condition) const {
-    Type bit = IntegerType::get(type.getContext(), 1);
-    auto shaped = dyn_cast<ShapedType>(type);
-    return condition == bit || (shaped && condition == shaped.clone(bit));
+  // What holds only by a flag is no equality. A class of one node has not been
+  // found equal to anything, so it can still be replaced.
+  if (rule.requiresFlags) {
+    if (graph.tables.getNodes(graph.tables.getClass(match.root)).size() == 1)
+      derivation.replace(result);
+    return;
   }
 
-  /// Rules have no types, so a match can bind what `term` cannot take.
-  bool isWellTyped(const Term &term) const {
-    if (term.kind == Term::Kind::Variable)
-      return graph.getType(bindings[term.variable]) == type;
-    if (term.kind == Term::Kind::Literal)
-      return real || term.literal.getAs(element);
-    ArrayRef<Term> operands = term.operands;
-    if (term.op->signature == ScalarOp::Select) {
-      if (!isCondition(graph.getType(bindings[operands[0].variable])))
-        return false;
-      operands = operands.drop_front();
-    } else if (term.op->signature == ScalarOp::Float
-                   ? !isa<FloatType>(element)
-                   : !element.isSignlessIntOrIndex()) {
-      return false;
+  // A plain class must not come to depend on flags. Once they are gone, the
+  // rule matches again.
+  bool allPlain = true;
+  for (Node node : match.nodes) {
+    if (graph.isOneWay(node)) {
+      dropFastMath(graph, node);
+      allPlain = false;
     }
-    return llvm::all_of(
-        operands, [&](const Term &operand) { return isWellTyped(operand); });
   }
+  if (!allPlain)
+    return;
 
-  /// Ops on constants fold at once, which is how a rule computes a constant.
-  ClassId build(const Term &term, ClassId into = egraph::noClass) {
-    if (term.kind == Term::Kind::Variable) {
-      ClassId id = bindings[term.variable];
-      return into == egraph::noClass ? id : graph.tables.merge(id, into);
-    }
-    if (term.kind == Term::Kind::Literal)
-      return graph.addConstant(*getConstant(term.literal), type, root, into);
+  if (rule.dropsVariable && !match.real)
+    return derivation.uniteAndRetireRoot(result);
+  derivation.unite(result);
+  if (rule.supersedes && !match.real)
+    graph.tables.erase(match.root);
+}
 
-    SmallVector<ClassId, 3> children;
-    SmallVector<const Constant *, 3> constants;
-    for (const Term &operand : term.operands) {
-      children.push_back(build(operand));
-      constants.push_back(graph.getConstant(children.back()));
-    }
-    if (!llvm::is_contained(constants, nullptr))
-      if (auto value = fold(*term.op, constants, nullptr, element))
-        return graph.addConstant(*value, type, root, into);
-    return graph.addOp(graph.getOperator(*term.op, real), type,
-                       /*properties=*/nullptr, children, root, into);
-  }
-};
-} // namespace
-
-egraph::Rewrite eqsat::makeRewrite(ValueGraph &graph, const Rule &rule,
-                                   bool real, bool &fired) {
-  egraph::Rewrite rewrite;
-  for (unsigned variable = 0; variable < rule.numVariables; ++variable)
-    rewrite.pattern.addVariable(makeFilter(graph, rule, variable));
-  addTerm(rewrite.pattern, graph, rule.pattern, real);
-
-  bool supersedes = !real && rule.supersedes();
-  rewrite.apply = [&graph, &rule, &fired, real,
-                   supersedes](Node root, ArrayRef<ClassId> bindings) {
-    Instance instance{graph, real, root, bindings};
-    if (!instance.isWellTyped(rule.replacement))
+egraph::Rewrite eqsat::makeRewrite(ValueGraph &graph, const PreparedRule &rule,
+                                   bool real, OpChecker &checker) {
+  RuleSet name = graph.ruleSets.get(rule.rule->name, rule.assumed);
+  auto rewrite = [&graph, &rule, &checker, real,
+                  name](Node root, ArrayRef<ClassId> bindings) {
+    Match match(graph, rule, real, root, bindings);
+    if (!match.findNodes())
       return;
-    uint64_t version = graph.tables.getVersion();
-    instance.build(rule.replacement, graph.tables.getClass(root));
-    if (supersedes)
-      graph.tables.erase(root);
-    fired |= graph.tables.getVersion() != version;
+    SmallVector<Binding> variables = match.getVariables();
+    for (const Guard &guard : rule.rule->guards)
+      if (!guard.holds(variables, match.types))
+        return;
+
+    Derivation derivation(graph, root, name);
+    std::optional<StepId> result = planReplacement(match, derivation, checker);
+    if (!result)
+      return;
+    for (Node node : match.nodes)
+      derivation.lookThrough(node);
+    for (auto [id, needsFacts] : llvm::zip(bindings, rule.needsFacts))
+      if (needsFacts)
+        derivation.useFacts(id);
+    apply(match, derivation, *result);
   };
-  return rewrite;
+  return {makePattern(graph, rule, real), rewrite};
 }

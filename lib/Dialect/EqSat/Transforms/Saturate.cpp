@@ -1,14 +1,13 @@
 //===- Saturate.cpp - Adds equal forms to e-graphs ------------------------===//
 
-#include "ValueGraph.h"
+#include "Match.h"
 
 #include "superopt/Dialect/EqSat/Transforms/Passes.h"
+#include "superopt/Support/Remarks.h"
 
-#include "mlir/IR/Builders.h"
-#include "mlir/IR/Remarks.h"
-#include "llvm/ADT/SetVector.h"
-
-#include <mutex>
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/ADT/ScopeExit.h"
 
 namespace mlir::superopt::eqsat {
 #define GEN_PASS_DEF_SATURATEPASS
@@ -18,8 +17,7 @@ namespace mlir::superopt::eqsat {
 using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::eqsat;
-
-constexpr StringLiteral assumedAttrName = "assumed";
+using egraph::StopReason;
 
 /// Hides nodes that only undo what made their child, as `h * 2` does in the
 /// class of `x` where `h = x * 0.5`. Rules that looked through such a cycle
@@ -37,15 +35,15 @@ static void hideShortCycles(egraph::EGraph &tables) {
         tables.hide(node);
 }
 
-/// Adds `names` to those that the graph already rests on.
-static void recordAssumed(GraphOp op, ArrayRef<Attribute> names) {
-  SetVector<Attribute> all;
-  if (auto earlier = op->getAttrOfType<ArrayAttr>(assumedAttrName))
-    all.insert_range(earlier);
-  all.insert_range(names);
-  if (!all.empty())
-    op->setDiscardableAttr(assumedAttrName,
-                           ArrayAttr::get(op.getContext(), all.getArrayRef()));
+static bool hasFlags(GraphOp op) {
+  WalkResult walk = op.walk([](NodeOp node) {
+    if (DictionaryAttr properties = node.getOpPropertiesAttr())
+      for (NamedAttribute property : properties)
+        if (getFlags(property).value_or(Flags::None) != Flags::None)
+          return WalkResult::interrupt();
+    return WalkResult::advance();
+  });
+  return walk.wasInterrupted();
 }
 
 namespace {
@@ -53,82 +51,155 @@ class SaturatePass : public eqsat::impl::SaturatePassBase<SaturatePass> {
 public:
   using Base::Base;
 
-  LogicalResult initialize(MLIRContext *context) override {
-    FailureOr<std::vector<Rule>> rules = std::vector<Rule>();
-    if (!rulesFile.empty())
-      rules = loadRules(rulesFile, context);
-    if (failed(rules))
-      return failure();
-    userRules = std::make_shared<const std::vector<Rule>>(std::move(*rules));
-    return success();
-  }
+  LogicalResult initialize(MLIRContext *context) override;
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
-    function.walk<WalkOrder::PreOrder>([&](GraphOp op) {
-      saturate(op, function.getName());
-      return WalkResult::skip();
+    WalkResult walk = function.walk<WalkOrder::PreOrder>([&](GraphOp op) {
+      return failed(saturate(op)) ? WalkResult::interrupt()
+                                  : WalkResult::skip();
     });
-    return success();
+    return failure(walk.wasInterrupted());
   }
 
 private:
-  void saturate(GraphOp op, StringRef functionName);
+  struct Rules {
+    std::vector<Rule> user;
+    /// The user's go first, so that a full graph does not shut them out.
+    std::vector<PreparedRule> all;
+  };
+
+  LogicalResult saturate(GraphOp op);
+  bool spendFlags(GraphOp op, OpChecker &checker);
+  /// Applies the rules that `selects` admits, with `analyze` between rounds.
+  egraph::RunReport run(ValueGraph &graph, size_t inputSize, OpChecker &checker,
+                        function_ref<bool(const PreparedRule &)> selects,
+                        function_ref<bool()> analyze);
 
   /// Shared by the copies of the pass that run on other threads.
-  std::shared_ptr<const std::vector<Rule>> userRules;
+  std::shared_ptr<const Rules> rules;
 };
 } // namespace
 
-void SaturatePass::saturate(GraphOp op, StringRef functionName) {
-  ValueGraph graph(op);
-  size_t inputSize = graph.tables.getNumNodes();
+LogicalResult SaturatePass::initialize(MLIRContext *context) {
+  auto loaded = std::make_shared<Rules>();
+  if (!rulesFile.empty()) {
+    FailureOr<std::vector<Rule>> user = loadRules(rulesFile, context);
+    if (failed(user))
+      return failure();
+    loaded->user = std::move(*user);
+  }
+
+  // Only now is it known which dialects the rules name. The pass manager has
+  // already declared that threads run, though it has yet to start them.
+  context->exitMultiThreadedExecution();
+  llvm::scope_exit reenter([&] { context->enterMultiThreadedExecution(); });
+  auto prepare = [&](ArrayRef<Rule> from, bool assumed) {
+    for (const Rule &rule : from) {
+      FailureOr<PreparedRule> prepared =
+          PreparedRule::get(rule, assumed, context);
+      if (failed(prepared))
+        return false;
+      loaded->all.push_back(std::move(*prepared));
+    }
+    return true;
+  };
+  rules = loaded;
+  return success(
+      prepare(loaded->user, /*assumed=*/true) &&
+      (!builtinRules || prepare(getBuiltinRules(), /*assumed=*/false)));
+}
+
+egraph::RunReport
+SaturatePass::run(ValueGraph &graph, size_t inputSize, OpChecker &checker,
+                  function_ref<bool(const PreparedRule &)> selects,
+                  function_ref<bool()> analyze) {
+  // A name is assumed or not as it is first seen.
+  for (const Rule &rule : rules->user)
+    graph.ruleSets.get(rule.name, /*assumed=*/true);
+  std::vector<egraph::Rewrite> rewrites;
+  for (const PreparedRule &rule :
+       llvm::make_filter_range(rules->all, selects)) {
+    if (rule.rule->kind == Rule::Kind::Exact)
+      rewrites.push_back(makeRewrite(graph, rule, /*real=*/false, checker));
+    if (rule.holdsOverReals && graph.hasRealClasses())
+      rewrites.push_back(makeRewrite(graph, rule, /*real=*/true, checker));
+  }
+
   egraph::Limits limits;
   limits.iterations = maxIterations;
   limits.nodes = maxNodes ? maxNodes : 5000 + 4 * inputSize;
   limits.matches = maxMatches ? maxMatches : 2000 + 2 * inputSize;
+  return egraph::saturate(graph.tables, rewrites, limits, [&] {
+    graph.rebuild();
+    return !checker.hasFailed() && analyze();
+  });
+}
 
-  // The user's rules go first, so that a full graph does not shut them out.
-  std::vector<egraph::Rewrite> rewrites;
-  auto addRule = [&](const Rule &rule, bool &fired) {
-    if (rule.kind == Rule::Kind::Exact)
-      rewrites.push_back(makeRewrite(graph, rule, /*real=*/false, fired));
-    rewrites.push_back(makeRewrite(graph, rule, /*real=*/true, fired));
-  };
-  SmallVector<bool> userFired(userRules->size());
-  bool builtinFired = false;
-  for (auto [rule, fired] : llvm::zip_equal(*userRules, userFired))
-    addRule(rule, fired);
-  if (builtinRules)
-    for (const Rule &rule : getBuiltinRules())
-      addRule(rule, builtinFired);
+/// Applies the rules that require flags, before any equality can take those
+/// away, and reports what was missed. Returns false if it had to give up.
+bool SaturatePass::spendFlags(GraphOp op, OpChecker &checker) {
+  bool reports = reportMisses && Remark::areMissesWanted(op);
+  bool flagged = hasFlags(op);
+  if (!flagged && !reports)
+    return true;
 
-  egraph::RunReport report =
-      egraph::saturate(graph.tables, rewrites, limits, [&] {
-        simplifyViews(graph);
-        if (failed(foldConstants(graph)))
-          return false;
-        hideShortCycles(graph.tables);
-        return true;
-      });
-
-  if (report.reason != egraph::StopReason::Aborted) {
+  ValueGraph graph(op, /*keyPoisonFlags=*/true);
+  egraph::RunReport report = run(
+      graph, graph.tables.getNumNodes(), checker,
+      [](const PreparedRule &rule) { return rule.requiresFlags; },
+      [&] { return succeeded(foldConstants(graph)); });
+  if (report.reason == StopReason::Aborted)
+    return false;
+  if (reports)
+    remarkOnMisses(graph, rules->all);
+  if (flagged)
     graph.writeBack();
-    SmallVector<Attribute> names;
-    for (auto [rule, fired] : llvm::zip_equal(*userRules, userFired))
-      if (fired)
-        names.push_back(StringAttr::get(&getContext(), rule.name));
-    recordAssumed(op, names);
-  }
+  return true;
+}
 
-  // The remark engine has no lock of its own.
-  static std::mutex remarkMutex;
-  std::lock_guard lock(remarkMutex);
-  remark::analysis(op.getLoc(), remark::RemarkOpts::name("Saturate")
-                                    .category("superopt")
-                                    .function(functionName))
+LogicalResult SaturatePass::saturate(GraphOp op) {
+  OpChecker checker;
+  if (!spendFlags(op, checker))
+    return failure(checker.hasFailed());
+
+  ValueGraph graph(op, /*keyPoisonFlags=*/false);
+  size_t inputSize = graph.tables.getNumNodes();
+  auto analyze = [&] {
+    simplifyViews(graph);
+    if (failed(foldConstants(graph)))
+      return false;
+    hideShortCycles(graph.tables);
+    return true;
+  };
+  // A one-way class keeps its flags or is replaced, so its rules can go on.
+  auto mayRun = [](const PreparedRule &rule) {
+    return !rule.requiresFlags ||
+           hasAny(rule.rule->pattern.flags, Flags::FastMath);
+  };
+
+  // The rules that add no op run first, so that no limit keeps them from any
+  // part of a large graph, and sums are flattened without what they remove.
+  egraph::RunReport report = run(
+      graph, inputSize, checker,
+      [&](const PreparedRule &rule) {
+        return mayRun(rule) && rule.rule->replacement.kind != Term::Kind::Op;
+      },
+      analyze);
+  if (report.reason != StopReason::Aborted) {
+    if (builtinRules)
+      addNormalForms(graph);
+    report = run(graph, inputSize, checker, mayRun, analyze);
+  }
+  if (checker.hasFailed())
+    return failure();
+  if (report.reason != StopReason::Aborted)
+    graph.writeBack();
+
+  Remark::analysis(op, "Saturate")
       << remark::metric("Stop", toString(report.reason))
       << remark::metric("Iterations", report.iterations)
       << remark::metric("InputNodes", inputSize)
       << remark::metric("Nodes", graph.tables.getNumNodes())
       << remark::metric("Classes", graph.tables.getNumClasses());
+  return success();
 }

@@ -2,39 +2,49 @@
 
 #include "ValueGraph.h"
 
-#include "mlir/IR/Builders.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::eqsat;
-using egraph::OperatorId;
 
-static DictionaryAttr nullIfEmpty(DictionaryAttr dictionary) {
-  return dictionary && !dictionary.empty() ? dictionary : nullptr;
+/// Wider integers have no facts, which cost the square of the width.
+constexpr unsigned maxAnalyzedWidth = 1024;
+
+static bool isCommutative(const ScalarOp &op, unsigned variant) {
+  return op.trait == ScalarOp::Commutative ||
+         (op.signature == ScalarOp::IntegerComparison &&
+          variant <= static_cast<unsigned>(arith::CmpIPredicate::ne));
 }
 
-OperatorId ValueGraph::intern(Form form, bool real, bool plain, StringAttr name,
-                              unsigned arity) {
-  auto [entry, isNew] =
-      operatorIds.try_emplace({form, 2 * real + plain, name, arity});
+OperatorId ValueGraph::intern(Operator op, unsigned arity) {
+  auto [entry, isNew] = operatorIds.try_emplace(
+      {op.form, 2 * op.real + op.plain, op.name, arity, op.variant});
   if (isNew) {
-    const ScalarOp *op = name ? ScalarOp::lookup(name) : nullptr;
-    if (op && op->arity != arity)
-      op = nullptr;
-    operators.push_back({form, real, plain, name, op});
-    entry->second =
-        tables.addOperator(arity, op && op->trait == ScalarOp::Commutative);
+    op.scalarOp = op.name ? ScalarOp::lookup(op.name) : nullptr;
+    if (op.scalarOp && op.scalarOp->arity != arity)
+      op.scalarOp = nullptr;
+    operators.push_back(op);
+    entry->second = tables.addOperator(
+        arity, op.scalarOp && isCommutative(*op.scalarOp, op.variant));
   }
   return entry->second;
 }
 
 uint32_t ValueGraph::intern(Type type, Attribute data,
-                            DictionaryAttr attributes) {
+                            DictionaryAttr attributes, ClassId owner) {
   auto [entry, isNew] =
-      payloadIds.try_emplace({type, data, attributes}, payloads.size());
-  if (isNew)
-    payloads.push_back({type, data, attributes, std::nullopt});
+      payloadIds.try_emplace({type, data, attributes, owner}, payloads.size());
+  if (isNew) {
+    Payload &payload = payloads.emplace_back(type, data, attributes, owner);
+    payload.otherProperties = filterProperties(
+        dyn_cast_if_present<DictionaryAttr>(data), [&](NamedAttribute entry) {
+          std::optional<Flags> flags = getFlags(entry);
+          payload.flags |= flags.value_or(Flags::None);
+          return !flags;
+        });
+  }
   return entry->second;
 }
 
@@ -49,69 +59,40 @@ uint32_t ValueGraph::intern(Type type, const Constant &constant,
   return payload;
 }
 
-OperatorId ValueGraph::getOperator(const ScalarOp &op, bool real) {
-  return intern(Form::Op, real, /*plain=*/true,
-                StringAttr::get(graphOp.getContext(), op.name), op.arity);
+void ValueGraph::addClass(Type type) {
+  Class &added = classes.emplace_back(type);
+  added.changedBefore = sweep;
+  Type element = getElementTypeOrSelf(type);
+  if (element.isSignlessIntOrIndex() && getBitWidth(element) != 0 &&
+      getBitWidth(element) <= maxAnalyzedWidth)
+    added.facts.emplace(getBitWidth(element));
 }
 
 Location ValueGraph::getLoc(Node node) const {
-  return sourceNodes[tables.getOrigin(node) & ~derivedBit]->getLoc();
+  return sourceNodes[origins[tables.getOrigin(node)].source]->getLoc();
 }
 
-//===----------------------------------------------------------------------===//
-// Loading
-//===----------------------------------------------------------------------===//
-
-void ValueGraph::load(Operation *node, ClassId id, ArrayRef<ClassId> children) {
-  Type type = getType(id);
-  DictionaryAttr attributes = nullIfEmpty(node->getDiscardableAttrDictionary());
-  auto add = [&](Form form, uint32_t payload, StringAttr name = nullptr) {
-    bool plain = !attributes && !(name && payloads[payload].data);
-    OperatorId op =
-        intern(form, classOps[id].getReal(), plain, name, children.size());
-    tables.add(op, payload, children, sourceNodes.size(), id);
-    sourceNodes.push_back(node);
-  };
-  llvm::TypeSwitch<Operation *>(node)
-      .Case([&](NodeOp op) {
-        add(Form::Op,
-            intern(type, nullIfEmpty(op.getOpPropertiesAttr()), attributes),
-            op.getOpNameAttr());
-      })
-      .Case([&](LeafOp op) {
-        add(Form::Leaf, intern(type, op.getIdAttr(), attributes));
-      })
-      .Case([&](ConstantOp op) {
-        add(Form::Constant, intern(type, Constant(op.getValue()), attributes));
-      })
-      .Case([&](RationalOp op) {
-        Constant value(*Rational::parse(op.getValue()));
-        add(Form::Constant, intern(type, value, attributes));
-      })
-      .Case([&](ProjectOp op) {
-        add(Form::Project, intern(type, op.getIndexAttr(), attributes));
-      })
-      .Case<LiftOp, RoundOp>([&](auto op) {
-        add(isa<LiftOp>(node) ? Form::Lift : Form::Round,
-            intern(type, Attribute(), attributes));
-      });
+Operation *ValueGraph::getSource(Node node) const {
+  const Origin &origin = origins[tables.getOrigin(node)];
+  return origin.derived ? nullptr : sourceNodes[origin.source];
 }
 
-ValueGraph::ValueGraph(GraphOp op) : graphOp(op) {
-  DenseMap<Value, ClassId> ids;
-  for (ClassOp classOp : op.getOps<ClassOp>()) {
-    ids[classOp] = tables.addClass();
-    classOps.push_back(classOp);
-    classes.push_back({classOp.getValueType()});
+uint32_t ValueGraph::getRank(Node node) const {
+  return std::min<size_t>(tables.getOrigin(node), sourceNodes.size());
+}
+
+void ValueGraph::setConstant(ClassId id, const Constant *constant) {
+  Class &known = classes[id];
+  if (std::exchange(known.constant, constant) != constant && known.facts) {
+    known.facts.emplace(cast<IntegerAttr>(constant->bits).getValue());
+    known.changedBefore = sweep;
   }
-  for (auto [id, classOp] : llvm::enumerate(classOps)) {
-    for (Operation &node : *classOp.getBody()) {
-      SmallVector<ClassId> children;
-      for (Value operand : node.getOperands())
-        children.push_back(ids.at(operand));
-      load(&node, id, children);
-    }
-  }
+}
+
+Binding ValueGraph::getBinding(ClassId id) const {
+  const Class &known = classes[id];
+  return {known.constant ? known.constant : known.foreignConstant,
+          known.facts ? &*known.facts : nullptr};
 }
 
 //===----------------------------------------------------------------------===//
@@ -119,107 +100,129 @@ ValueGraph::ValueGraph(GraphOp op) : graphOp(op) {
 //===----------------------------------------------------------------------===//
 
 ClassId ValueGraph::derive(OperatorId op, uint32_t payload,
-                           ArrayRef<ClassId> children, Node cause,
-                           ClassId into) {
-  ClassId id = tables.add(op, payload, children,
-                          tables.getOrigin(cause) | derivedBit, into);
+                           ArrayRef<ClassId> children, Node cause, ClassId into,
+                           RuleSet rules) {
+  uint32_t source = origins[tables.getOrigin(cause)].source;
+  auto [origin, isNew] =
+      derivedOrigins.try_emplace({source, rules}, origins.size());
+  if (isNew)
+    origins.push_back({source, /*derived=*/true, rules});
+
+  size_t numNodes = tables.getNumNodes(), numClasses = tables.getNumClasses();
+  ClassId id = tables.add(op, payload, children, origin->second, into);
   if (id == classes.size())
-    classes.push_back({payloads[payload].type});
+    addClass(payloads[payload].type);
+  Class &target = classes[id];
+  if (tables.getNumClasses() < numClasses) {
+    ruleSets.add(target.unionRules, rules);
+  } else if (tables.getNumNodes() > numNodes) {
+    target.changedBefore = sweep;
+    // A constant drives out the other nodes, so its class keeps its rules.
+    if (operators[op].form == Form::Constant)
+      ruleSets.add(target.unionRules, rules);
+    else
+      ruleSets.add(target.nodeRules, ruleSets.getAssumed(rules));
+  }
   return id;
 }
 
-ClassId ValueGraph::addOp(OperatorId op, Type type, DictionaryAttr properties,
-                          ArrayRef<ClassId> children, Node cause,
-                          ClassId into) {
-  return derive(op, intern(type, properties, /*attributes=*/nullptr), children,
-                cause, into);
+ClassId ValueGraph::addNode(OperatorId op, Type type, Attribute data,
+                            ArrayRef<ClassId> children, Node cause,
+                            ClassId into, RuleSet rules, bool oneWay) {
+  uint32_t payload =
+      intern(type, data, /*attributes=*/nullptr, oneWay ? into : noClass);
+  return derive(op, payload, children, cause, into, rules);
 }
 
 ClassId ValueGraph::addConstant(const Constant &constant, Type type, Node cause,
-                                ClassId into) {
-  OperatorId op = intern(Form::Constant, /*real=*/!constant.bits,
-                         /*plain=*/true, /*name=*/nullptr, /*arity=*/0);
+                                ClassId into, RuleSet rules) {
+  OperatorId op = getOperator(Form::Constant, /*real=*/!constant.bits);
   uint32_t payload = intern(type, constant, /*attributes=*/nullptr);
-  ClassId id = derive(op, payload, {}, cause, into);
-  for (ClassId known : {id, into})
-    if (known != egraph::noClass && !getConstant(known))
+  ClassId id = derive(op, payload, {}, cause, into, rules);
+  for (ClassId known : {id, into}) {
+    if (known != noClass && !getConstant(known)) {
       setConstant(known, &*payloads[payload].constant);
+      ruleSets.add(classes[known].unionRules, rules);
+    }
+  }
   return id;
 }
 
-//===----------------------------------------------------------------------===//
-// Writing back
-//===----------------------------------------------------------------------===//
-
-void ValueGraph::writeDerived(OpBuilder &builder, Node node) {
-  const Operator &op = getOperator(node);
-  Attribute data = getPayload(node).data;
-  Location loc = getLoc(node);
-  if (op.form == Form::Constant) {
-    if (op.real)
-      RationalOp::create(builder, loc, cast<StringAttr>(data));
-    else
-      ConstantOp::create(builder, loc, cast<TypedAttr>(data));
+void ValueGraph::merge(ClassId a, ClassId b, RuleSet rules) {
+  a = tables.find(a);
+  b = tables.find(b);
+  if (a == b)
     return;
-  }
-  // No finite term uses a node that is its own child.
-  if (llvm::is_contained(tables.getChildren(node), tables.getClass(node)))
-    return;
-  SmallVector<Value> operands;
-  for (ClassId child : tables.getChildren(node))
-    operands.push_back(classOps[child]);
-  // By custom, a constant is the right operand.
-  if (tables.isCommutative(node.op) && getConstant(tables.getChildren(node)[0]))
-    std::swap(operands[0], operands[1]);
-  NodeOp::create(builder, loc, op.name, operands,
-                 cast_if_present<DictionaryAttr>(data));
+  ClassId leader = tables.merge(a, b);
+  absorb(leader, leader == a ? b : a);
+  ruleSets.add(classes[leader].unionRules, rules);
 }
 
-void ValueGraph::writeBack() {
-  // A joined class has the id of its older part, so the ops of the input stay.
-  size_t numLoaded = classOps.size();
-  if (numLoaded == 0)
+void ValueGraph::replace(ClassId id, ClassId with, RuleSet rules) {
+  replacements.push_back({id, with, rules});
+}
+
+//===----------------------------------------------------------------------===//
+// Rebuilding
+//===----------------------------------------------------------------------===//
+
+void ValueGraph::absorb(ClassId leader, ClassId id) {
+  Class &into = classes[leader], &from = classes[id];
+  from.absorbed = true;
+  into.keepsPoisonFlags = false;
+  into.changedBefore = sweep;
+  ruleSets.add(into.unionRules, from.unionRules);
+  ruleSets.add(into.nodeRules, from.nodeRules);
+  ruleSets.add(into.factRules, from.factRules);
+  if (!into.foreignConstant)
+    into.foreignConstant = from.foreignConstant;
+  if (into.facts && from.facts)
+    into.facts->refine(*from.facts);
+}
+
+/// The tables join classes that turn out to share a node. That rests on
+/// whatever put the node in each, and on whatever joined its children.
+void ValueGraph::absorbCongruences() {
+  std::vector<ClassId> leaders;
+  for (ClassId id = 0; id < classes.size(); ++id) {
+    if (ClassId leader = tables.find(id);
+        leader != id && !classes[id].absorbed) {
+      absorb(leader, id);
+      leaders.push_back(leader);
+    }
+  }
+  if (assumed == RuleSet::Empty)
     return;
-  OpBuilder builder(graphOp.getContext());
-  builder.setInsertionPointAfter(classOps.back());
-  classOps.resize(tables.getNumIds());
-  for (ClassId id = numLoaded; id < classOps.size(); ++id) {
-    if (tables.find(id) != id)
+  llvm::sort(leaders);
+  leaders.erase(llvm::unique(leaders), leaders.end());
+  for (ClassId leader : leaders) {
+    RuleSet &rules = classes[leader].unionRules;
+    ruleSets.add(rules, classes[leader].nodeRules);
+    for (Node node : tables.getNodes(leader))
+      for (ClassId child : tables.getChildren(node))
+        ruleSets.add(rules, ruleSets.getAssumed(classes[child].unionRules));
+  }
+}
+
+void ValueGraph::rebuild() {
+  tables.rebuild();
+  absorbCongruences();
+  if (replacements.empty())
+    return;
+
+  for (Replacement &replacement : replacements)
+    replacement.id = tables.find(replacement.id);
+  DenseSet<ClassId> replaced;
+  for (auto [id, with, rules] : std::exchange(replacements, {})) {
+    if (tables.find(id) == tables.find(with) || !replaced.insert(id).second)
       continue;
-    Node first = tables.getNodes(id).front();
-    classOps[id] = ClassOp::create(builder, getLoc(first),
-                                   ClassType::get(builder.getContext()),
-                                   getType(id), getOperator(first).real);
-    classOps[id].getBodyRegion().emplaceBlock();
+    for (Node node : tables.getNodes(id))
+      tables.erase(node);
+    // What was known of the class may not hold for all that it now stands for.
+    if (std::optional<IntegerFacts> &facts = classes[id].facts)
+      facts.emplace(facts->bits.getBitWidth());
+    merge(id, with, rules);
   }
-
-  std::vector<bool> kept(sourceNodes.size());
-  auto getRank = [&](Node node) {
-    return std::tuple(std::min(tables.getOrigin(node), derivedBit), node.op,
-                      node.row);
-  };
-  for (ClassId id = 0; id < classOps.size(); ++id) {
-    SmallVector<Node> nodes(tables.getNodes(id));
-    llvm::sort(nodes, [&](Node a, Node b) { return getRank(a) < getRank(b); });
-    for (Node node : nodes) {
-      Block *body = classOps[id].getBody();
-      if (uint32_t origin = tables.getOrigin(node); origin < derivedBit) {
-        sourceNodes[origin]->moveBefore(body, body->end());
-        kept[origin] = true;
-      } else {
-        builder.setInsertionPointToEnd(body);
-        writeDerived(builder, node);
-      }
-    }
-  }
-
-  for (auto [origin, node] : llvm::enumerate(sourceNodes))
-    if (!kept[origin])
-      node->erase();
-  for (ClassId id = 0; id < numLoaded; ++id) {
-    if (ClassId leader = tables.find(id); leader != id) {
-      classOps[id].replaceAllUsesWith(classOps[leader].getResult());
-      classOps[id].erase();
-    }
-  }
+  tables.rebuild();
+  absorbCongruences();
 }

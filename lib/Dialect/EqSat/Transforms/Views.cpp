@@ -33,6 +33,11 @@ static AffineMap getViewMap(const ValueGraph &graph, Node node) {
 void eqsat::simplifyViews(ValueGraph &graph) {
   egraph::EGraph &tables = graph.tables;
   auto getSource = [&](Node view) { return tables.getChildren(view).front(); };
+  auto explain = [&](Node view) {
+    RuleSets &sets = graph.ruleSets;
+    return sets.join(sets.get("compose-views"),
+                     sets.getAssumed(graph[getSource(view)].unionRules));
+  };
 
   // Only the view of the oldest source stands for its class. That halves a
   // chain in each step, where composing all pairs would be quadratic.
@@ -43,7 +48,7 @@ void eqsat::simplifyViews(ValueGraph &graph) {
       continue;
     ClassId id = tables.getClass(node), source = getSource(node);
     if (map.isIdentity() && graph.getType(source) == graph.getType(id)) {
-      tables.merge(id, source);
+      graph.merge(id, source, explain(node));
       continue;
     }
     Node &best = views.try_emplace(id, node).first->second;
@@ -64,7 +69,8 @@ void eqsat::simplifyViews(ValueGraph &graph) {
         mapName, AffineMapAttr::get(innerMap.compose(outerMap))));
     SmallVector<ClassId> children(tables.getChildren(outer));
     children.front() = getSource(inner->second);
-    graph.addOp(outer.op, graph.getType(id), properties, children, outer, id);
+    graph.addNode(outer.op, graph.getType(id), properties, children, outer, id,
+                  graph.ruleSets.join(explain(outer), explain(inner->second)));
   }
-  tables.rebuild();
+  graph.rebuild();
 }

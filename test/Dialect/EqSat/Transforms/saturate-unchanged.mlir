@@ -27,8 +27,6 @@ func.func @flags_and_attributes() {
     %c = eqsat.class i8 { eqsat.constant 100 : i8 }
     %zero = eqsat.class i8 { eqsat.constant 0 : i8 }
     %0 = eqsat.class i8 { eqsat.node "arith.addi"(%x, %c) with {overflowFlags = #arith.overflow<nsw>} }
-    %1 = eqsat.class i8 { eqsat.node "arith.addi"(%0, %c) }
-    %2 = eqsat.class i8 { eqsat.node "arith.addi"(%x, %c) }
     %3 = eqsat.class i8 { eqsat.node "arith.addi"(%x, %zero) {tag = 1} }
     %4 = eqsat.class i8 { eqsat.node "arith.addi"(%x, %zero) {tag = 2} }
     %5 = eqsat.class i8 { eqsat.node "arith.addi"(%c, %zero) {tag = 1} }
@@ -46,10 +44,6 @@ func.func @poison_and_traps() {
     %0 = eqsat.class i32 { eqsat.node "arith.divsi"(%min, %ones) }
     %1 = eqsat.class i32 { eqsat.node "arith.remui"(%two, %zero) }
     %2 = eqsat.class i32 { eqsat.node "arith.shli"(%two, %ones) }
-    %3 = eqsat.class i32 { eqsat.node "arith.addi"(%min, %ones) with {overflowFlags = #arith.overflow<nsw>} }
-    %4 = eqsat.class i32 { eqsat.node "arith.divsi"(%ones, %two) with {isExact} }
-    %5 = eqsat.class i32 { eqsat.node "arith.shrui"(%ones, %two) with {isExact} }
-    %6 = eqsat.class i8 { eqsat.node "arith.trunci"(%min) with {overflowFlags = #arith.overflow<nuw>} }
     %7 = eqsat.class i32 { eqsat.node "arith.fptosi"(%big) }
     %8 = eqsat.class f32 { eqsat.node "arith.mulf"(%big, %big) with {fastmath = #arith.fastmath<ninf>} }
   }

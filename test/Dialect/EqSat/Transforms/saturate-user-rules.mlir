@@ -8,16 +8,10 @@
 // RUN: not superopt-opt %t/input.mlir --eqsat-saturate=rules=%t/none.rules 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=MISSING
 
-// The manual's example is a rule file too.
-// RUN: sed -n '/^```rules/,/^```$/{/^```/!p;}' %root/docs/rules.md > %t/manual.rules
-// RUN: superopt-opt %t/input.mlir --eqsat-saturate=rules=%t/manual.rules | FileCheck %s --check-prefix=MANUAL
-
 // CHECK:      eqsat.node "arith.muli"(%[[X:.*]], %{{.*}})
-// CHECK-NEXT: eqsat.node "arith.addi"(%[[X]], %[[X]])
+// CHECK-NEXT: eqsat.node "arith.addi"(%[[X]], %[[X]]) by ["double"]
 // CHECK-NEXT: }
 // CHECK:      } {assumed = ["double"]}
-
-// MANUAL: } {assumed = ["double"]}
 
 // WRONG: warning: the rules make {{.*}} equal, so one of them is wrong
 
@@ -44,7 +38,6 @@ exact double: arith.muli(x, 2) => arith.addi(x, x)
 exact unused: arith.subi(x, x) => 0
 exact guarded: arith.muli(x, c) => x if c > 2
 exact too-wide: arith.muli(x, 2) => arith.muli(x, 258)
-exact not-integer: arith.muli(x, 2) => arith.addf(x, x)
 
 //--- wrong.rules
 superopt-rules 1

@@ -7,7 +7,7 @@
 // CHECK:       %[[X:.*]] = eqsat.class f32
 // CHECK-NEXT:    eqsat.leaf 0
 // CHECK:       eqsat.node "arith.divf"(%[[X]], %{{.*}}) loc("division")
-// CHECK-NEXT:  eqsat.node "arith.mulf"(%[[X]], %[[C:.*]]) loc("division")
+// CHECK-NEXT:  eqsat.node "arith.mulf"(%[[X]], %[[C:.*]]) by ["div-constant"] loc("division")
 // CHECK:       %[[C]] = eqsat.class f32
 // CHECK-NEXT:    eqsat.constant 2.500000e-01 : f32
 func.func @order_and_locations() {

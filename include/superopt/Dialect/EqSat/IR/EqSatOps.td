@@ -42,6 +42,7 @@ def EqSat_GraphOp : EqSat_Op<"graph",
   let summary = "An e-graph";
   let description = [{
     Holds classes, which may refer to one another in cycles, and roots.
+    `assumed` names the user's rules among those that the graph rests on.
 
     ```mlir
     eqsat.graph {
@@ -56,8 +57,10 @@ def EqSat_GraphOp : EqSat_Op<"graph",
     }
     ```
   }];
+  let arguments = (ins OptionalAttr<StrArrayAttr>:$assumed);
   let regions = (region SizedRegion<1>:$bodyRegion);
   let assemblyFormat = "$bodyRegion attr-dict";
+  let builders = [OpBuilder<(ins), [{ $_state.addRegion(); }]>];
   let hasRegionVerifier = 1;
 }
 
@@ -68,12 +71,19 @@ def EqSat_ClassOp : EqSat_Op<"class",
     The nodes of a machine class give the same bits. Those of a `real` class
     give the same real number, and the type is the format and shape in which
     they would be computed. An op with several results is a class of `tuple`
-    type.
+    type. `by` names the rules that joined it with other classes, or that made
+    it a constant.
   }];
-  let arguments = (ins TypeAttr:$valueType, UnitAttr:$real);
+  let arguments = (ins TypeAttr:$valueType, UnitAttr:$real,
+                       OptionalAttr<StrArrayAttr>:$rules);
   let results = (outs EqSat_Class:$result);
   let regions = (region SizedRegion<1>:$bodyRegion);
-  let assemblyFormat = "(`real` $real^)? $valueType $bodyRegion attr-dict";
+  let assemblyFormat = [{
+    (`real` $real^)? $valueType $bodyRegion (`by` $rules^)? attr-dict
+  }];
+  let builders = [OpBuilder<(ins "Type":$valueType, "bool":$real), [{
+    build($_builder, $_state, valueType, real, /*rules=*/nullptr);
+  }]>];
   let hasRegionVerifier = 1;
 }
 
@@ -98,6 +108,7 @@ def EqSat_RootOp : EqSat_Op<"root", [HasParent<"GraphOp">]> {
 //===----------------------------------------------------------------------===//
 
 // The key of a node is its name, attributes and operands, and its class's type.
+// The rules that made it are no part of the key.
 class EqSat_NodeOp_Base<string mnemonic>
     : EqSat_Op<mnemonic, [HasParent<"ClassOp">]> {
   let hasVerifier = 1;
@@ -108,26 +119,39 @@ def EqSat_NodeOp : EqSat_NodeOp_Base<"node"> {
   let description = [{
     `with` gives the op's properties, without flags that are `none`. The op's
     discardable attributes are the node's own. In a real class the operands are
-    real too, and the op is exact.
+    real too, and the op is exact. `by` names the rules that put the node in its
+    class.
 
     ```mlir
     eqsat.node "arith.cmpi"(%a, %b) with {predicate = 2 : i64}
     ```
   }];
   let arguments = (ins StrAttr:$opName, Variadic<EqSat_Class>:$children,
-                       OptionalAttr<DictionaryAttr>:$opProperties);
+                       OptionalAttr<DictionaryAttr>:$opProperties,
+                       OptionalAttr<StrArrayAttr>:$rules);
   let assemblyFormat = [{
-    $opName `` `(` $children `)` (`with` $opProperties^)? attr-dict
+    $opName `` `(` $children `)` (`with` $opProperties^)? (`by` $rules^)?
+    attr-dict
   }];
+  let builders = [OpBuilder<(ins "StringRef":$opName, "ValueRange":$children,
+                                 "DictionaryAttr":$opProperties), [{
+    build($_builder, $_state, opName, children, opProperties,
+          /*rules=*/nullptr);
+  }]>];
 }
 
 def EqSat_LeafOp : EqSat_NodeOp_Base<"leaf"> {
   let summary = "A value that the skeleton defines";
   let description = [{
     It is available wherever the `eqsat.bind` of the same number dominates.
+    `in` gives the least and the greatest value of an integer, read as signed.
+
+    ```mlir
+    eqsat.leaf 0 in [0, 99]
+    ```
   }];
-  let arguments = (ins I32Attr:$id);
-  let assemblyFormat = "$id attr-dict";
+  let arguments = (ins I32Attr:$id, OptionalAttr<DenseI64ArrayAttr>:$range);
+  let assemblyFormat = "$id (`in` $range^)? attr-dict";
 }
 
 def EqSat_ConstantOp : EqSat_NodeOp_Base<"constant"> {
@@ -154,14 +178,27 @@ def EqSat_RationalOp : EqSat_NodeOp_Base<"rational"> {
 
 def EqSat_ProjectOp : EqSat_NodeOp_Base<"project"> {
   let summary = "One element of a tuple";
-  let arguments = (ins EqSat_Class:$tuple, I32Attr:$index);
-  let assemblyFormat = "$tuple `[` $index `]` attr-dict";
+  let arguments = (ins EqSat_Class:$tuple, I32Attr:$index,
+                       OptionalAttr<StrArrayAttr>:$rules);
+  let assemblyFormat = "$tuple `[` $index `]` (`by` $rules^)? attr-dict";
+  let builders = [OpBuilder<(ins "Value":$tuple, "uint32_t":$index), [{
+    build($_builder, $_state, tuple, index, /*rules=*/nullptr);
+  }]>];
 }
 
 def EqSat_LiftOp : EqSat_NodeOp_Base<"lift"> {
   let summary = "A machine value as an opaque real number";
-  let arguments = (ins EqSat_Class:$input);
-  let assemblyFormat = "$input attr-dict";
+  let description = [{
+    A `finite` node stands for its class only where no NaN or infinity occurs,
+    as `y` does for `(x + y) - x`. Extraction proposes forms with and without
+    such nodes.
+  }];
+  let arguments = (ins EqSat_Class:$input, UnitAttr:$finite,
+                       OptionalAttr<StrArrayAttr>:$rules);
+  let assemblyFormat = "(`finite` $finite^)? $input (`by` $rules^)? attr-dict";
+  let builders = [OpBuilder<(ins "Value":$input), [{
+    $_state.addOperands(input);
+  }]>];
 }
 
 def EqSat_RoundOp : EqSat_NodeOp_Base<"round"> {

@@ -8,9 +8,10 @@ include "superopt/Support/FunctionPass.td"
 def SaturatePass : FunctionPass<"eqsat-saturate"> {
   let summary = "Adds equal forms to the e-graphs of a function";
   let description = [{
-    Applies rules, folds constants and composes views until nothing changes or
-    a limit is reached. The limits are counts, so the output is the same on
-    every machine.
+    Applies rules, folds constants, infers known bits and ranges, adds normal
+    forms of sums and products and composes views, until nothing changes or a
+    limit is reached. The limits are counts, so the output is the same on every
+    machine.
 
     ```mlir
     %0 = eqsat.class f32 {
@@ -23,7 +24,7 @@ def SaturatePass : FunctionPass<"eqsat-saturate"> {
     ```mlir
     %0 = eqsat.class f32 {
       eqsat.node "arith.divf"(%x, %two)
-      eqsat.node "arith.mulf"(%x, %half)
+      eqsat.node "arith.mulf"(%x, %half) by ["div-constant"]
     }
     ```
 
@@ -31,13 +32,17 @@ def SaturatePass : FunctionPass<"eqsat-saturate"> {
     location of the node that it was derived from. A class that is found to be
     constant keeps only its constant. The names of the user's rules that changed
     a graph go in its attribute `assumed`. An analysis remark of the category
-    `superopt` gives the graph's size and the reason for stopping.
+    `superopt` gives the graph's size and the reason for stopping, and a missed
+    remark names each rule that lacked only a flag, a range or `fp=relaxed`.
   }];
+  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
   let options = [
     Option<"rulesFile", "rules", "std::string", /*default=*/"",
            "A file of further rewrite rules">,
     Option<"builtinRules", "builtin-rules", "bool", /*default=*/"true",
            "Use the built-in rules">,
+    Option<"reportMisses", "report-misses", "bool", /*default=*/"true",
+           "Emit the remarks on rules that almost fired">,
     Option<"maxIterations", "max-iterations", "unsigned", /*default=*/"24",
            "The most rounds of matching">,
     Option<"maxNodes", "max-nodes", "unsigned", /*default=*/"0",

@@ -1,0 +1,89 @@
+//===- IntegerAnalysis.cpp - Known bits and ranges of classes -------------===//
+//
+// Facts start from nothing and only grow, so they are true after any number of
+// sweeps, also around cycles.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ValueGraph.h"
+
+#include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+using namespace mlir::superopt::eqsat;
+using Form = ValueGraph::Form;
+
+/// The facts about result `index` of the op `node`.
+static std::optional<IntegerFacts> inferOp(ValueGraph &graph, Node node,
+                                           unsigned width, unsigned index) {
+  const ValueGraph::Operator &op = graph.getOperator(node);
+  ArrayRef<ClassId> children = graph.tables.getChildren(node);
+  if (op.form != Form::Op || !op.plain || children.empty())
+    return std::nullopt;
+  if (!op.scalarOp) {
+    const std::optional<IntegerFacts> &source = graph[children[0]].facts;
+    bool isView = op.name == rvsdg::ViewOp::getOperationName();
+    return isView && source && source->bits.getBitWidth() == width
+               ? source
+               : std::nullopt;
+  }
+  SmallVector<const IntegerFacts *, 3> operands;
+  for (ClassId child : children) {
+    if (!graph[child].facts)
+      return std::nullopt;
+    operands.push_back(&*graph[child].facts);
+  }
+  return inferFacts(*op.scalarOp, operands,
+                    graph.getPayload(node).otherProperties, width, index);
+}
+
+/// Refines the class `id` by result `index` of the op `node`.
+static void refine(ValueGraph &graph, ClassId id, Node node, unsigned index) {
+  ArrayRef<ClassId> children = graph.tables.getChildren(node);
+  auto hasChanged = [&](ClassId id) {
+    return graph[id].changedBefore + 1 >= graph.sweep;
+  };
+  if (!hasChanged(id) && llvm::none_of(children, hasChanged))
+    return;
+  ValueGraph::Class &known = graph[id];
+  std::optional<IntegerFacts> facts =
+      inferOp(graph, node, known.facts->bits.getBitWidth(), index);
+  if (!facts || !known.facts->refine(*facts))
+    return;
+
+  known.changedBefore = graph.sweep;
+  RuleSets &sets = graph.ruleSets;
+  sets.add(known.factRules, sets.getAssumed(graph.getRules(node)));
+  sets.add(known.factRules, sets.getAssumed(known.unionRules));
+  for (ClassId child : children) {
+    sets.add(known.factRules, graph[child].factRules);
+    sets.add(known.factRules, sets.getAssumed(graph[child].unionRules));
+  }
+  if (!known.facts->bits.isConstant())
+    return;
+  Constant value(IntegerAttr::get(getElementTypeOrSelf(known.type),
+                                  known.facts->bits.getConstant()));
+  graph.addConstant(
+      value, known.type, node, id,
+      sets.join(sets.get("known-bits-and-ranges"), known.factRules));
+}
+
+void eqsat::inferIntegerFacts(ValueGraph &graph) {
+  ++graph.sweep;
+  for (Node node : graph.tables.getNodes()) {
+    ClassId id = graph.tables.getClass(node);
+    if (!graph[id].facts || graph.getConstant(id))
+      continue;
+    const ValueGraph::Operator &op = graph.getOperator(node);
+    if (op.form == Form::Project && op.plain) {
+      ClassId tuple = graph.tables.getChildren(node)[0];
+      for (Node results : graph.tables.getNodes(tuple))
+        refine(graph, id, results, op.variant);
+    } else {
+      refine(graph, id, node, /*index=*/0);
+    }
+  }
+}
