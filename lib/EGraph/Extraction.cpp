@@ -13,6 +13,7 @@
 #include "llvm/ADT/STLExtras.h"
 
 #include <algorithm>
+#include <cmath>
 #include <queue>
 
 using namespace egraph;
@@ -21,6 +22,10 @@ using llvm::ArrayRef;
 namespace {
 constexpr uint32_t none = Extraction::none;
 constexpr unsigned maxRounds = 6;
+/// Some swap is always left in a large problem, so there a round must gain this
+/// share of the cost to be followed by another.
+constexpr size_t largeProblem = 50000;
+constexpr double minGain = 0.01;
 /// The steps that all the walks of one round share, and the share of one walk.
 constexpr size_t totalSteps = 1 << 21, minSteps = 16, maxSteps = 1024;
 
@@ -127,6 +132,12 @@ double GreedyExtractor::estimate(uint32_t node, double settledCost) {
 void GreedyExtractor::settleUnused(ArrayRef<uint32_t> used) {
   using Offer = std::pair<double, uint32_t>;
   std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
+  std::vector<Offer> bestOffers(problem.numClasses, {INFINITY, none});
+  auto offer = [&](Offer next) {
+    Offer &best = bestOffers[problem.nodes[next.second].eclass];
+    if (next < best)
+      offers.push(best = next);
+  };
   std::vector<bool> settled(problem.numClasses);
   std::vector<uint32_t> waiting(problem.nodes.size());
   uint32_t rank = 0;
@@ -141,7 +152,7 @@ void GreedyExtractor::settleUnused(ArrayRef<uint32_t> used) {
     for (uint32_t child : node.children)
       waiting[id] += !settled[child];
     if (waiting[id] == 0 && !settled[node.eclass])
-      offers.emplace(node.cost, id);
+      offer({node.cost, id});
   }
   while (!offers.empty()) {
     auto [cost, node] = offers.top();
@@ -156,7 +167,7 @@ void GreedyExtractor::settleUnused(ArrayRef<uint32_t> used) {
     settledCost += problem.nodes[node].cost;
     for (uint32_t user : index.getUsers(eclass))
       if (--waiting[user] == 0 && !settled[problem.nodes[user].eclass])
-        offers.emplace(estimate(user, settledCost), user);
+        offer({estimate(user, settledCost), user});
   }
 }
 
@@ -258,8 +269,11 @@ Extraction GreedyExtractor::getResult() const {
 Extraction GreedyExtractor::run(ArrayRef<uint32_t> initial) {
   settleUnused(adopt(initial));
   for (unsigned round = 1;; ++round) {
-    bool changed = improve(getResult().order);
+    Extraction before = getResult();
+    bool changed = improve(before.order);
     Extraction result = getResult();
+    if (problem.nodes.size() > largeProblem)
+      changed = result.cost < before.cost * (1 - minGain);
     // The first round has settled without knowing what is in use.
     if (round == maxRounds || (!changed && round > 1))
       return result;
