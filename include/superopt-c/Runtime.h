@@ -79,6 +79,10 @@ typedef int64_t (*SuperoptWorkspaceFn)(const SuperoptBuffer *arguments);
 |* Called by compiled code                                                    *|
 \*===----------------------------------------------------------------------===*/
 
+/// The pool of the wrappers, which is made at the first call and lasts as long
+/// as this library. Null if `superoptCreateThreadPool(0)` fails.
+SuperoptThreadPool *superoptGetSharedThreadPool(void);
+
 /// Calls `body` on disjoint parts that cover [0, count), and returns when all
 /// have ended. Parts begin at multiples of `grain`, the least work worth a
 /// thread.

@@ -19,12 +19,10 @@ static_assert(std::endian::native == std::endian::little);
 
 std::optional<ElementType> ElementType::get(StringRef name) {
   static constexpr ElementType types[] = {
-      {"i1", Bool, 1},       {"i8", Signless, 1},   {"i16", Signless, 2},
-      {"i32", Signless, 4},  {"i64", Signless, 8},  {"index", Signless, 8},
-      {"si8", Signed, 1},    {"si16", Signed, 2},   {"si32", Signed, 4},
-      {"si64", Signed, 8},   {"ui8", Unsigned, 1},  {"ui16", Unsigned, 2},
-      {"ui32", Unsigned, 4}, {"ui64", Unsigned, 8}, {"f16", Float, 2},
-      {"bf16", BFloat, 2},   {"f32", Float, 4},     {"f64", Float, 8}};
+      {"i1", Bool, 1},      {"i8", Signless, 1},  {"i16", Signless, 2},
+      {"i32", Signless, 4}, {"i64", Signless, 8}, {"index", Signless, 8},
+      {"f16", Float, 2},    {"bf16", BFloat, 2},  {"f32", Float, 4},
+      {"f64", Float, 8}};
   for (const ElementType &type : types)
     if (type.name == name)
       return type;
@@ -117,10 +115,8 @@ double Array::get(int64_t position) const {
   uint64_t bits = getBits(position);
   switch (type.kind) {
   case ElementType::Bool:
-  case ElementType::Unsigned:
     return bits;
   case ElementType::Signless:
-  case ElementType::Signed:
     return llvm::SignExtend64(bits, 8 * type.bytes);
   case ElementType::BFloat:
     return std::bit_cast<float>(static_cast<uint32_t>(bits << 16));
@@ -137,8 +133,7 @@ double Array::get(int64_t position) const {
 void Array::set(int64_t position, double value) {
   uint64_t bits;
   if (!type.isFloat())
-    bits =
-        value < 0 ? static_cast<int64_t>(value) : static_cast<uint64_t>(value);
+    bits = static_cast<int64_t>(value);
   else if (type.kind == ElementType::BFloat)
     bits = roundToBFloat(value);
   else if (type.bytes == 2)
@@ -151,7 +146,7 @@ void Array::set(int64_t position, double value) {
 }
 
 std::string Array::format(int64_t position) const {
-  if (type.kind == ElementType::Bool || type.kind == ElementType::Unsigned)
+  if (type.kind == ElementType::Bool)
     return std::to_string(getBits(position));
   if (!type.isFloat())
     return std::to_string(

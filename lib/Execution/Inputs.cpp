@@ -22,10 +22,8 @@ using llvm::Expected;
 /// The least and the greatest finite value of `type` within `range`.
 static InputRange narrowToType(InputRange range, ElementType type) {
   if (!type.isFloat()) {
-    int bits = type.kind == ElementType::Bool ? 1 : 8 * type.bytes;
-    bool isSigned =
-        type.kind == ElementType::Signless || type.kind == ElementType::Signed;
-    double limit = std::ldexp(1, bits - isSigned);
+    bool isSigned = type.kind != ElementType::Bool;
+    double limit = isSigned ? std::ldexp(1, 8 * type.bytes - 1) : 2;
     return {std::ceil(std::max(range.lo, isSigned ? -limit : 0)),
             std::floor(std::min(range.hi, std::nextafter(limit, 0)))};
   }

@@ -111,10 +111,7 @@ static std::string getDtype(ElementType type) {
   case ElementType::Bool:
     return "b1";
   case ElementType::Signless:
-  case ElementType::Signed:
     return "i" + size;
-  case ElementType::Unsigned:
-    return "u" + size;
   case ElementType::Float:
     return "f" + size;
   case ElementType::BFloat:

@@ -169,6 +169,10 @@ LogicalResult Program::resolveOptions() {
 }
 
 LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> buffer) {
+  // Some editors on Windows begin a file with a byte order mark.
+  if (StringRef text = buffer->getBuffer(); text.consume_front("\xEF\xBB\xBF"))
+    buffer = llvm::MemoryBuffer::getMemBufferCopy(
+        text, buffer->getBufferIdentifier());
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(std::move(buffer), llvm::SMLoc());
   source = parseSourceFile<ModuleOp>(sources, &context);
@@ -222,6 +226,7 @@ LogicalResult Program::lower() {
   BackendOptions pipeline;
   copyOptions(options, pipeline);
   pipeline.optimize = false;
+  pipeline.wrappers = false;
   (target.isGpu() ? buildNVVMPipeline : buildLLVMPipeline)(pm, pipeline);
   if (failed(pm.run(*lowered)))
     return failure();

@@ -5,4 +5,5 @@ superopt_add_library(SuperoptLowering
   Embed.cpp
   LowerEntries.cpp
   LowerRuntime.cpp
-  SerializeKernels.cpp)
+  SerializeKernels.cpp
+  Wrapper.cpp)

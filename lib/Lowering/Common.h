@@ -4,6 +4,7 @@
 #define SUPEROPT_LIB_LOWERING_COMMON_H
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace mlir::superopt {
 
@@ -31,6 +32,13 @@ Value castTo(ImplicitLocOpBuilder &builder, Type type, Value value);
 /// A constant of the LLVM dialect.
 Value createInteger(ImplicitLocOpBuilder &builder, unsigned width,
                     int64_t value);
+
+/// The address of a field of the structure of `type` that `pointer` points to.
+Value getField(ImplicitLocOpBuilder &builder, Value pointer, Type type,
+               int32_t index);
+
+/// Stores `values` in a structure on the stack of the enclosing function.
+LLVM::AllocaOp spill(ImplicitLocOpBuilder &builder, ValueRange values);
 
 } // namespace mlir::superopt
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Common.h"
+#include "Wrapper.h"
 #include "superopt-c/Runtime.h"
 #include "superopt/Lowering/Passes.h"
 
@@ -212,11 +213,19 @@ private:
 
 struct LowerEntries : superopt::impl::SuperoptLowerEntriesBase<LowerEntries> {
   void runOnOperation() override {
-    for (auto function : getOperation().getOps<func::FuncOp>())
-      if (!function.isExternal() && (function->hasAttr(entryAttrName) ||
+    SymbolTable symbols(getOperation());
+    for (auto function :
+         llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
+      if (function.isExternal() || !(function->hasAttr(entryAttrName) ||
                                      function->hasAttr(shapesAttrName) ||
                                      function->hasAttr(workspaceAttrName)))
-        EntryLowering(function).run();
+        continue;
+      auto wrapper =
+          dyn_cast_or_null<StringAttr>(function->removeAttr(wrapperAttrName));
+      if (wrapper && failed(createWrapper(function, wrapper, symbols)))
+        return signalPassFailure();
+      EntryLowering(function).run();
+    }
   }
 };
 } // namespace

@@ -56,24 +56,6 @@ private:
     return castTo(builder, converter.convertType(value.getType()), value);
   }
 
-  Value getField(Value structure, Type type, int32_t index) {
-    return LLVM::GEPOp::create(builder, pointerType, type, structure,
-                               ArrayRef<LLVM::GEPArg>{0, index});
-  }
-
-  /// Stores `values` in a structure on the entry's stack.
-  LLVM::AllocaOp spill(ValueRange values) {
-    auto type = LLVM::LLVMStructType::getLiteral(
-        builder.getContext(), llvm::to_vector(values.getTypes()));
-    auto top =
-        ImplicitLocOpBuilder::atBlockBegin(builder.getLoc(), &entry.front());
-    auto slot = LLVM::AllocaOp::create(top, pointerType, type,
-                                       createInteger(top, 64, 1));
-    for (auto [index, value] : llvm::enumerate(values))
-      LLVM::StoreOp::create(builder, value, getField(slot, type, index));
-    return slot;
-  }
-
   LogicalResult lowerParallel(ParallelForOp op) {
     SetVector<Value> captured;
     getUsedValuesDefinedAbove(op.getRegion(), captured);
@@ -88,7 +70,7 @@ private:
       if (!isConstant(value))
         fields.push_back(toLLVM(value));
     }
-    LLVM::AllocaOp closure = spill(fields);
+    LLVM::AllocaOp closure = spill(builder, fields);
 
     Type i64 = builder.getI64Type();
     auto body = func::FuncOp::create(
@@ -109,7 +91,7 @@ private:
         } else {
           local = LLVM::LoadOp::create(
               builder, fields[index].getType(),
-              getField(pointer, closure.getElemType(), index));
+              getField(builder, pointer, closure.getElemType(), index));
           local = castTo(builder, value.getType(), local);
           ++index;
         }
@@ -199,10 +181,11 @@ private:
       else
         values.push_back(value);
     }
-    LLVM::AllocaOp storage = spill(values);
+    LLVM::AllocaOp storage = spill(builder, values);
     SmallVector<Value> parameters;
     for (size_t index : llvm::seq(values.size()))
-      parameters.push_back(getField(storage, storage.getElemType(), index));
+      parameters.push_back(
+          getField(builder, storage, storage.getElemType(), index));
     SmallVector<Value> geometry;
     for (Value size :
          {op.getGridSizeX(), op.getGridSizeY(), op.getGridSizeZ(),
@@ -215,8 +198,9 @@ private:
              {entry.getArgument(0),
               LLVM::AddressOfOp::create(
                   builder, createKernel(binary, op.getKernelName())),
-              spill(geometry), shared ? shared : createInteger(builder, 32, 0),
-              spill(parameters)});
+              spill(builder, geometry),
+              shared ? shared : createInteger(builder, 32, 0),
+              spill(builder, parameters)});
     if (failed(status))
       return failure();
     RequireOp::create(builder,

@@ -30,15 +30,18 @@ static void addSchedulePasses(OpPassManager &pm, const BackendOptions &options,
   maps.addPass(createSuperoptGeneralize());
   maps.addPass(createSuperoptCheckSizes());
   maps.addPass(createSuperoptFuse({target}));
-  pm.addPass(createSuperoptCreateEntries());
+  pm.addPass(createSuperoptCreateEntries({options.wrappers && !isGpu}));
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createSuperoptBufferize());
+  if (isGpu)
+    pm.addNestedPass<func::FuncOp>(createSuperoptSinkConstants());
   pm.addNestedPass<func::FuncOp>(createSuperoptFormKernels({target}));
   pm.addPass(createSuperoptPlanWorkspace({target}));
   pm.addPass(createSuperoptFreeBuffers());
   pm.addNestedPass<func::FuncOp>(
       createSuperoptChooseSchedules({target, options.sketch}));
   pm.addPass(createSuperoptApplySchedules({target}));
+  pm.addPass(createSymbolDCEPass());
 }
 
 static void addHostPasses(OpPassManager &pm, const std::string &host) {

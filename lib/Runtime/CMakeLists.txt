@@ -16,3 +16,9 @@ target_link_libraries(SuperoptRuntimeShared PRIVATE
   SuperoptRuntime Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(SuperoptRuntimeShared PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Compiled code may call glibc's vector functions, which few programs load.
+find_library(MVEC_LIBRARY mvec)
+if(MVEC_LIBRARY)
+  target_link_libraries(SuperoptRuntimeShared PRIVATE
+    -Wl,--push-state,--no-as-needed ${MVEC_LIBRARY} -Wl,--pop-state)
+endif()

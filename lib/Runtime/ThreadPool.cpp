@@ -22,6 +22,7 @@
 #include <chrono>
 #include <climits>
 #include <cstdlib>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -238,6 +239,11 @@ int32_t superoptGetNumThreads(const SuperoptThreadPool *pool) {
 }
 
 void superoptDestroyThreadPool(SuperoptThreadPool *pool) { delete pool; }
+
+SuperoptThreadPool *superoptGetSharedThreadPool() {
+  static std::unique_ptr<SuperoptThreadPool> pool(superoptCreateThreadPool(0));
+  return pool.get();
+}
 
 void superoptParallelFor(const SuperoptContext *context, int64_t count,
                          int64_t grain, Body body, void *closure) {

@@ -41,8 +41,12 @@ static void aimAtDestinations(func::FuncOp function) {
   function.walk([](scf::ForOp loop) {
     for (auto [carried, next] :
          llvm::zip(loop.getRegionIterArgs(), loop.getYieldedValues()))
-      if (OpOperand *init = findDestination(next, loop.getBody()))
+      if (OpOperand *init = findDestination(next, loop.getBody())) {
+        // The loop's own check comes after the write.
+        ImplicitLocOpBuilder builder(loop.getLoc(), init->getOwner());
+        requireSameSizes(builder, init->get(), carried);
         init->set(carried);
+      }
   });
   for (auto op :
        function.front().getOps<bufferization::MaterializeInDestinationOp>()) {
@@ -142,6 +146,15 @@ static void splitRepeatedEdges(BranchOpInterface branch) {
   }
 }
 
+/// One-Shot Bufferize would report such an op without its name.
+static WalkResult checkBufferizable(Operation *op) {
+  if (isa<bufferization::BufferizableOpInterface>(op) ||
+      !bufferization::hasTensorSemantics(op))
+    return WalkResult::advance();
+  return emitError(op->getLoc())
+         << "the back end cannot compile this '" << op->getName() << "'";
+}
+
 namespace {
 struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
   void runOnOperation() override {
@@ -158,6 +171,8 @@ struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
               BoolAttr::get(&getContext(), false));
     }
 
+    if (module.walk(checkBufferizable).wasInterrupted())
+      return signalPassFailure();
     module.walk(splitRepeatedEdges);
     module.walk(annotate);
     bufferization::OneShotBufferizationOptions options;

@@ -41,27 +41,47 @@ SmallVector<Value> superopt::getViews(Value memref) {
   SmallVector<Value> views = {memref};
   for (size_t next = 0; next < views.size(); ++next)
     for (Operation *user : views[next].getUsers())
-      if (auto view = dyn_cast<ViewLikeOpInterface>(user))
+      if (auto view = dyn_cast<ViewLikeOpInterface>(user);
+          view && view.getViewSource() == views[next])
         views.push_back(view.getViewDest());
   return views;
 }
 
-bool superopt::escapes(Value memref) {
-  for (Value view : getViews(memref))
-    for (Operation *user : view.getUsers())
-      if (user->hasTrait<OpTrait::IsTerminator>() ||
-          isa<RegionBranchOpInterface, CallOpInterface, arith::SelectOp,
-              memref::ReallocOp>(user))
-        return true;
-  return false;
+static bool hasUser(Value memref, function_ref<bool(Operation *)> predicate) {
+  return llvm::any_of(getViews(memref), [&](Value view) {
+    return llvm::any_of(view.getUsers(), predicate);
+  });
 }
 
-bool superopt::isUsedByKernel(Value memref) {
-  for (Value view : getViews(memref))
-    for (Operation *user : view.getUsers())
-      if (user->getParentOfType<KernelOp>())
-        return true;
-  return false;
+bool superopt::passesOperandsOn(Operation *op) {
+  return op->hasTrait<OpTrait::IsTerminator>() ||
+         isa<RegionBranchOpInterface, arith::SelectOp>(op);
+}
+
+bool superopt::isPassedOn(Value memref) {
+  return hasUser(memref, passesOperandsOn);
+}
+
+bool superopt::escapes(Value memref) {
+  return isPassedOn(memref) ||
+         hasUser(memref, llvm::IsaPred<CallOpInterface, memref::ReallocOp>);
+}
+
+bool superopt::isConstant(Value value) {
+  auto fetch = getRoot(value).getDefiningOp<memref::GetGlobalOp>();
+  return fetch && SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
+                      fetch, fetch.getNameAttr())
+                      .getConstantInitValue();
+}
+
+bool superopt::isOnHost(Value memref) {
+  Value root = getRoot(memref);
+  if (!root.getDefiningOp<memref::AllocOp>())
+    return isa_and_nonnull<memref::AllocaOp, memref::GetGlobalOp,
+                           CallOpInterface>(root.getDefiningOp());
+  return !isPassedOn(root) && !hasUser(root, [](Operation *user) {
+    return bool(user->getParentOfType<KernelOp>());
+  });
 }
 
 Placement::Placement(ImplicitLocOpBuilder &builder, Value memref)

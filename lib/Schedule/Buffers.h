@@ -16,11 +16,21 @@ bool mayAlias(Value lhs, Value rhs);
 /// `memref` and its views.
 SmallVector<Value> getViews(Value memref);
 
+/// Whether `op` is control flow or a `select`, which give operands new names.
+bool passesOperandsOn(Operation *op);
+
+/// Whether such an op takes `memref` or one of its views.
+bool isPassedOn(Value memref);
+
 /// Whether the buffer may get a name that `getViews` does not find.
 bool escapes(Value memref);
 
-/// Whether a kernel uses `memref` or one of its views.
-bool isUsedByKernel(Value memref);
+/// Whether `value` is a constant global with known elements, or a view of one.
+bool isConstant(Value value);
+
+/// Whether `memref` is in host memory when the target is a GPU. An allocation
+/// is there unless a kernel may use it.
+bool isOnHost(Value memref);
 
 /// Where a strided memref's elements are, as indices.
 struct Placement {

@@ -18,5 +18,6 @@ superopt_add_library(SuperoptSchedule
   Maps.cpp
   MapTile.cpp
   PlanWorkspace.cpp
+  SinkConstants.cpp
   Sizes.cpp
   Sketches.cpp)

@@ -14,13 +14,6 @@ namespace mlir::superopt {
 using namespace mlir;
 using namespace mlir::superopt;
 
-static void requireSameSizes(ImplicitLocOpBuilder &builder, Value lhs,
-                             Value rhs) {
-  for (int64_t dim : llvm::seq(cast<ShapedType>(lhs.getType()).getRank()))
-    require(builder,
-            createSize(builder, lhs, dim).eq(createSize(builder, rhs, dim)));
-}
-
 static void checkLinalg(ImplicitLocOpBuilder &builder, linalg::LinalgOp op) {
   if (!op.hasDynamicShape())
     return;
@@ -97,6 +90,23 @@ static void checkExpansion(ImplicitLocOpBuilder &builder, auto op) {
   }
 }
 
+/// The sizes of the result may be data, so this check follows the op.
+static void checkReshape(ImplicitLocOpBuilder &builder, Operation *op) {
+  Value source = op->getOperand(0), result = op->getResult(0);
+  if (!cast<ShapedType>(source.getType()).hasRank() ||
+      !cast<ShapedType>(result.getType()).hasRank())
+    return;
+  builder.setInsertionPointAfter(op);
+  auto count = [&](Value shaped) {
+    Int product(builder, builder.getIndexType(), 1);
+    for (int64_t dim : llvm::seq(cast<ShapedType>(shaped.getType()).getRank()))
+      product = product * createSize(builder, shaped, dim);
+    return product;
+  };
+  Int before = count(source);
+  require(builder, before.eq(count(result)));
+}
+
 static void check(Operation *op) {
   // A kernel holds nothing but its linalg ops.
   ImplicitLocOpBuilder builder(
@@ -121,6 +131,8 @@ static void check(Operation *op) {
     checkExpansion(builder, expand);
   } else if (auto expand = dyn_cast<memref::ExpandShapeOp>(op)) {
     checkExpansion(builder, expand);
+  } else if (isa<tensor::ReshapeOp, memref::ReshapeOp>(op)) {
+    checkReshape(builder, op);
   } else if (auto concat = dyn_cast<tensor::ConcatOp>(op)) {
     for (Value input : concat.getInputs().drop_front())
       for (int64_t dim : llvm::seq(concat.getRank()))

@@ -1,5 +1,6 @@
 //===- CreateEntries.cpp - Entries and shapes functions -------------------===//
 
+#include "Buffers.h"
 #include "Maps.h"
 #include "Sizes.h"
 #include "superopt/Schedule/Passes.h"
@@ -30,16 +31,30 @@ static LogicalResult checkSignature(func::FuncOp function) {
       return emitError(function.getLoc())
              << "an entry cannot take or return " << type
              << ": only signless integers, f16 to f64, and ranked tensors and "
-                "strided "
-                "memrefs of them";
+                "strided memrefs of them";
   for (StringRef role : {"entry", "shapes", "workspace"}) {
-    std::string name = ("superopt_" + role + "_" + function.getName()).str();
+    std::string name = getCompiledName(role, function.getName());
     if (Operation *other =
             SymbolTable::lookupSymbolIn(function->getParentOp(), name))
       return emitError(other->getLoc())
              << "the name '" << name << "' is needed for a compiled function";
   }
+  for (Value argument : function.getArguments())
+    for (Value view : getViews(argument))
+      for (Operation *user : view.getUsers())
+        if (isa<memref::DeallocOp>(user))
+          return emitError(
+              user->getLoc(),
+              "an entry cannot free an argument, which its caller owns");
   return success();
+}
+
+/// A wrapper returns row-major buffers.
+static bool canWrap(func::FuncOp function) {
+  return llvm::all_of(function.getResultTypes(), [](Type type) {
+    auto memref = dyn_cast<MemRefType>(type);
+    return !memref || memref.getLayout().isIdentity();
+  });
 }
 
 namespace {
@@ -163,9 +178,7 @@ private:
 
   static void copyResult(func::ReturnOp op, Value result, Value buffer) {
     ImplicitLocOpBuilder builder(op.getLoc(), op);
-    for (int64_t dim : llvm::seq(cast<ShapedType>(result.getType()).getRank()))
-      require(builder, createSize(builder, result, dim)
-                           .eq(createSize(builder, buffer, dim)));
+    requireSameSizes(builder, result, buffer);
     if (isa<MemRefType>(result.getType()))
       memref::CopyOp::create(builder, result, buffer);
     else
@@ -182,6 +195,8 @@ private:
 
 struct CreateEntries
     : superopt::impl::SuperoptCreateEntriesBase<CreateEntries> {
+  using Base::Base;
+
   void runOnOperation() override {
     for (auto function :
          llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
@@ -193,9 +208,11 @@ struct CreateEntries
       OpBuilder builder(function);
       auto entry = cast<func::FuncOp>(builder.clone(*function));
       function.setPrivate();
-      entry.setName(("superopt_entry_" + function.getName()).str());
+      entry.setName(getCompiledName("entry", function.getName()));
       entry->setDiscardableAttrs(
           builder.getNamedAttr(entryAttrName, builder.getUnitAttr()));
+      if (wrappers && canWrap(function))
+        entry->setAttr(wrapperAttrName, function.getNameAttr());
       entry.removeArgAttrsAttr();
       entry.removeResAttrsAttr();
       if (failed(EntryBuilder(entry).run()))

@@ -14,36 +14,40 @@ namespace mlir::superopt {
 using namespace mlir;
 using namespace mlir::superopt;
 
-/// Whether `memref` is in host memory when the target is a GPU. An allocation
-/// is where its kernels need it.
-static bool isOnHost(Value memref) {
-  Value root = getRoot(memref);
-  if (!root.getDefiningOp<memref::AllocOp>())
-    return isa_and_nonnull<memref::AllocaOp, memref::GetGlobalOp>(
-        root.getDefiningOp());
-  return !isUsedByKernel(root);
-}
-
 static LogicalResult checkDeviceOp(Operation *op) {
   if (isa<CallOpInterface>(op))
     return emitError(op->getLoc(), "a GPU kernel cannot make a call that is "
                                    "external, indirect or recursive");
   if (isa<memref::AllocOp>(op))
     return emitError(op->getLoc(), "a GPU kernel cannot allocate");
-  for (Value operand : op->getOperands())
-    if (isa<BaseMemRefType>(operand.getType()) && isOnHost(operand) &&
-        !getRoot(operand).getDefiningOp()->getParentOfType<KernelOp>())
+  for (Value operand : op->getOperands()) {
+    if (!isa<BaseMemRefType>(operand.getType()) || !isOnHost(operand))
+      continue;
+    Operation *origin = getRoot(operand).getDefiningOp();
+    if (!origin->getParentOfType<KernelOp>() ||
+        (isa<memref::GetGlobalOp>(origin) && !isConstant(operand)))
       return emitError(op->getLoc(),
-                       "a GPU kernel cannot use a global, a dense constant or "
-                       "a stack buffer, which are in host memory");
+                       "a GPU kernel cannot use a mutable global, a stack "
+                       "buffer or a call's result, which are in host memory");
+  }
   return success();
 }
 
 static LogicalResult checkHostOp(Operation *op) {
-  if (op->getNumRegions() > 0 || isMemoryEffectFree(op) ||
-      isa<memref::DeallocOp>(op))
+  // Whatever comes out of control flow is taken to be in GPU memory.
+  if (passesOperandsOn(op))
+    for (Value operand : op->getOperands())
+      if (isa<BaseMemRefType>(operand.getType()) && isOnHost(operand))
+        return emitError(op->getLoc())
+               << "for a GPU, '" << op->getName()
+               << "' cannot pass on a buffer in host memory";
+  OperandRange accessed = op->getOperands();
+  if (isa<memref::ReshapeOp>(op))
+    accessed = accessed.drop_front();
+  else if (op->getNumRegions() > 0 || isMemoryEffectFree(op) ||
+           passesOperandsOn(op) || isa<memref::DeallocOp>(op))
     return success();
-  for (Value operand : op->getOperands())
+  for (Value operand : accessed)
     if (isa<BaseMemRefType>(operand.getType()) && !isOnHost(operand))
       return emitError(op->getLoc())
              << "'" << op->getName()

@@ -120,6 +120,37 @@ static void generalizeSplat(OpBuilder &builder, arith::ConstantOp op) {
                  });
 }
 
+/// For an op whose result is its first operand everywhere.
+static void generalizeFill(OpBuilder &builder, Operation *op,
+                           ValueRange dynamicSizes) {
+  Value scalar = op->getOperand(0);
+  // The host may need the elements, and could not read those of a GPU.
+  if (!isElementType(scalar.getType()) ||
+      llvm::any_of(op->getUsers(),
+                   llvm::IsaPred<tensor::ExtractOp, tensor::ReshapeOp>))
+    return;
+  Value empty = tensor::EmptyOp::create(
+      builder, op->getLoc(), op->getResult(0).getType(), dynamicSizes);
+  replaceWithMap(
+      builder, op, {}, empty, getIdentityMaps(empty, 1),
+      [&](OpBuilder &, ValueRange) -> SmallVector<Value> { return {scalar}; });
+}
+
+static void generalizeBitcast(OpBuilder &builder, tensor::BitcastOp op) {
+  Type from = op.getSource().getType(), to = op.getType();
+  if (!isa<RankedTensorType>(from) || !isa<RankedTensorType>(to) ||
+      !isElementType(getElementTypeOrSelf(from)) ||
+      !isElementType(getElementTypeOrSelf(to)))
+    return;
+  Value empty = createEmpty(builder, op.getLoc(), to, op.getSource());
+  replaceWithMap(
+      builder, op, op.getSource(), empty, getIdentityMaps(empty, 2),
+      [&](OpBuilder &nested, ValueRange arguments) -> SmallVector<Value> {
+        return {arith::BitcastOp::create(
+            nested, op.getLoc(), getElementTypeOrSelf(to), arguments.front())};
+      });
+}
+
 static void generalizeCopy(OpBuilder &builder, memref::CopyOp op) {
   if (!llvm::all_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))
     return;
@@ -138,6 +169,12 @@ void superopt::generalizeMaps(Operation *root) {
         generalizeLinalg(builder, structured);
     } else if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
       generalizeSplat(builder, constant);
+    } else if (auto splat = dyn_cast<tensor::SplatOp>(op)) {
+      generalizeFill(builder, op, splat.getDynamicSizes());
+    } else if (isa<tensor::FromElementsOp>(op) && op->getNumOperands() == 1) {
+      generalizeFill(builder, op, {});
+    } else if (auto bitcast = dyn_cast<tensor::BitcastOp>(op)) {
+      generalizeBitcast(builder, bitcast);
     } else if (auto copy = dyn_cast<memref::CopyOp>(op)) {
       generalizeCopy(builder, copy);
     } else if (OpTrait::hasElementwiseMappableTraits(op) &&

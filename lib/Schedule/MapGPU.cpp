@@ -12,6 +12,7 @@
 #include "Sketches.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -134,6 +135,23 @@ static void emitThread(ImplicitLocOpBuilder &builder, MapNest nest,
   });
 }
 
+/// Copies the constants that `kernel` fetches from the host's `symbols` into
+/// its own module.
+static void importConstants(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
+  SymbolTable local(kernel->getParentOp());
+  DenseMap<StringAttr, StringAttr> names;
+  kernel.walk([&](memref::GetGlobalOp fetch) {
+    StringAttr &name = names[fetch.getNameAttr().getAttr()];
+    if (!name) {
+      auto copy = symbols.lookup<memref::GlobalOp>(fetch.getName()).clone();
+      copy.setName("constant");
+      copy.setPrivate();
+      name = local.insert(copy);
+    }
+    fetch.setName(name.getValue());
+  });
+}
+
 /// Builds a kernel in a module of its own, so that only the variants that run
 /// are loaded. Returns it, and what it takes from the host in `arguments`.
 static gpu::GPUFuncOp outline(const MapNest &nest, Geometry geometry,
@@ -156,6 +174,7 @@ static gpu::GPUFuncOp outline(const MapNest &nest, Geometry geometry,
   emitThread(builder, nest, geometry);
   gpu::ReturnOp::create(builder);
   eraseDeadOps(kernel);
+  importConstants(kernel, symbols);
 
   SetVector<Value> captured;
   kernel.walk([&](Operation *nested) {

@@ -86,8 +86,9 @@ public:
 
   Value load() const {
     if (tile.lanes == 1 || isZeroInteger(stride))
-      return splat(
-          tile, convert(LLVM::LoadOp::create(builder, stored, first), element));
+      return splat(tile,
+                   convert(LLVM::LoadOp::create(builder, stored, first, bytes),
+                           element));
     Type type = widen(tile, stored);
     Value value;
     if (isOneInteger(stride) && !tile.numActive) {

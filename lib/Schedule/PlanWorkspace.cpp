@@ -13,9 +13,6 @@ namespace mlir::superopt {
 using namespace mlir;
 using namespace mlir::superopt;
 
-/// What the entry convention promises of the workspace.
-static constexpr int64_t workspaceAlignment = 256;
-
 static bool runsAtMostOnce(Operation *op, func::FuncOp entry) {
   while (isa<scf::IfOp, scf::IndexSwitchOp>(op->getParentOp()))
     op = op->getParentOp();
@@ -75,7 +72,7 @@ static LogicalResult plan(func::FuncOp entry, const Target &target,
                           bool mayBeFreed) {
   SmallVector<memref::AllocOp> allocs;
   WalkResult result = entry.walk([&](memref::AllocOp alloc) -> WalkResult {
-    if (target.isGpu() && !isUsedByKernel(alloc) && !escapes(alloc))
+    if (target.isGpu() && isOnHost(alloc))
       return success();
     if (fitsWorkspace(alloc, entry, mayBeFreed))
       allocs.push_back(alloc);

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -27,6 +28,13 @@ void superopt::require(ImplicitLocOpBuilder &builder, Int condition,
                        Status status) {
   if (!condition.isTrue())
     RequireOp::create(builder, condition, status);
+}
+
+void superopt::requireSameSizes(ImplicitLocOpBuilder &builder, Value lhs,
+                                Value rhs) {
+  for (int64_t dim : llvm::seq(cast<ShapedType>(lhs.getType()).getRank()))
+    require(builder,
+            createSize(builder, lhs, dim).eq(createSize(builder, rhs, dim)));
 }
 
 void superopt::eraseDeadOps(Operation *root) {
@@ -147,6 +155,20 @@ private:
       set(result, shape);
   }
 
+  void foldShape(tensor::ReshapeOp op) {
+    OpBuilder builder(op);
+    SmallVector<OpFoldResult> known;
+    DenseIntElementsAttr constant;
+    if (auto list = op.getShape().getDefiningOp<tensor::FromElementsOp>())
+      for (Value size : list.getElements())
+        known.push_back(getValueOrCreateCastToIndexLike(
+            builder, op.getLoc(), builder.getIndexType(), size));
+    else if (matchPattern(op.getShape(), m_Constant(&constant)))
+      for (const APInt &size : constant)
+        known.push_back(builder.getIndexAttr(size.getSExtValue()));
+    set(op.getResult(), known);
+  }
+
   void enter(Operation *op) {
     if (auto query = dyn_cast<ShapedDimOpInterface>(op))
       return foldQuery(query);
@@ -178,6 +200,8 @@ private:
     } else if (auto view = dyn_cast<memref::SubViewOp>(op);
                view && view.getDroppedDims().none()) {
       set(view, view.getMixedSizes());
+    } else if (auto reshape = dyn_cast<tensor::ReshapeOp>(op)) {
+      foldShape(reshape);
     } else if (isa<ReifyRankedShapedTypeOpInterface>(op)) {
       reify(op);
     }
@@ -266,9 +290,9 @@ func::FuncOp superopt::createCompanion(func::FuncOp entry, StringRef role,
         return !entry.getArgAttr(argument.getArgNumber(), resultAttrName);
       });
   StringRef name = entry.getName();
-  name.consume_front("superopt_entry_");
+  name.consume_front(getCompiledName("entry", ""));
   auto companion = func::FuncOp::create(
-      builder, entry.getLoc(), ("superopt_" + role + "_" + name).str(),
+      builder, entry.getLoc(), getCompiledName(role, name),
       builder.getFunctionType(
           TypeRange(ArrayRef<BlockArgument>(arguments)),
           SmallVector<Type>(numResults, builder.getIndexType())));

@@ -18,6 +18,9 @@ Int createSize(ImplicitLocOpBuilder &builder, Value shaped, int64_t dim);
 void require(ImplicitLocOpBuilder &builder, Int condition,
              Status status = Status::ShapeMismatch);
 
+/// Requires two ranked tensors or memrefs to have one shape.
+void requireSameSizes(ImplicitLocOpBuilder &builder, Value lhs, Value rhs);
+
 /// Replaces each query of a size with the value that the size came from, and
 /// removes the requirements that earlier ones imply.
 void foldSizes(func::FuncOp function);

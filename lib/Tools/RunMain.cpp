@@ -17,6 +17,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -53,7 +54,11 @@ private:
                                          "overflowed in a division\n"
                       : signal == SIGSEGV || signal == SIGBUS
                           ? "accessed memory out of bounds\n"
-                          : "trapped\n";
+                      : signal == SIGABRT ? "aborted\n"
+                                          : "trapped\n";
+    // The message of a failed `cf.assert` is still in the C library's buffer.
+    if (signal == SIGABRT)
+      std::fflush(stdout);
     for (StringRef text :
          {StringRef(toolName), StringRef(": error: the function "), cause})
       if (write(STDERR_FILENO, text.data(), text.size()) < 0)

@@ -69,6 +69,9 @@ static llvm::Error setOption(RunOptions &options, StringRef name,
                              StringRef value) {
   if (value.empty())
     return createStringError("--" + name + " needs a value");
+  if (name == "output" && value != "/dev/null" &&
+      llvm::is_contained(options.outputs, value))
+    return createStringError("two outputs would be written to '" + value + "'");
   if (name == "input")
     options.inputs.push_back(value.str());
   else if (name == "output")

@@ -4,7 +4,7 @@ import ctypes
 
 import numpy as np
 import pytest
-from entries import OK, SHAPE_MISMATCH, guarded
+from entries import OK, SHAPE_MISMATCH, guarded, is_intact
 
 
 @pytest.fixture
@@ -213,3 +213,26 @@ def test_softmax(entry):
     assert main.invoke([x], [result]) == OK
     expected = np.exp(x) / np.exp(x).sum(1, keepdims=True)
     np.testing.assert_allclose(result, expected, rtol=1e-14)
+
+
+def test_growing_tensor_in_a_loop_is_refused_before_it_is_written(entry):
+    t = "tensor<?xi64>"
+    source = f"""func.func @main(%x: {t}, %y: tensor<64xi64>, %n: index) -> {t} {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %r = scf.for %i = %c0 to %c1 step %c1 iter_args(%p = %x) -> {t} {{
+        %e = tensor.empty(%n) : {t}
+        %s = linalg.copy ins(%y : tensor<64xi64>) outs(%e : {t}) -> {t}
+        scf.yield %s : {t}
+      }}
+      return %r : {t}
+    }}"""
+    result = guarded([40], np.int64)
+    arguments = [np.arange(40), np.arange(64), i64(64)]
+    assert entry(source, "optimize=false").invoke(arguments, [result]) == SHAPE_MISMATCH
+    assert is_intact(result)
+
+
+def test_source_from_windows(entry):
+    source = "\ufefffunc.func @main(%x: i64) -> i64 {\r\n  return %x : i64\r\n}\r\n"
+    entry(source).check([i64(3)], i64(3))

@@ -1,4 +1,4 @@
-// RUN: superopt-opt %s --superopt-to-llvm="target=x86-64-v4 optimize=false" > %t.mlir
+// RUN: superopt-opt %s --superopt-to-llvm="target=x86-64-v4 optimize=false wrappers=false" > %t.mlir
 // RUN: FileCheck %s < %t.mlir
 // RUN: mlir-translate %t.mlir --mlir-to-llvmir | llc -O3 -mtriple=x86_64 \
 // RUN:   | FileCheck %s --check-prefix=X86 --implicit-check-not=vfmadd --implicit-check-not=malloc

@@ -21,11 +21,72 @@ func.func @host_access(%x: tensor<f32>) -> f32 {
 
 // -----
 
-func.func @host_constant(%x: tensor<2xi32>) -> tensor<2xi32> {
-  %table = arith.constant dense<[1, 2]> : tensor<2xi32>
-  // expected-error @+1 {{a GPU kernel cannot use a global, a dense constant or a stack buffer}}
-  %r = arith.addi %x, %table : tensor<2xi32>
-  return %r : tensor<2xi32>
+memref.global "private" @state : memref<2xi32> = dense<0>
+
+func.func @host_global(%x: memref<2xi32>) {
+  %state = memref.get_global @state : memref<2xi32>
+  // expected-error @+1 {{a GPU kernel cannot use a mutable global, a stack buffer or a call's result}}
+  memref.copy %state, %x : memref<2xi32> to memref<2xi32>
+  return
+}
+
+// -----
+
+func.func @hidden_stack_buffer(%x: memref<2xi32>, %c: i1) {
+  %local = memref.alloca() : memref<2xi32>
+  // expected-error @+1 {{for a GPU, 'arith.select' cannot pass on a buffer in host memory}}
+  %choice = arith.select %c, %local, %x : memref<2xi32>
+  memref.copy %choice, %x : memref<2xi32> to memref<2xi32>
+  return
+}
+
+// -----
+
+func.func @hidden_host_store(%x: tensor<2xi32>, %k: i32, %c: i1) -> tensor<2xi32> {
+  // expected-error @+1 {{'memref.store' runs on the host and cannot access GPU memory}}
+  %pair = tensor.from_elements %k, %k : tensor<2xi32>
+  %chosen = scf.if %c -> tensor<2xi32> {
+    scf.yield %pair : tensor<2xi32>
+  } else {
+    scf.yield %x : tensor<2xi32>
+  }
+  return %chosen : tensor<2xi32>
+}
+
+// -----
+
+func.func private @make() -> memref<2xi32>
+
+func.func @host_result(%x: memref<2xi32>) {
+  %made = call @make() : () -> memref<2xi32>
+  // expected-error @+1 {{a GPU kernel cannot use a mutable global, a stack buffer or a call's result}}
+  memref.copy %made, %x : memref<2xi32> to memref<2xi32>
+  return
+}
+
+// -----
+
+func.func @shape_on_gpu(%x: memref<4xf32>, %shape: memref<2xindex>) {
+  // expected-error @+1 {{'memref.reshape' runs on the host and cannot access GPU memory}}
+  %r = memref.reshape %x(%shape) : (memref<4xf32>, memref<2xindex>) -> memref<?x?xf32>
+  linalg.negf ins(%r : memref<?x?xf32>) outs(%r : memref<?x?xf32>)
+  return
+}
+
+// -----
+
+func.func @frees_argument(%x: memref<4xf32>) {
+  // expected-error @+1 {{an entry cannot free an argument, which its caller owns}}
+  memref.dealloc %x : memref<4xf32>
+  return
+}
+
+// -----
+
+func.func @unknown_tensor_op(%x: tensor<2xf32>) -> tensor<2xf32> {
+  // expected-error @+1 {{the back end cannot compile this 'tosa.abs'}}
+  %r = tosa.abs %x : (tensor<2xf32>) -> tensor<2xf32>
+  return %r : tensor<2xf32>
 }
 
 // -----

@@ -127,3 +127,22 @@ func.func @calls(%a: f32) -> f32 {
 func.func @unranked(%a: tensor<*xf32>) {
   return
 }
+
+// RUN: %{run} %s --output=%t.npy --output=%t.npy %{gives} SAME-OUTPUT
+// SAME-OUTPUT: superopt-run: error: two outputs would be written to '{{.*}}.npy'
+
+// RUN: %{run} %s --entry=unsigned %{gives} UNSIGNED
+// UNSIGNED: superopt-run: error: {{.*}}:[[#@LINE+1]]:1: argument 0 has the type 'tensor<4xui8>'; {{.*}}
+func.func @unsigned(%a: tensor<4xui8>) {
+  return
+}
+
+// The function's own message comes first.
+// RUN: %{run} %s --entry=asserts %{gives} ASSERT
+// ASSERT: the sizes differ
+// ASSERT-NEXT: superopt-run: error: the function aborted
+func.func @asserts() {
+  %false = arith.constant false
+  cf.assert %false, "the sizes differ"
+  return
+}

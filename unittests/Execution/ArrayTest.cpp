@@ -54,7 +54,7 @@ TEST(ArrayTest, RandomInputsKeepTheirRange) {
     }
   }
   EXPECT_EQ(draw("i8", InputRange{-1.5, 2}), (std::set<double>{-1, 0, 1, 2}));
-  EXPECT_EQ(draw("ui8", InputRange{254, 999}), (std::set<double>{254, 255}));
+  EXPECT_EQ(draw("i8", InputRange{126, 999}), (std::set<double>{126, 127}));
   EXPECT_EQ(draw("i1", std::nullopt), (std::set<double>{0, 1}));
   EXPECT_EQ(draw("f32", std::nullopt), draw("f32", std::nullopt));
 }

@@ -16,7 +16,7 @@ namespace mlir::superopt {
 
 /// A type that can cross the boundary of a compiled function.
 struct ElementType {
-  enum Kind { Bool, Signless, Signed, Unsigned, Float, BFloat };
+  enum Kind { Bool, Signless, Float, BFloat };
 
   /// As MLIR spells it.
   StringLiteral name;

@@ -43,7 +43,9 @@ def SuperoptLowerEntries : Pass<"superopt-lower-entries", "::mlir::ModuleOp"> {
   let summary = "Gives entries and their companions their C signatures";
   let description = [{
     Builds each memref from its `SuperoptBuffer`, and requires the sizes and
-    strides that its type fixes.
+    strides that its type fixes. An entry with `superopt.wrapper = "f"` also gets
+    a function `@f` with the source's signature, which allocates the results and
+    the workspace.
 
     ```mlir
     func.func @superopt_entry_f(%x: memref<?xf32>) attributes {superopt.entry}

@@ -15,6 +15,10 @@ struct BackendOptions : OptimizerOptions {
   Option<std::string> entry{
       *this, "entry",
       llvm::cl::desc("The function to compile (default: every public one)")};
+  Option<bool> wrappers{*this, "wrappers",
+                        llvm::cl::desc("On a CPU, also define each entry with "
+                                       "its source's name and signature"),
+                        llvm::cl::init(true)};
   Option<std::string> format{
       *this, "format", llvm::cl::desc("GPU code as PTX (isa) or a cubin (bin)"),
       llvm::cl::init("isa")};

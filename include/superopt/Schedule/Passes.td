@@ -38,8 +38,8 @@ def SuperoptCheckTarget : Pass<"superopt-check-target", "::mlir::ModuleOp"> {
 def SuperoptGeneralize : Pass<"superopt-generalize", "::mlir::func::FuncOp"> {
   let summary = "Writes all elementwise work as linalg.generic";
   let description = [{
-    Rewrites named elementwise `linalg` ops, `memref.copy`, splat tensor
-    constants and scalar ops on tensors. No resulting map reads its outputs,
+    Rewrites named elementwise `linalg` ops, `memref.copy`, splats,
+    bitcasts and scalar ops on tensors. No resulting map reads its outputs,
     and one on tensors writes a `tensor.empty`. It also expands what cannot be
     bufferized or lowered as it is: `linalg.softmax`, and affine loops that
     carry tensors.
@@ -96,6 +96,8 @@ def SuperoptCreateEntries
     func.func @superopt_shapes_f(%x: tensor<?xf32>) -> index
     ```
   }];
+  let options = [Option<"wrappers", "wrappers", "bool", "false",
+                        "Ask superopt-lower-entries for wrappers">];
   let dependentDialects = hostDialects #
       ["::mlir::bufferization::BufferizationDialect"];
 }
@@ -108,6 +110,28 @@ def SuperoptBufferize : Pass<"superopt-bufferize", "::mlir::ModuleOp"> {
   }];
   let dependentDialects = hostDialects #
       ["::mlir::bufferization::BufferizationDialect"];
+}
+
+def SuperoptSinkConstants
+    : Pass<"superopt-sink-constants", "::mlir::func::FuncOp"> {
+  let summary = "Moves dense constants into the maps that read them";
+  let description = [{
+    A GPU cannot read the host's globals. A constant that a map of an entry
+    fetches in its body becomes part of that kernel's module instead.
+
+    ```mlir
+    %bias = memref.get_global @bias : memref<8xf32>
+    linalg.generic ... ins(%x, %bias : ...) outs(%y : ...) {...}
+    // becomes
+    linalg.generic ... ins(%x : ...) outs(%y : ...) {
+      %bias = memref.get_global @bias : memref<8xf32>
+      %i = linalg.index 0 : index
+      %b = memref.load %bias[%i] : memref<8xf32>
+      ...
+    }
+    ```
+  }];
+  let dependentDialects = hostDialects;
 }
 
 def SuperoptFormKernels

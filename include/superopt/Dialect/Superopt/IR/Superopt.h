@@ -30,6 +30,17 @@ constexpr StringLiteral workspaceAttrName = "superopt.workspace";
 /// On an argument of an entry: the position of the result that it receives.
 constexpr StringLiteral resultAttrName = "superopt.result";
 
+/// On an entry: the name of the wrapper that it is to get.
+constexpr StringLiteral wrapperAttrName = "superopt.wrapper";
+
+/// What the entry convention promises of the workspace.
+constexpr int64_t workspaceAlignment = 256;
+
+/// The name of a function's "entry", "shapes" or "workspace" function.
+inline std::string getCompiledName(StringRef role, StringRef function) {
+  return ("superopt_" + role + "_" + function).str();
+}
+
 } // namespace mlir::superopt
 
 #endif // SUPEROPT_DIALECT_SUPEROPT_IR_SUPEROPT_H

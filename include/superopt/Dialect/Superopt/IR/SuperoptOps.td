@@ -167,7 +167,7 @@ def Superopt_RequireOp : Superopt_Op<"require", [MemoryEffects<[MemWrite]>]> {
   let summary = "Ends an entry with a status unless a condition holds";
   let description = [{
     Outside an entry there is no status to return, and the process aborts.
-    `superopt-lower-runtime` replaces this op with a branch.
+    `superopt-convert-to-llvm` replaces this op with a branch.
 
     ```mlir
     superopt.require %equal else shape_mismatch
@@ -180,7 +180,7 @@ def Superopt_RequireOp : Superopt_Op<"require", [MemoryEffects<[MemWrite]>]> {
 def Superopt_WorkspaceOp : Superopt_Op<"workspace", [Pure]> {
   let summary = "The scratch space of an entry's context";
   let description = [{
-    `superopt-plan-workspace` creates this op, and `superopt-lower-runtime`
+    `superopt-plan-workspace` creates this op, and `superopt-lower-entries`
     replaces it.
 
     ```mlir
