@@ -51,7 +51,8 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
     pm.addPass(rvsdg::createSuperoptInlinePass());
 
   OpPassManager &functions = onModule ? pm.nestAny() : pm;
-  functions.addPass(createConvertToRVSDGPass({.keepOriginal = true}));
+  functions.addPass(createConvertToRVSDGPass(
+      {.keepOriginal = true, .rulesFile = options.rules}));
   addRegionPasses(functions, options, target);
   // The numerics are spent in the first round, against the user's own source.
   addRound(functions, options, target, /*again=*/false);

@@ -33,8 +33,12 @@ public:
 
   FailureOr<std::vector<Rule>> parseFile();
 
+  /// The ops that have been declared pure so far.
+  llvm::StringSet<> pureOps;
+
 private:
   ParseResult parseLineEnd();
+  ParseResult parsePureOps();
   ParseResult parseRule();
   ParseResult parseTerm(Term &term);
   ParseResult parseValue(Term &term);
@@ -175,6 +179,7 @@ ParseResult Parser::parseOp(StringRef name, Term &term) {
   term.kind = Term::Kind::Op;
   term.name = name;
   term.op = ScalarOp::lookup(name);
+  term.declaredPure = pureOps.contains(name);
   if (!term.op && (name.starts_with("arith.") || name.starts_with("math.")))
     return error(
         name, "'" + name + "' is not an arith or math op" +
@@ -265,6 +270,16 @@ ParseResult Parser::parseTerm(Term &term) {
   return success();
 }
 
+ParseResult Parser::parsePureOps() {
+  do {
+    if (!atName() || !token.contains('.'))
+      return error(token, "expected an op's full name, such as toy.add");
+    pureOps.insert(token);
+    advance();
+  } while (consume(","));
+  return parseLineEnd();
+}
+
 ParseResult Parser::parseRule() {
   rule = Rule();
   types = RuleTypes();
@@ -325,9 +340,11 @@ FailureOr<std::vector<Rule>> Parser::parseFile() {
     return failure();
   std::vector<Rule> rules;
   while (!token.empty()) {
-    if (parseRule())
+    bool isRule = !consume("pure");
+    if (isRule ? parseRule() : parsePureOps())
       return failure();
-    rules.push_back(std::move(rule));
+    if (isRule)
+      rules.push_back(std::move(rule));
   }
   return rules;
 }
@@ -338,16 +355,35 @@ superopt::parseRules(llvm::MemoryBufferRef buffer,
   return Parser(buffer, report).parseFile();
 }
 
-FailureOr<std::vector<Rule>> superopt::loadRules(StringRef path,
-                                                 MLIRContext *context) {
+/// Reads and parses a file, and hands over the ops that it declares pure.
+static FailureOr<std::vector<Rule>> load(StringRef path, MLIRContext *context,
+                                         llvm::StringSet<> &pureOps) {
   auto buffer = llvm::MemoryBuffer::getFile(path);
   if (!buffer)
     return emitError(UnknownLoc::get(context))
            << "cannot read the rule file '" << path
            << "': " << buffer.getError().message();
-  return parseRules(**buffer, [&](const llvm::SMDiagnostic &mistake) {
+  auto report = [&](const llvm::SMDiagnostic &mistake) {
     emitError(FileLineColLoc::get(context, path, mistake.getLineNo(),
                                   mistake.getColumnNo() + 1),
               mistake.getMessage());
-  });
+  };
+  Parser parser(**buffer, report);
+  FailureOr<std::vector<Rule>> rules = parser.parseFile();
+  pureOps = std::move(parser.pureOps);
+  return rules;
+}
+
+FailureOr<std::vector<Rule>> superopt::loadRules(StringRef path,
+                                                 MLIRContext *context) {
+  llvm::StringSet<> pureOps;
+  return load(path, context, pureOps);
+}
+
+FailureOr<llvm::StringSet<>> superopt::loadPureOps(StringRef path,
+                                                   MLIRContext *context) {
+  llvm::StringSet<> pureOps;
+  if (failed(load(path, context, pureOps)))
+    return failure();
+  return pureOps;
 }

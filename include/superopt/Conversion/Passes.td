@@ -22,7 +22,9 @@ def ConvertToRVSDGPass : FunctionPass<"convert-to-rvsdg"> {
   }];
   let options = [
     Option<"keepOriginal", "keep-original", "bool", "false",
-           "Keep the body as written, to be restored if nothing is gained">
+           "Keep the body as written, to be restored if nothing is gained">,
+    Option<"rulesFile", "rules", "std::string", [{""}],
+           "A rule file, for the ops that it declares pure">
   ];
   let dependentDialects = [
     "::mlir::scf::SCFDialect", "::mlir::superopt::rvsdg::RVSDGDialect",

@@ -10,6 +10,7 @@
 #include "superopt/Rules/Expr.h"
 #include "superopt/Rules/Flags.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace mlir::superopt {
@@ -71,6 +72,8 @@ struct Term {
   /// The op's name. `op` is null unless it is an `arith` or `math` op.
   std::string name;
   const ScalarOp *op = nullptr;
+  /// Whether the file declares the op pure. It then need not be registered.
+  bool declaredPure = false;
   /// An `arith::CmpIPredicate` or an `arith::CmpFPredicate`.
   std::optional<uint64_t> predicate;
   /// The flags that the op must have. Only a pattern has them.
@@ -135,6 +138,9 @@ parseRules(llvm::MemoryBufferRef buffer,
 
 /// Reads and parses a rule file, with errors going to `context`.
 FailureOr<std::vector<Rule>> loadRules(StringRef path, MLIRContext *context);
+
+/// The ops that a rule file declares pure, with errors as above.
+FailureOr<llvm::StringSet<>> loadPureOps(StringRef path, MLIRContext *context);
 
 /// The rules of lib/Rules/Builtin.
 ArrayRef<Rule> getBuiltinRules();

@@ -15,7 +15,7 @@ static bool isConstant(Operation *node) {
 }
 
 /// A constant tensor takes its dynamic sizes from another operand of its user,
-/// so a node must have one.
+/// which must then be elementwise and have one.
 static bool hasSizes(const Graph &graph, const Graph::Node &node) {
   auto lacksSizes = [&](uint32_t child) {
     auto tensor = dyn_cast<TensorType>(graph.classes[child].type);
@@ -23,9 +23,12 @@ static bool hasSizes(const Graph &graph, const Graph::Node &node) {
   };
   if (!isa<eqsat::NodeOp>(node.op) || llvm::none_of(node.children, lacksSizes))
     return true;
-  return llvm::any_of(node.children, [&](uint32_t child) {
-    return isa<TensorType>(graph.classes[child].type) && !lacksSizes(child);
-  });
+  OperationName name(node.getOpName(), node.op->getContext());
+  return name.hasTrait<OpTrait::Elementwise>() &&
+         llvm::any_of(node.children, [&](uint32_t child) {
+           return isa<TensorType>(graph.classes[child].type) &&
+                  !lacksSizes(child);
+         });
 }
 
 /// Finds the scope of each class, outermost first as Dijkstra's algorithm
@@ -74,9 +77,14 @@ static LogicalResult verifyNode(Operation *node, Type type, Graph &graph) {
     if (!bind || bind.getValue().getType() != type)
       return leaf.emitOpError("has no 'eqsat.bind' of its number and type");
   }
-  if (auto op = dyn_cast<eqsat::NodeOp>(node);
-      op && !RegisteredOperationName::lookup(op.getOpName(), op.getContext()))
-    return op.emitOpError("names an op that no loaded dialect has");
+  auto op = dyn_cast<eqsat::NodeOp>(node);
+  MLIRContext *context = node->getContext();
+  if (op && !context->allowsUnregisteredDialects()) {
+    OperationName name(op.getOpName(), context);
+    if (!name.isRegistered() &&
+        !(name.getDialect() && name.getDialect()->allowsUnknownOperations()))
+      return op.emitOpError("names an op that no loaded dialect has");
+  }
   return success();
 }
 

@@ -10,6 +10,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -18,7 +19,8 @@ using namespace mlir::superopt;
 using namespace mlir::superopt::rvsdg;
 
 static bool isArithmetic(Operation *op) {
-  return isa<arith::ArithDialect, math::MathDialect>(op->getDialect());
+  return isa_and_present<arith::ArithDialect, math::MathDialect>(
+      op->getDialect());
 }
 
 static bool isPlainConstant(Operation *op) {
@@ -27,9 +29,14 @@ static bool isPlainConstant(Operation *op) {
 }
 
 bool superopt::entersRegion(OpOperand &use) {
-  return isa<TensorType>(use.get().getType()) &&
-         use.get().getParentBlock() != use.getOwner()->getBlock() &&
-         !use.get().getDefiningOp<arith::ConstantOp>();
+  Value value = use.get();
+  Operation *user = use.getOwner();
+  if (isData(value.getType()) || value.getParentBlock() == user->getBlock() ||
+      isa<memref::DimOp>(user))
+    return false;
+  return !value.getDefiningOp<arith::ConstantOp>() ||
+         !getSplatConstant(value) ||
+         !(isa<ViewOp>(user) || isElementwiseOnTensors(user));
 }
 
 /// The properties of `op`, less the flags that are not set.
@@ -139,10 +146,10 @@ private:
 
   Value getStrict(OpOperand &use) {
     Value value = use.get();
-    if (Value eclass = strict.lookup(value))
-      return eclass;
     if (entersRegion(use))
       return getLeaf(value, use.getOwner()->getBlock());
+    if (Value eclass = strict.lookup(value))
+      return eclass;
     // A unit sees the constants around it.
     if (Operation *op = value.getDefiningOp(); op && isPlainConstant(op))
       return strict[value] = addConstant(value);

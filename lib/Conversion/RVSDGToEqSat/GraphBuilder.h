@@ -8,8 +8,9 @@
 
 namespace mlir::superopt {
 
-/// Whether `use` takes a tensor into a region. The graph is cut there, which
-/// keeps work on tensors under the guards and in the loops of the source.
+/// Whether `use` takes a tensor, a buffer or the like into a region. The graph
+/// is cut there, which keeps work on it under the guards and in the loops of
+/// the source.
 bool entersRegion(OpOperand &use);
 
 /// Puts the graph of its pure values into `lambda`, with real classes for

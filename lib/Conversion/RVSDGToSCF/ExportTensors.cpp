@@ -172,7 +172,12 @@ static Value createEmptyLike(OpBuilder &builder, Value tensor) {
 
 static Value exportSplat(OpBuilder &builder, ViewOp view, bool useLinalg) {
   Location loc = view.getLoc();
-  if (useLinalg)
+  // Another dialect's op may need its operand to be a constant.
+  auto isForeign = [](Operation *user) {
+    return isValueOp(user) && !isa<ViewOp>(user) && !isTensorArithmetic(user) &&
+           !isa_and_present<tensor::TensorDialect>(user->getDialect());
+  };
+  if (useLinalg && llvm::none_of(view->getUsers(), isForeign))
     return linalg::FillOp::create(builder, loc, view.getSource(),
                                   createEmptyLike(builder, view))
         .getResult(0);

@@ -5,6 +5,7 @@
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -28,7 +29,9 @@ static bool isPlainOperand(Type type) {
 static bool namesStorage(Value init) {
   Operation *op = init.getDefiningOp();
   return op && isa<TensorType>(init.getType()) &&
-         !isa<tensor::EmptyOp, linalg::LinalgOp>(op) && !rvsdg::isValueOp(op);
+         !isa<tensor::EmptyOp, linalg::LinalgOp, rvsdg::ViewOp,
+              arith::ConstantOp>(op) &&
+         !rvsdg::isElementwiseOnTensors(op);
 }
 
 static bool appliesToTensors(Operation &op) {

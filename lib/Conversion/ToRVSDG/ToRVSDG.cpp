@@ -8,6 +8,7 @@
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 #include "superopt/Dialect/RVSDG/Transforms/Structure.h"
+#include "superopt/Rules/Rule.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -66,13 +67,15 @@ static Value createBound(OpBuilder &builder, Location loc,
   return ExtremumOp::create(builder, loc, map, bound.getOperands());
 }
 
-static void convertLambdas(ArrayRef<LambdaOp> lambdas);
+static void convertLambdas(ArrayRef<LambdaOp> lambdas,
+                           const llvm::StringSet<> &pureOps);
 
 namespace {
 class Converter {
 public:
-  explicit Converter(LambdaOp lambda)
-      : lambda(lambda), stateType(StateType::get(lambda.getContext())) {}
+  Converter(LambdaOp lambda, const llvm::StringSet<> &pureOps)
+      : lambda(lambda), pureOps(pureOps),
+        stateType(StateType::get(lambda.getContext())) {}
 
   /// Threads a state through the one block of `region`.
   void convertRegion(Region &region) {
@@ -108,9 +111,11 @@ private:
       lambda.setLinalg(true);
       return importLinalg(linalg, state);
     }
+    if (pureOps.contains(op->getName().getStringRef()) && isValueOp(op))
+      return state;
     // A parallel loop is always on the chain, where the skeleton looks for it.
     bool needsState = !isStateless(op) || isa<LoopLikeOpInterface>(op);
-    convertLambdas(wrapBlocksOf(op));
+    convertLambdas(wrapBlocksOf(op), pureOps);
     if (needsState)
       return putOnChain(op, state);
     if (auto dim = dyn_cast<tensor::DimOp>(op);
@@ -179,12 +184,14 @@ private:
   }
 
   LambdaOp lambda;
+  const llvm::StringSet<> &pureOps;
   StateType stateType;
 };
 } // namespace
 
 /// Converts the lambdas of some sibling blocks.
-static void convertLambdas(ArrayRef<LambdaOp> lambdas) {
+static void convertLambdas(ArrayRef<LambdaOp> lambdas,
+                           const llvm::StringSet<> &pureOps) {
   // A constant from another block is only known as one if it is repeated.
   for (LambdaOp lambda : lambdas) {
     OpBuilder builder = OpBuilder::atBlockBegin(&lambda.getBody().front());
@@ -204,7 +211,7 @@ static void convertLambdas(ArrayRef<LambdaOp> lambdas) {
     }
   }
   for (LambdaOp lambda : lambdas) {
-    Converter(lambda).convertRegion(lambda.getBody());
+    Converter(lambda, pureOps).convertRegion(lambda.getBody());
     eraseDeadValues(lambda.getBody());
   }
 }
@@ -223,6 +230,14 @@ namespace {
 struct ConvertToRVSDGPass
     : superopt::impl::ConvertToRVSDGPassBase<ConvertToRVSDGPass> {
   using Base::Base;
+
+  LogicalResult initialize(MLIRContext *context) override {
+    if (rulesFile.empty())
+      return success();
+    FailureOr<llvm::StringSet<>> declared = loadPureOps(rulesFile, context);
+    pureOps = declared.value_or(llvm::StringSet<>());
+    return declared;
+  }
 
   LogicalResult convert(FunctionOpInterface function, Region &original) {
     // A failure only means that the function stays as it is.
@@ -244,7 +259,7 @@ struct ConvertToRVSDGPass
         lambda.getBody().cloneInto(&lambda.getOriginal(), mapping);
       }
     }
-    convertLambdas(lambdas);
+    convertLambdas(lambdas, pureOps);
     // Nothing but its verifier says that an op needs a certain parent.
     return verify(function);
   }
@@ -261,5 +276,7 @@ struct ConvertToRVSDGPass
       body.takeBody(original);
     return success();
   }
+
+  llvm::StringSet<> pureOps;
 };
 } // namespace

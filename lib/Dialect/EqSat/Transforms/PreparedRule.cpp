@@ -55,6 +55,8 @@ readProperties(const Term &term, OperationName name, Location loc) {
       }));
   if (!written)
     return failure();
+  if (!name.isRegistered())
+    return written;
   OwningOpRef<Operation *> op = Operation::create(OperationState(loc, name));
   for (NamedAttribute property : written) {
     if (getFlags(property))
@@ -76,10 +78,14 @@ static LogicalResult prepareOp(PreparedTerm &prepared, bool inPattern,
   const Term &term = *prepared.term;
   MLIRContext *context = loc.getContext();
   StringRef dialect = StringRef(term.name).split('.').first;
-  if (!context->getOrLoadDialect(dialect))
-    return emitError(loc) << "there is no dialect named '" << dialect << "'";
+  bool hasDialect = context->getOrLoadDialect(dialect);
+  if (!hasDialect && !term.declaredPure)
+    return emitError(loc) << "there is no dialect named '" << dialect
+                          << "'; to rewrite an unregistered op, declare 'pure "
+                          << term.name << "' first";
   OperationName name(term.name, context);
-  if (!name.isRegistered())
+  if (hasDialect && !name.isRegistered() &&
+      !(term.declaredPure && name.getDialect()->allowsUnknownOperations()))
     return emitError(loc) << "the dialect '" << dialect << "' has no op '"
                           << term.name << "'";
   if (std::optional<unsigned> arity = getFixedArity(name);

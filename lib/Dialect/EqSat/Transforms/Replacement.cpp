@@ -32,14 +32,15 @@ bool OpChecker::mayCreate(const PreparedRule &rule, const PreparedTerm &term,
                 failed(op->setPropertiesFromAttribute(
                     term.properties, [&] { return emitError(loc); }))) ||
                failed(verify(op));
-  if (!foundError && !isMemoryEffectFree(op)) {
+  bool isDeclared = term.term->declaredPure && rvsdg::isSilentOnEffects(op);
+  if (!foundError && !isDeclared && !isMemoryEffectFree(op)) {
     emitError(loc) << "a rule cannot create '" << op->getName()
                    << "', which is not pure";
     foundError = true;
   }
   if (foundError)
     return false;
-  if ((verdicts[{&term, type}] = rvsdg::isStateless(op)))
+  if ((verdicts[{&term, type}] = isDeclared || rvsdg::isStateless(op)))
     return true;
 
   // Whether a division can trap depends on its divisor.
@@ -103,6 +104,8 @@ Type Planner::getType(const Term &term, Type like, bool keepsShape) const {
 
 std::optional<StepId> Planner::planNumber(const Term &term, Type like) {
   Type type = getType(term, like), element = getElementTypeOrSelf(type);
+  if (!rvsdg::isData(type) && !rvsdg::isPlainTensor(type))
+    return std::nullopt;
   Literal literal = term.literal;
   if (term.kind == Term::Kind::Computed) {
     std::optional<Rational> value =
@@ -144,10 +147,13 @@ std::optional<StepId> Planner::addOp(const PreparedTerm &prepared, Type type,
   };
   bool scalarCondition = term.op && term.op->signature == ScalarOp::Select &&
                          !isa<ShapedType>(inputs[0]);
-  if (term.op ? !llvm::all_of(ArrayRef(inputs).drop_front(scalarCondition),
-                              hasShape)
-              : isa<TensorType>(type) &&
-                    !prepared.name->hasTrait<OpTrait::Tensorizable>())
+  if (term.op
+          ? !llvm::all_of(ArrayRef(inputs).drop_front(scalarCondition),
+                          hasShape)
+          : isa<TensorType>(type) &&
+                match.rule.pattern.name->hasTrait<OpTrait::Tensorizable>() &&
+                !term.declaredPure &&
+                !prepared.name->hasTrait<OpTrait::Tensorizable>())
     return std::nullopt;
   if (!match.real && (match.rule.assumed || !isValidByItsSignature(term.op)) &&
       !checker.mayCreate(match.rule, prepared,

@@ -1,6 +1,7 @@
 //===- Skeleton.cpp - The regions and effects of a function ---------------===//
 
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
+#include "superopt/Dialect/RVSDG/IR/Values.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -84,7 +85,8 @@ void rvsdg::eraseDeadValues(Region &region) {
       }
       for (Region *nested : getSkeletonRegions(&op))
         eraseDeadValues(*nested);
-      if (isInSkeleton(&op) && isOpTriviallyDead(&op))
+      if (isInSkeleton(&op) && op.use_empty() &&
+          (wouldOpBeTriviallyDead(&op) || isValueOp(&op)))
         op.erase();
     }
   }

@@ -2,6 +2,7 @@
 
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -10,7 +11,7 @@
 using namespace mlir;
 using namespace mlir::superopt;
 
-static bool isPlainTensor(Type type) {
+bool rvsdg::isPlainTensor(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   return tensor && !tensor.getEncoding();
 }
@@ -45,27 +46,33 @@ bool rvsdg::isStateless(Operation *op) {
   return !op->hasAttr(keepAttrName) && isMemoryEffectFree(op) && neverTraps(op);
 }
 
+bool rvsdg::isSilentOnEffects(Operation *op) {
+  StringRef dialect = op->getName().getDialectNamespace();
+  return dialect != "rvsdg" && dialect != "eqsat" && !op->getNumRegions() &&
+         !op->hasAttr(keepAttrName) && !isa<MemoryEffectOpInterface>(op);
+}
+
+bool rvsdg::isData(Type type) {
+  return isa<IntegerType, IndexType, FloatType, ComplexType, VectorType>(type);
+}
+
 bool rvsdg::isValueOp(Operation *op) {
-  // Affine ops constrain where their operands are defined.
-  if (op->getNumRegions() || !op->getNumResults() || !isStateless(op) ||
-      op->getName().getDialectNamespace() == "affine")
+  // Affine ops constrain where their operands are defined, an empty tensor
+  // stands for storage, and a tuple for several results.
+  if (op->getNumRegions() || !op->getNumResults() ||
+      op->getName().getDialectNamespace() == "affine" ||
+      isa<tensor::EmptyOp>(op) ||
+      llvm::any_of(op->getResultTypes(), llvm::IsaPred<TupleType>))
     return false;
-  if (isa<arith::ConstantOp>(op))
-    return getSplatConstant(op->getResult(0)) &&
-           (isa<VectorType>(op->getResult(0).getType()) ||
-            isPlainTensor(op->getResult(0).getType()) ||
-            op->getResult(0).getType().isIntOrIndexOrFloat());
-  if (isa<ViewOp, tensor::DimOp, memref::DimOp>(op) ||
-      isElementwiseOnTensors(op))
-    return true;
-  // Ops on other types may be pure only under a guard, as an extraction in
-  // bounds is, or may stand for a resource.
-  auto isData = [](Type type) {
-    return isa<IntegerType, IndexType, FloatType, ComplexType, VectorType>(
-        type);
-  };
-  return llvm::all_of(op->getOperandTypes(), isData) &&
-         llvm::all_of(op->getResultTypes(), isData);
+  if (isa<arith::ConstantOp>(op)) {
+    Type type = op->getResult(0).getType();
+    if (!getSplatConstant(op->getResult(0)) ||
+        !(isData(type) || isPlainTensor(type)))
+      return false;
+  }
+  // Only a declaration in a rule file takes unknown effects off the chain.
+  return isStateless(op) ||
+         (isSilentOnEffects(op) && op->getParentOp() && isInSkeleton(op));
 }
 
 TypedAttr rvsdg::getSplatConstant(Value value) {

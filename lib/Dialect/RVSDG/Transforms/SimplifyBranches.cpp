@@ -59,16 +59,14 @@ static void forwardOutputs(GammaOp gamma) {
 }
 
 static bool isWorthSelecting(GammaOp gamma, const Target &target) {
-  auto isData = [](Type type) {
-    return type.isIntOrIndexOrFloat() || isa<VectorType>(type);
-  };
   if (gamma.getCases() || gamma.getOutputs().use_empty() ||
       !llvm::all_of(gamma.getOutputs().getTypes(), isData))
     return false;
   double cost = 0;
   for (Region &arm : gamma.getArms()) {
     for (Operation &op : arm.front().without_terminator()) {
-      if (!isValueOp(&op) || !llvm::all_of(op.getResultTypes(), isData))
+      if (!isValueOp(&op) || !llvm::all_of(op.getOperandTypes(), isData) ||
+          !llvm::all_of(op.getResultTypes(), isData))
         return false;
       cost += target.getCost(&op);
     }

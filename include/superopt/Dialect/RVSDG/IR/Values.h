@@ -10,13 +10,24 @@ namespace mlir::superopt::rvsdg {
 /// On an op that the optimizer must not touch.
 constexpr StringLiteral keepAttrName = "superopt.keep";
 
+/// Whether `type` is a ranked tensor with no encoding.
+bool isPlainTensor(Type type);
+
 /// Whether `op` computes on whole tensors one element at a time.
 bool isElementwiseOnTensors(Operation *op);
 
-/// Whether `op` is a plain function of its operands that never traps, so that
-/// it can be an e-node: merged with its like, and computed wherever its
-/// operands are available.
+/// Whether `type` is a number or a vector. A pure op on anything else may be
+/// safe only under the guards of its region, as a tensor's element in bounds
+/// is.
+bool isData(Type type);
+
+/// Whether `op` is a plain function of its operands, so that it can be an
+/// e-node.
 bool isValueOp(Operation *op);
+
+/// Whether `op` says nothing of its effects, so that a user may declare it
+/// pure.
+bool isSilentOnEffects(Operation *op);
 
 /// Whether `op` needs no place on the state chain.
 bool isStateless(Operation *op);

@@ -10,7 +10,11 @@ from pathlib import Path
 
 
 def optimize(program: str, options: str) -> str:
-    command = ["superopt-opt", f"--superopt=builtin-rules=false {options}"]
+    command = [
+        "superopt-opt",
+        "--allow-unregistered-dialect",
+        f"--superopt=builtin-rules=false {options}",
+    ]
     return subprocess.check_output(command, input=program, text=True)
 
 
