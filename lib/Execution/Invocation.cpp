@@ -194,7 +194,8 @@ Error Invocation::placeWorkspace() {
   int64_t size = llvm::divideCeilSigned(context.workspaceBytes, 2);
   if (Error error = Buffer::create(scratch, size, /*contents=*/nullptr, onGpu)
                         .moveInto(workspace))
-    return error;
+    return createStringError("cannot allocate the function's temporaries: " +
+                             toString(std::move(error)));
   context.workspace = workspace->getView().data;
   return Error::success();
 }

@@ -5,5 +5,6 @@ superopt_add_library(SuperoptLowering
   Embed.cpp
   LowerEntries.cpp
   LowerRuntime.cpp
+  Requirements.cpp
   SerializeKernels.cpp
   Wrapper.cpp)

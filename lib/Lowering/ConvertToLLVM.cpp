@@ -1,6 +1,7 @@
 //===- ConvertToLLVM.cpp - Host code in the LLVM dialect ------------------===//
 
 #include "Common.h"
+#include "Requirements.h"
 #include "superopt/Lowering/Passes.h"
 #include "superopt/Target/Target.h"
 
@@ -14,24 +15,6 @@ namespace mlir::superopt {
 
 using namespace mlir;
 using namespace mlir::superopt;
-
-static void lowerRequire(RequireOp op) {
-  ImplicitLocOpBuilder builder(op.getLoc(), op);
-  auto function = dyn_cast<func::FuncOp>(op->getParentOp());
-  if (!function || !(function->hasAttr(entryAttrName) ||
-                     function->hasAttr(shapesAttrName))) {
-    cf::AssertOp::create(builder, op.getCondition(),
-                         stringifyStatus(op.getStatus()));
-    return op.erase();
-  }
-  Block *before = op->getBlock(), *after = before->splitBlock(op);
-  Block *exit = builder.createBlock(&function.getBody(), function.end());
-  func::ReturnOp::create(
-      builder, createInteger(builder, 32, llvm::to_underlying(op.getStatus())));
-  builder.setInsertionPointToEnd(before);
-  cf::CondBranchOp::create(builder, op.getCondition(), after, exit);
-  op.erase();
-}
 
 static void annotate(LLVM::LLVMFuncOp function, const Target &target) {
   if (function.isExternal())
@@ -65,10 +48,7 @@ struct ConvertToLLVM
         Target::get(targetName, [&] { return emitError(module.getLoc()); });
     if (failed(target) || failed(expandToBranches(module)))
       return signalPassFailure();
-    // Last first, so that each split moves few ops.
-    SmallVector<RequireOp> requirements;
-    module.walk([&](RequireOp op) { requirements.push_back(op); });
-    llvm::for_each(llvm::reverse(requirements), lowerRequire);
+    lowerRequirements(module);
 
     // The roles are spent.
     for (auto function : module.getOps<func::FuncOp>())

@@ -48,22 +48,33 @@ static bool fitsWorkspace(memref::AllocOp alloc, func::FuncOp entry,
   });
 }
 
+/// A product of sizes that stops, far beyond any memory, before it overflows.
+static Int multiply(Int bytes, Int size, Int limit) {
+  // A size may be negative on a path that is not taken.
+  size = size.max(0).min(limit);
+  return bytes.min(limit / size.max(1) + 1) * size;
+}
+
 /// The offset of each allocation, and then the total.
 static SmallVector<Int> createOffsets(ImplicitLocOpBuilder &builder,
                                       ArrayRef<memref::AllocOp> allocs,
                                       func::FuncOp entry, IRMapping &mapping) {
-  SmallVector<Int> offsets = {Int(builder, builder.getIndexType(), 0)};
+  auto constant = [&](int64_t value) {
+    return Int(builder, builder.getIndexType(), value);
+  };
+  Int limit = constant(int64_t(1) << 60);
+  SmallVector<Int> offsets = {constant(0)};
   for (memref::AllocOp alloc : allocs) {
-    Int bytes(builder, builder.getIndexType(),
-              getStorageBytes(alloc.getType().getElementType()));
+    Int bytes = constant(getStorageBytes(alloc.getType().getElementType()));
     for (int64_t size : alloc.getType().getShape())
       if (ShapedType::isStatic(size))
-        bytes = bytes * size;
-    // A size may be negative on a path that is not taken.
+        bytes = multiply(bytes, constant(size), limit);
     for (Value size : alloc.getDynamicSizes())
-      bytes = bytes * cloneSizeSlice(builder, size, entry, mapping).max(0);
-    offsets.push_back(offsets.back() +
-                      bytes.ceilDiv(workspaceAlignment) * workspaceAlignment);
+      bytes =
+          multiply(bytes, cloneSizeSlice(builder, size, entry, mapping), limit);
+    offsets.push_back((offsets.back() +
+                       bytes.ceilDiv(workspaceAlignment) * workspaceAlignment)
+                          .min(limit));
   }
   return offsets;
 }

@@ -4,7 +4,7 @@ import ctypes
 
 import numpy as np
 import pytest
-from entries import OK, SHAPE_MISMATCH, guarded, is_intact
+from entries import OK, SHAPE_MISMATCH, WORKSPACE_TOO_SMALL, guarded, is_intact
 
 
 @pytest.fixture
@@ -236,3 +236,47 @@ def test_growing_tensor_in_a_loop_is_refused_before_it_is_written(entry):
 def test_source_from_windows(entry):
     source = "\ufefffunc.func @main(%x: i64) -> i64 {\r\n  return %x : i64\r\n}\r\n"
     entry(source).check([i64(3)], i64(3))
+
+
+def test_failed_check_in_recursion_is_a_status(entry):
+    t = "memref<?xi64>"
+    main = entry(f"""func.func private @down(%x: {t}, %y: {t}, %n: i64) -> {t} {{
+      %one = arith.constant 1 : i64
+      %last = arith.cmpi sle, %n, %one : i64
+      %r = scf.if %last -> {t} {{
+        linalg.add ins(%x, %y : {t}, {t}) outs(%y : {t})
+        scf.yield %y : {t}
+      }} else {{
+        %m = arith.subi %n, %one : i64
+        %s = func.call @main(%x, %y, %m) : ({t}, {t}, i64) -> i64
+        scf.yield %y : {t}
+      }}
+      return %r : {t}
+    }}
+    func.func @main(%x: {t}, %y: {t}, %n: i64) -> i64 {{
+      %c0 = arith.constant 0 : index
+      %r = call @down(%x, %y, %n) : ({t}, {t}, i64) -> {t}
+      %first = memref.load %r[%c0] : {t}
+      return %first : i64
+    }}""")
+    result = i64(0)
+    assert main.invoke([np.full(4, 2), np.full(4, 3), i64(5)], [result]) == OK
+    assert result == 5
+    arguments = [np.full(3, 2), np.full(4, 3), i64(5)]
+    assert main.invoke(arguments, [result]) == SHAPE_MISMATCH
+
+
+def test_workspace_size_does_not_wrap(entry):
+    t = "memref<?x?xi64>"
+    source = f"""func.func @main(%m: index, %n: index, %k: i64) -> i64 {{
+      %c0 = arith.constant 0 : index
+      %t = memref.alloc(%m, %n) : {t}
+      linalg.fill ins(%k : i64) outs(%t : {t})
+      %r = memref.load %t[%c0, %c0] : {t}
+      return %r : i64
+    }}"""
+    main = entry(source, "optimize=false")
+    main.check([i64(3), i64(50), i64(7)], i64(7))
+    for m, n in [(2**61, 1), (2**32, 2**32), (2**63 - 1, 2**63 - 1)]:
+        status = main.invoke([i64(m), i64(n), i64(7)], [i64(0)], workspace_bytes=4096)
+        assert status == WORKSPACE_TOO_SMALL

@@ -146,3 +146,14 @@ func.func @asserts() {
   cf.assert %false, "the sizes differ"
   return
 }
+
+// RUN: %{run} %s --entry=greedy --optimize=false %{gives} WORKSPACE
+// WORKSPACE: superopt-run: error: cannot allocate the function's temporaries: {{.*}}
+func.func @greedy(%k: f32) {
+  %size = arith.constant 4611686018427387904 : index
+  %buffer = memref.alloc(%size) : memref<?xf32>
+  linalg.fill ins(%k : f32) outs(%buffer : memref<?xf32>)
+  %last = arith.constant 9 : index
+  memref.store %k, %buffer[%last] : memref<?xf32>
+  return
+}

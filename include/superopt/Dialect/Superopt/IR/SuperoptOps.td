@@ -166,7 +166,7 @@ def Superopt_ParallelForOp : Superopt_Op<"parallel_for",
 def Superopt_RequireOp : Superopt_Op<"require", [MemoryEffects<[MemWrite]>]> {
   let summary = "Ends an entry with a status unless a condition holds";
   let description = [{
-    Outside an entry there is no status to return, and the process aborts.
+    In a function that an entry calls, the failure is handed up to the entry.
     `superopt-convert-to-llvm` replaces this op with a branch.
 
     ```mlir
