@@ -13,6 +13,7 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
@@ -24,32 +25,90 @@
 using namespace mlir;
 using namespace mlir::superopt;
 
+static bool mayNeedExpansion(Operation *op) {
+  return isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp,
+             memref::ReshapeOp, affine::AffineDelinearizeIndexOp,
+             affine::AffineLinearizeIndexOp>(op) ||
+         isa_and_nonnull<vector::VectorDialect>(op->getDialect());
+}
+
 /// Runs the expansions that need a greedy driver, on their own ops alone.
 static void expandGreedily(Operation *root) {
-  SmallVector<Operation *> ops;
-  root->walk([&](Operation *op) {
-    if (isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp,
-            memref::ReshapeOp, affine::AffineDelinearizeIndexOp,
-            affine::AffineLinearizeIndexOp>(op) ||
-        isa_and_nonnull<vector::VectorDialect>(op->getDialect()))
-      ops.push_back(op);
-  });
   RewritePatternSet patterns(root->getContext());
   memref::populateExpandOpsPatterns(patterns);
   memref::populateExpandStridedMetadataPatterns(patterns);
   affine::populateAffineExpandIndexOpsPatterns(patterns);
   vector::populateVectorBroadcastLoweringPatterns(patterns);
+  vector::populateVectorBitCastLoweringPatterns(patterns);
+  vector::populateVectorContractLoweringPatterns(
+      patterns, vector::VectorContractLowering::OuterProduct);
+  vector::populateVectorGatherLoweringPatterns(patterns);
+  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
+  vector::populateVectorInterleaveLoweringPatterns(patterns);
+  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
   vector::populateVectorMaskOpLoweringPatterns(patterns);
+  vector::populateVectorMultiReductionLoweringPatterns(
+      patterns, vector::VectorMultiReductionLowering::InnerParallel);
+  vector::populateVectorRankReducingFMAPattern(patterns);
+  vector::populateVectorScanLoweringPatterns(patterns);
+  vector::populateVectorStepLoweringPatterns(patterns);
+  vector::populateVectorTransposeLoweringPatterns(
+      patterns, vector::VectorTransposeLowering::Shuffle1D);
+  vector::populateVectorTransferPermutationMapLoweringPatterns(patterns);
+  populateVectorToSCFConversionPatterns(
+      patterns, VectorTransferToSCFOptions().enableFullUnroll());
   vector::populateVectorMaskMaterializationPatterns(
       patterns, /*force32BitVectorIndices=*/false);
   vector::populateVectorShapeCastLoweringPatterns(patterns);
   vector::populateVectorTransferLoweringPatterns(patterns,
                                                  /*maxTransferRank=*/1);
-  (void)applyOpPatternsGreedily(
-      ops, std::move(patterns),
-      GreedyRewriteConfig()
-          .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
-          .enableFolding(false));
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  // The driver misses the ops in a region that a pattern builds.
+  for (bool changed = true; changed;) {
+    SmallVector<Operation *> ops;
+    root->walk([&](Operation *op) {
+      if (mayNeedExpansion(op))
+        ops.push_back(op);
+    });
+    (void)applyOpPatternsGreedily(
+        ops, frozen,
+        GreedyRewriteConfig()
+            .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
+            .enableFolding(false),
+        &changed);
+  }
+}
+
+/// Upstream's lowering compares only the low 32 bits.
+static LogicalResult lowerSwitch(scf::IndexSwitchOp op,
+                                 PatternRewriter &rewriter) {
+  Location loc = op.getLoc();
+  Block *before = op->getBlock();
+  Block *rest = rewriter.splitBlock(before, op->getIterator());
+  Block *join = rewriter.createBlock(rest, op.getResultTypes(),
+                                     SmallVector(op.getNumResults(), loc));
+  cf::BranchOp::create(rewriter, loc, rest);
+  // The default comes first.
+  SmallVector<Block *> arms;
+  for (Region &arm : op->getRegions()) {
+    Operation *yield = arm.back().getTerminator();
+    rewriter.setInsertionPoint(yield);
+    rewriter.replaceOpWithNewOp<cf::BranchOp>(yield, join,
+                                              yield->getOperands());
+    arms.push_back(&arm.front());
+    rewriter.inlineRegionBefore(arm, join);
+  }
+  rewriter.setInsertionPointToEnd(before);
+  Value flag = arith::IndexCastOp::create(rewriter, loc, rewriter.getI64Type(),
+                                          op.getArg());
+  auto cases = llvm::map_to_vector(op.getCases(), [](int64_t value) {
+    return APInt(/*numBits=*/64, value, /*isSigned=*/true);
+  });
+  cf::SwitchOp::create(rewriter, loc, flag, arms[0], ValueRange(), cases,
+                       ArrayRef(arms).drop_front(),
+                       SmallVector<ValueRange>(cases.size()));
+  rewriter.replaceOp(op, join->getArguments());
+  return success();
 }
 
 LogicalResult superopt::expandToBranches(Operation *root) {
@@ -59,16 +118,24 @@ LogicalResult superopt::expandToBranches(Operation *root) {
     (void)scf::forallToForLoop(rewriter, op);
   });
   expandGreedily(root);
+
+  // A parallel loop must be whole before it is lowered again.
+  RewritePatternSet affinePatterns(root->getContext());
+  populateAffineToStdConversionPatterns(affinePatterns);
+  populateAffineToVectorConversionPatterns(affinePatterns);
+  ConversionTarget target(*root->getContext());
+  target.addIllegalDialect<affine::AffineDialect>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  if (failed(convertWithoutFolding(root, target, std::move(affinePatterns))))
+    return failure();
+
   RewritePatternSet patterns(root->getContext());
-  populateAffineToStdConversionPatterns(patterns);
-  populateAffineToVectorConversionPatterns(patterns);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
   populateSCFToControlFlowConversionPatterns(patterns);
-  ConversionTarget target(*root->getContext());
-  target.addIllegalDialect<affine::AffineDialect, scf::SCFDialect>();
+  patterns.add(lowerSwitch, /*benefit=*/2);
+  target.addIllegalDialect<scf::SCFDialect>();
   target.addIllegalOp<arith::CeilDivSIOp, arith::CeilDivUIOp,
                       arith::FloorDivSIOp>();
-  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
   return convertWithoutFolding(root, target, std::move(patterns));
 }
 

@@ -155,6 +155,22 @@ static WalkResult checkBufferizable(Operation *op) {
          << "the back end cannot compile this '" << op->getName() << "'";
 }
 
+/// One-Shot Bufferize refuses a region with several exits.
+static void mergeExits(scf::ExecuteRegionOp op) {
+  auto yields = llvm::to_vector(op.getRegion().getOps<scf::YieldOp>());
+  if (yields.size() < 2)
+    return;
+  IRRewriter rewriter(op);
+  Block *exit = rewriter.createBlock(
+      &op.getRegion(), op.getRegion().end(), op.getResultTypes(),
+      SmallVector<Location>(op.getNumResults(), op.getLoc()));
+  scf::YieldOp::create(rewriter, op.getLoc(), exit->getArguments());
+  for (scf::YieldOp yield : yields) {
+    rewriter.setInsertionPoint(yield);
+    rewriter.replaceOpWithNewOp<cf::BranchOp>(yield, exit, yield.getOperands());
+  }
+}
+
 namespace {
 struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
   void runOnOperation() override {
@@ -173,6 +189,7 @@ struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
 
     if (module.walk(checkBufferizable).wasInterrupted())
       return signalPassFailure();
+    module.walk(mergeExits);
     module.walk(splitRepeatedEdges);
     module.walk(annotate);
     bufferization::OneShotBufferizationOptions options;
