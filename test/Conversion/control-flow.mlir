@@ -82,12 +82,12 @@ func.func @affine(%m: memref<?xf32>, %n: index, %x: f32) {
 }
 
 // Blocks that cannot be structured get a lambda each.
-// CHECK-LABEL: @wide_switch
+// CHECK-LABEL: @marked_switch
 // CHECK:      rvsdg.lambda -> i64
 // CHECK:      cf.switch
 // CHECK:      rvsdg.lambda
-func.func @wide_switch(%i: i64) {
-  cf.switch %i : i64, [default: ^exit, 1: ^exit]
+func.func @marked_switch(%i: i64) {
+  cf.switch %i : i64, [default: ^exit, 1: ^exit] {user.likely}
 ^exit:
   return
 }

@@ -32,7 +32,8 @@ func.func @scopes(%x: i64, %p: i1, %m: memref<i64>) -> i64 {
     ^bb0(%t: !rvsdg.state):
       rvsdg.yield %t : !rvsdg.state
     }
-    %source = math.ipowi %x, %x : i64
+    %two = arith.constant 2 : i64
+    %source = math.ipowi %x, %two : i64
     %use = eqsat.use 0 for %source : i64
     rvsdg.yield %s1, %use : !rvsdg.state, i64
   }

@@ -71,3 +71,19 @@ func.func @loads_and_attributes_do_not_merge(%m: memref<f32>, %x: f32, %other: m
   %5 = math.exp %x : f32
   return %0, %1, %2, %3, %4, %5 : f32, f32, f32, f32, f32, f32
 }
+
+// A negative power of zero divides by it.
+// CHECK-LABEL: @integer_power
+// CHECK: math.ipowi %arg0, %c3
+// CHECK: scf.for
+// CHECK: math.ipowi %arg0, %arg1
+func.func @integer_power(%x: i32, %y: i32, %m: memref<i32>) {
+  %three = arith.constant 3 : i32
+  scf.for %i = %x to %y step %three : i32 {
+    %safe = math.ipowi %x, %three : i32
+    memref.store %safe, %m[] : memref<i32>
+    %unsafe = math.ipowi %x, %y : i32
+    memref.store %unsafe, %m[] : memref<i32>
+  }
+  return
+}

@@ -16,7 +16,7 @@ def ConvertToRVSDGPass : FunctionPass<"convert-to-rvsdg"> {
     a write. Any other op that has effects or may trap goes on the state chain.
 
     The `cf` branches of a `func.func` are structured first. Where that is not
-    possible, and in the regions of parallel loops and of ops that are not
+    possible or there are more than 512 blocks, and in the regions of parallel loops and of ops that are not
     modelled, each block gets a lambda of its own. Ops that cannot live in a
     lambda are left as they are.
   }];

@@ -2,7 +2,6 @@
 
 #include "Elaborator.h"
 
-#include "superopt/Dialect/RVSDG/IR/Values.h"
 #include "superopt/Numerics/Rational.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -134,7 +133,7 @@ Value Elaborator::getValue(TermId id, OpBuilder &builder, Value like) {
   Location loc = value.getLoc();
   SmallVector<Value> sizes;
   if (!type.hasStaticShape())
-    sizes = rvsdg::getDynamicSizes(builder, loc, like);
+    sizes = rvsdg::getDynamicSizes(builder, loc, like, &sizeSources);
   return rvsdg::ViewOp::create(
       builder, loc, type, value, sizes,
       AffineMap::get(type.getRank(), /*symbolCount=*/0, type.getContext()));

@@ -5,6 +5,7 @@
 
 #include "Graph.h"
 
+#include "superopt/Dialect/RVSDG/IR/Values.h"
 #include "superopt/EGraph/Extraction.h"
 
 #include "mlir/IR/Builders.h"
@@ -64,6 +65,7 @@ private:
   std::map<std::pair<const Graph::Node *, SmallVector<TermId, 3>>, TermId>
       known;
   DenseMap<std::pair<Attribute, Type>, Value> constants;
+  rvsdg::SizeSources sizeSources;
 };
 
 } // namespace mlir::superopt

@@ -3,7 +3,6 @@
 #include "ImportLinalg.h"
 
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
-#include "superopt/Dialect/RVSDG/IR/Values.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -74,10 +73,11 @@ namespace {
 /// same for every element stays scalar.
 class Importer {
 public:
-  explicit Importer(linalg::LinalgOp op)
+  Importer(linalg::LinalgOp op, rvsdg::SizeSources &known)
       : op(op), builder(op), loc(op.getLoc()),
         shape(op.getShape(op.getDpsInitOperand(0))),
-        sizes(rvsdg::getDynamicSizes(builder, loc, op.getDpsInits()[0])) {}
+        sizes(rvsdg::getDynamicSizes(builder, loc, op.getDpsInits()[0],
+                                     &known)) {}
 
   Value run(Value state) {
     for (OpOperand *operand : op.getOpOperandsMatchingBBargs())
@@ -165,6 +165,7 @@ private:
 };
 } // namespace
 
-Value superopt::importLinalg(linalg::LinalgOp op, Value state) {
-  return Importer(op).run(state);
+Value superopt::importLinalg(linalg::LinalgOp op, Value state,
+                             rvsdg::SizeSources &known) {
+  return Importer(op, known).run(state);
 }

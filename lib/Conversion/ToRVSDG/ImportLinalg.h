@@ -3,6 +3,8 @@
 #ifndef SUPEROPT_LIB_CONVERSION_TORVSDG_IMPORTLINALG_H
 #define SUPEROPT_LIB_CONVERSION_TORVSDG_IMPORTLINALG_H
 
+#include "superopt/Dialect/RVSDG/IR/Values.h"
+
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::superopt {
@@ -12,7 +14,7 @@ bool canImport(linalg::LinalgOp op);
 
 /// Replaces such an op with its body's ops on whole tensors. Returns the state
 /// that follows its reads and its write.
-Value importLinalg(linalg::LinalgOp op, Value state);
+Value importLinalg(linalg::LinalgOp op, Value state, rvsdg::SizeSources &known);
 
 } // namespace mlir::superopt
 

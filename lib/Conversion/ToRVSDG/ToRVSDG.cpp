@@ -43,7 +43,7 @@ static void replaceWithYield(Operation *terminator, Value state) {
 }
 
 /// Keeps a question about a size from holding on to the tensor's contents.
-static void resolveSize(tensor::DimOp op) {
+static void resolveSize(tensor::DimOp op, SizeSources &known) {
   auto type = dyn_cast<RankedTensorType>(op.getSource().getType());
   std::optional<int64_t> dim = op.getConstantIndex();
   if (!type || !dim || *dim < 0 || *dim >= type.getRank() ||
@@ -52,7 +52,7 @@ static void resolveSize(tensor::DimOp op) {
   OpBuilder builder(op);
   op.replaceAllUsesWith(getValueOrCreateConstantIndexOp(
       builder, op.getLoc(),
-      getSize(builder, op.getLoc(), op.getSource(), *dim)));
+      getSize(builder, op.getLoc(), op.getSource(), *dim, &known)));
   op.erase();
 }
 
@@ -109,7 +109,7 @@ private:
     if (auto linalg = dyn_cast<linalg::LinalgOp>(op);
         linalg && canImport(linalg)) {
       lambda.setLinalg(true);
-      return importLinalg(linalg, state);
+      return importLinalg(linalg, state, sizeSources);
     }
     if (pureOps.contains(op->getName().getStringRef()) && isValueOp(op))
       return state;
@@ -120,7 +120,7 @@ private:
       return putOnChain(op, state);
     if (auto dim = dyn_cast<tensor::DimOp>(op);
         dim && dim->getDiscardableAttrDictionary().empty())
-      resolveSize(dim);
+      resolveSize(dim, sizeSources);
     return state;
   }
 
@@ -186,6 +186,7 @@ private:
   LambdaOp lambda;
   const llvm::StringSet<> &pureOps;
   StateType stateType;
+  SizeSources sizeSources;
 };
 } // namespace
 

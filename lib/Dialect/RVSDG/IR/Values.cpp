@@ -34,6 +34,12 @@ static bool isIntegerDivision(Operation *op) {
 }
 
 static bool neverTraps(Operation *op) {
+  // A negative power of zero divides by it.
+  if (op->getName().getStringRef() == "math.ipowi") {
+    auto exponent = dyn_cast_if_present<IntegerAttr>(
+        rvsdg::getSplatConstant(op->getOperand(1)));
+    return exponent && !exponent.getValue().isNegative();
+  }
   if (!isIntegerDivision(op) || op->getNumOperands() != 2)
     return isSpeculatable(op);
   auto divisor = dyn_cast_if_present<IntegerAttr>(
@@ -100,10 +106,18 @@ static Value getOperandOfSameShape(Value result) {
   return operand == op->operand_end() ? Value() : *operand;
 }
 
+static Value findSizeSource(Value shaped, rvsdg::SizeSources *known) {
+  Value source = shaped;
+  while (Value operand = getOperandOfSameShape(source))
+    source = known ? known->lookup_or(source, operand) : operand;
+  if (known)
+    (*known)[shaped] = source;
+  return source;
+}
+
 OpFoldResult rvsdg::getSize(OpBuilder &builder, Location loc, Value shaped,
-                            unsigned dim) {
-  while (Value operand = getOperandOfSameShape(shaped))
-    shaped = operand;
+                            unsigned dim, SizeSources *known) {
+  shaped = findSizeSource(shaped, known);
   if (auto read = shaped.getDefiningOp<ReadOp>())
     shaped = read.getBuffer();
 
@@ -120,18 +134,18 @@ OpFoldResult rvsdg::getSize(OpBuilder &builder, Location loc, Value shaped,
 }
 
 SmallVector<Value> rvsdg::getDynamicSizes(OpBuilder &builder, Location loc,
-                                          Value shaped) {
+                                          Value shaped, SizeSources *known) {
   SmallVector<Value> sizes;
   for (auto [dim, size] :
        llvm::enumerate(cast<ShapedType>(shaped.getType()).getShape())) {
     if (ShapedType::isStatic(size))
       continue;
-    OpFoldResult known = getSize(builder, loc, shaped, dim);
-    if (auto value = dyn_cast<Value>(known))
+    OpFoldResult found = getSize(builder, loc, shaped, dim, known);
+    if (auto value = dyn_cast<Value>(found))
       sizes.push_back(value);
     else
       sizes.push_back(arith::ConstantOp::create(
-          builder, loc, cast<IntegerAttr>(cast<Attribute>(known))));
+          builder, loc, cast<IntegerAttr>(cast<Attribute>(found))));
   }
   return sizes;
 }

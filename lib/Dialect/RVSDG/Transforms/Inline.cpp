@@ -6,6 +6,8 @@
 #include "superopt/Support/Remarks.h"
 
 #include "mlir/Analysis/CallGraph.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -13,8 +15,10 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/DialectConversion.h"
 #include "llvm/ADT/SCCIterator.h"
 
 namespace mlir::superopt::rvsdg {
@@ -50,6 +54,21 @@ static bool isRepeated(func::CallOp call) {
   return false;
 }
 
+/// Lowers the affine ops that need a scope. Those that stay are pure.
+static LogicalResult lowerAffine(func::FuncOp function) {
+  RewritePatternSet patterns(function.getContext());
+  populateAffineToStdConversionPatterns(patterns);
+  populateAffineToVectorConversionPatterns(patterns);
+  ConversionTarget target(*function.getContext());
+  target.addIllegalDialect<affine::AffineDialect>();
+  target.addLegalOp<affine::AffineDelinearizeIndexOp,
+                    affine::AffineLinearizeIndexOp>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  return applyPartialConversion(function, target, std::move(patterns), config);
+}
+
 static void inlineCall(func::CallOp call, Block &body) {
   Remark::passed(call, "Inlined");
   IRMapping mapping;
@@ -80,7 +99,7 @@ struct SuperoptInlinePass
 
   /// The template has no copy if `callee` must not be inlined.
   Template prepare(func::FuncOp callee) {
-    if (!rvsdg::canStructure(callee))
+    if (callee.isExternal())
       return {};
     if (!all && (callee.getNoInline() || callee->hasAttr(numericsAttrName) ||
                  callee->hasAttr(accuracyAttrName)))
@@ -95,7 +114,11 @@ struct SuperoptInlinePass
     if (walk.wasInterrupted())
       return {};
     result.copy = callee.clone();
-    if (failed(rvsdg::structure(*result.copy)) ||
+    // A kernel's body is no scope for affine ops, and a GPU makes no calls.
+    if (all && result.hasAffineOps && succeeded(lowerAffine(*result.copy)))
+      result.hasAffineOps = false;
+    if (!rvsdg::canStructure(*result.copy) ||
+        failed(rvsdg::structure(*result.copy)) ||
         !isa<func::ReturnOp>(result.copy->front().back()))
       return {};
     return result;

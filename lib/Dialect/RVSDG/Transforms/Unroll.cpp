@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::superopt::rvsdg {
 #define GEN_PASS_DEF_UNROLLPASS
@@ -33,15 +34,14 @@ static bool mayCopy(ForOp loop, uint64_t copies, unsigned maxOps) {
 }
 
 static void unroll(ForOp loop, uint64_t trips) {
-  auto getConstant = [](Value value) {
-    return cast<IntegerAttr>(getSplatConstant(value)).getValue();
-  };
-  APInt counter = getConstant(loop.getLowerBound());
+  APInt counter, step;
+  matchPattern(loop.getLowerBound(), m_ConstantInt(&counter));
+  matchPattern(loop.getStep(), m_ConstantInt(&step));
   OpBuilder builder(loop);
   Block &body = loop.getBody().front();
   SmallVector<Value> carried{loop.getState()};
   llvm::append_range(carried, loop.getInits());
-  for (; trips != 0; --trips, counter += getConstant(loop.getStep())) {
+  for (; trips != 0; --trips, counter += step) {
     carried.insert(carried.begin() + 1,
                    arith::ConstantOp::create(
                        builder, loop.getLoc(),

@@ -37,3 +37,16 @@ func.func @long_or_unknown_or_wrapping(%m: memref<i8>, %x: i8) {
   }
   return
 }
+
+// CHECK-LABEL: @constants_of_another_dialect
+// CHECK-NOT: scf.for
+// CHECK-COUNT-2: memref.store
+func.func @constants_of_another_dialect(%m: memref<index>) {
+  %from = index.constant 0
+  %to = index.constant 2
+  %step = index.constant 1
+  scf.for %i = %from to %to step %step {
+    memref.store %i, %m[] : memref<index>
+  }
+  return
+}

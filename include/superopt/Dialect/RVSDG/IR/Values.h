@@ -35,15 +35,19 @@ bool isStateless(Operation *op);
 /// The integer or float that `value` is, or holds in every element, or null.
 TypedAttr getSplatConstant(Value value);
 
+/// For values whose size was asked for, the value that it was read from. It
+/// keeps many questions about one long chain from each walking all of it.
+using SizeSources = DenseMap<Value, Value>;
+
 /// The size of a tensor or memref in dimension `dim`. It is read from the
 /// values that an elementwise result is made of, so that asking for a size
 /// never forces an intermediate tensor to exist.
 OpFoldResult getSize(OpBuilder &builder, Location loc, Value shaped,
-                     unsigned dim);
+                     unsigned dim, SizeSources *known = nullptr);
 
 /// The sizes of a tensor or memref in the dimensions that its type leaves open.
 SmallVector<Value> getDynamicSizes(OpBuilder &builder, Location loc,
-                                   Value shaped);
+                                   Value shaped, SizeSources *known = nullptr);
 
 /// A constant with the element `scalar` and the shape of `like`, which is a
 /// scalar, a vector or a ranked tensor.

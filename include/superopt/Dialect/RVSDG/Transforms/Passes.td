@@ -22,11 +22,12 @@ def SuperoptInlinePass : Pass<"superopt-inline", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"all", "all", "bool", "false",
-           "Inline for a back end: whatever the attributes, and larger callees">
+           "Inline for a back end: whatever the attributes, and larger or affine callees">
   ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
-    "::mlir::ub::UBDialect"
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect",
+    "::mlir::vector::VectorDialect"
   ];
 }
 

@@ -8,7 +8,7 @@
 namespace mlir::superopt::rvsdg {
 
 /// Whether `function` is a `func.func` whose body is one block, or can be made
-/// one: its blocks end in `cf` branches and returns.
+/// one: its blocks, at most 512, end in `cf` branches and returns.
 bool canStructure(FunctionOpInterface function);
 
 /// Makes the body of such a function one block, with `scf` ops for its
