@@ -1,0 +1,1 @@
+"""Random programs, optimized and compared with their source under stock MLIR."""
