@@ -23,9 +23,10 @@ def test_every_transformation_fires_and_keeps_results():
 
 
 def test_a_false_rule_is_caught(tmp_path):
+    # No loop ends by a float, so the wrong programs still end.
     rules = tmp_path / "false.rules"
-    rules.write_text("superopt-rules 1\nexact wrong: arith.subi(x, y) => x\n")
-    outcome = run_batch(Settings(BIN, backend_period=0, rules=rules), range(12))
+    rules.write_text("superopt-rules 1\nexact wrong: arith.subf(x, y) => x\n")
+    outcome = run_batch(Settings(BIN, backend_period=0, rules=rules), range(24))
     assert any(
         failure.pipeline == "superopt" and "the evaluator refutes it" in failure.cause
         for failure in outcome.failures

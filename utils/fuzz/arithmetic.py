@@ -84,7 +84,7 @@ def cast(b: Builder) -> None:
 
 
 def divide_by_constant(b: Builder) -> None:
-    type = b.pick_type((*INTEGERS, INT_VECTOR))
+    type = INT_VECTOR if b.exotic_chance(0.2) else b.pick_type(INTEGERS)
     width = WIDTHS[element_of(type)]
     divisor = random_integer(b.rng, width) % (1 << width)
     if divisor in (0, (1 << width) - 1):
@@ -146,5 +146,4 @@ STATEMENTS: Menu = {
     divide_by_constant: 2,
     flagged_op: 1,
     extended_op: 1,
-    vector_op: 1,
 }

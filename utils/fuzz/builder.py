@@ -50,6 +50,8 @@ class Module:
     rng: random.Random
     # The statements that this program draws from, with their weights.
     menu: "Menu"
+    # Whether it may use vectors and the index dialect, which the evaluator lacks.
+    is_exotic: bool = False
     functions: list[str] = field(default_factory=list)
     num_callees: int = 0
 
@@ -116,6 +118,9 @@ class Builder:
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
+    def exotic_chance(self, probability: float) -> bool:
+        return self.module.is_exotic and self.chance(probability)
+
     def emit(self, text: str) -> None:
         self.lines.append("  " * (self.depth + 1) + text)
 
@@ -179,7 +184,7 @@ class Builder:
             text = hex(random_float_bits(self.rng, element))
         else:
             text = repr(float(number))
-        if type == "index" and self.chance(0.05):
+        if type == "index" and self.exotic_chance(0.3):
             text = f"index.constant {text}"
         else:
             text = f"dense<{text}>" if type in ELEMENTS else text
@@ -235,7 +240,7 @@ class Builder:
         return self.rng.choice(recent if recent and self.chance(0.7) else choices)
 
     def pick_types(self, least: int, most: int) -> list[str]:
-        choices = (*SCALARS, *ELEMENTS) if self.chance(0.1) else SCALARS
+        choices = (*SCALARS, *ELEMENTS) if self.exotic_chance(0.3) else SCALARS
         return [self.pick_type(choices) for _ in range(self.rng.randint(least, most))]
 
     def masked(self, type: str, mask: int) -> Value:

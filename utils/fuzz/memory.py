@@ -135,6 +135,5 @@ STATEMENTS: Menu = {
     reload: 4,
     view: 1,
     allocate: 1,
-    vector_access: 1,
     parallel_loop: 2,
 }

@@ -77,7 +77,9 @@ def generate(seed: int) -> Program:
     for statements, probability in FAMILIES:
         if rng.random() < probability:
             menu.update(statements)
-    module = Module(f"p{seed}", rng, menu)
+    module = Module(f"p{seed}", rng, menu, is_exotic=rng.random() < 0.2)
+    if module.is_exotic:
+        menu.update({arithmetic.vector_op: 8, memory.vector_access: 4})
     b, arguments = functions.start_function(module, rng.randint(3, 9), SCALARS, BUFFERS)
     b.values[0].in_bounds, b.values[0].affine = True, "symbol"
 

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-TIMEOUT_SECONDS = 120
+TIMEOUT_SECONDS = 60
 SCRIPT = Path(__file__).with_name("lowering.mlir")
 
 # No pass here optimizes, although upstream's conversions do fold as they go.
