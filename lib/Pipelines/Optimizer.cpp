@@ -33,7 +33,10 @@ static void addRound(OpPassManager &pm, const OptimizerOptions &options,
                                             .rtol = options.rtol,
                                             .atol = options.atol,
                                             .again = again}));
-  pm.addPass(eqsat::createSaturatePass({.rulesFile = options.rules,
+  // Nothing proves a user's rules.
+  std::string rules =
+      options.evidence == "proved" ? "" : options.rules.getValue();
+  pm.addPass(eqsat::createSaturatePass({.rulesFile = rules,
                                         .builtinRules = options.builtinRules,
                                         .reportMisses = !again}));
   pm.addPass(createEqSatExtractPass({.targetName = target,

@@ -10,6 +10,13 @@ eqsat.graph {
 // -----
 
 eqsat.graph {
+  // expected-error @+1 {{range must be two ordered integers of its type}}
+  %0 = eqsat.class i8 { eqsat.leaf 0 in [0, 128] }
+}
+
+// -----
+
+eqsat.graph {
   // expected-error @+1 {{must have a floating-point type to be real}}
   %r = eqsat.class real i32 { eqsat.rational "1" }
 }

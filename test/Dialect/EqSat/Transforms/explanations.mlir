@@ -4,6 +4,9 @@
 // RUN: FileCheck %s --check-prefix=REMARK < %t/log
 // RUN: superopt-opt %t/input.mlir --superopt=fp=relaxed --remarks-filter=superopt \
 // RUN:   -o /dev/null 2>&1 | FileCheck %s --check-prefix=RELAXED --implicit-check-not='Needs="fp=relaxed'
+// RUN: superopt-opt %t/input.mlir --superopt='rules=%t/my.rules evidence=proved' \
+// RUN:   | FileCheck %s --check-prefix=PROVED --implicit-check-not=assumed
+// PROVED: math.ctpop
 
 //--- input.mlir
 // A rule of the user's fires, but its form loses.
