@@ -26,6 +26,22 @@ double superopt::countElements(Type type) {
   return count;
 }
 
+/// A division in the graph has a constant divisor. LLVM turns it into x86's
+/// high product of 16- and 32-bit lanes, but misses that instruction in a form
+/// that rules have spelled out, which then takes half as long again.
+static double getElementCost(StringRef name, Type element, const Target &target,
+                             bool approximate) {
+  double cost = target.getCost(name, element, approximate);
+  bool isRemainder = name == "arith.remsi" || name == "arith.remui";
+  if (target.getKind() != Target::Kind::X86 ||
+      !(element.isInteger(16) || element.isInteger(32)) ||
+      !(isRemainder || name == "arith.divsi" || name == "arith.divui"))
+    return cost;
+  return std::min(
+      cost, target.getCost("arith.mului_extended", element) +
+                (isRemainder ? target.getCost("arith.subi", element) : 0));
+}
+
 double superopt::getOpCost(StringRef name, Type operandType, Type resultType,
                            const Target &target, bool approximate) {
   // Constants, sizes and views are addressing, of which no form has less.
@@ -33,7 +49,8 @@ double superopt::getOpCost(StringRef name, Type operandType, Type resultType,
           {"", "arith.constant", "memref.dim", "tensor.dim", "rvsdg.view"},
           name))
     return 0;
-  return target.getCost(name, getElementTypeOrSelf(operandType), approximate) *
+  return getElementCost(name, getElementTypeOrSelf(operandType), target,
+                        approximate) *
          countElements(resultType);
 }
 

@@ -1,5 +1,11 @@
 // RUN: superopt-opt %s --superopt | FileCheck %s
 // RUN: superopt-opt %s --superopt=target=sm_90a | FileCheck %s
+// RUN: superopt-opt %s --superopt=target=x86-64-v3 | FileCheck %s --check-prefix=X86
+
+// X86-LABEL: @by_constants
+// X86:       arith.divui
+// X86:       arith.remsi
+// X86:       arith.andi
 
 // CHECK-LABEL: @by_constants
 // CHECK-NOT:   arith.{{div|rem}}
