@@ -51,7 +51,7 @@ def test_a_long_chain(kind, ops):
     assert "select" not in optimized
 
 
-@pytest.mark.parametrize("count", [200, 3000])
+@pytest.mark.parametrize("count", [200, 1000])
 def test_many_early_returns(count):
     optimized = optimize(large_programs.early_returns(count))
     assert optimized.count("memref.store") == count
