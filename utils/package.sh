@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 archive=$build/superopt.tar.xz
 max_mib=55
 # What every glibc system with a C++ runtime has.
-system='ld-linux-x86-64|libc|libdl|libgcc_s|libm|libpthread|libstdc\+\+|libz|libzstd'
+system='ld-linux-x86-64|libc|libdl|libgcc_s|libm|libmvec|libpthread|libstdc\+\+|libz|libzstd'
 
 "$root/utils/build.sh" self-contained
 
