@@ -13,7 +13,7 @@ constexpr size_t maxCases = 64;
 /// A step of real algebra takes much longer than one on bits.
 constexpr unsigned realStepCost = 16;
 /// What a cell of a multiplier costs at the least.
-constexpr unsigned stepsPerCell = 16;
+constexpr unsigned stepsPerCell = 64;
 
 static z3::config &getConfig() {
   static z3::config *config = [] {
