@@ -8,7 +8,10 @@
 #include "Coefficients.h"
 #include "Pieces.h"
 
+#include "superopt/Dialect/RVSDG/IR/Values.h"
+
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -65,6 +68,55 @@ static void addExponentials(Ladder &ladder, const Target &target,
       return exp2Gradual(x, scale, degree, /*gpu=*/false);
     }));
   }
+}
+
+/// Whether `value` times a number is the same ops with other constants.
+static bool absorbsFactor(Value value, unsigned depth = 4) {
+  if (getConstantNumber(value))
+    return true;
+  Operation *op = value.getDefiningOp();
+  if (!depth || !isa_and_present<arith::MulFOp, math::FmaOp>(op))
+    return false;
+  auto absorbs = [&](unsigned index) {
+    return absorbsFactor(op->getOperand(index), depth - 1);
+  };
+  return (absorbs(0) || absorbs(1)) && (isa<arith::MulFOp>(op) || absorbs(2));
+}
+
+/// Builds that product.
+static Value absorbFactor(OpBuilder &builder, Value value, double factor) {
+  if (std::optional<double> number = getConstantNumber(value))
+    return rvsdg::createSplat(
+        builder, value.getLoc(),
+        builder.getFloatAttr(getElementTypeOrSelf(value), *number * factor),
+        value);
+  Operation *op = value.getDefiningOp();
+  SmallVector<Value> operands(op->getOperands());
+  Value &scaled = operands[absorbsFactor(operands[1]) ? 1 : 0];
+  scaled = absorbFactor(builder, scaled, factor);
+  if (isa<math::FmaOp>(op))
+    operands[2] = absorbFactor(builder, operands[2], factor);
+  Operation *copy = builder.clone(*op);
+  copy->setOperands(operands);
+  return copy->getResult(0);
+}
+
+/// Adds e^x as 2^y, where `x` is a polynomial whose constants take the factor
+/// log2(e), so that the change of base is free.
+static void addExponentialsOfPolynomial(Ladder &ladder, const Target &target) {
+  Ladder powers;
+  addExponentials(powers, target, "exp2", /*scale=*/1);
+  for (const Implementation &power : powers)
+    ladder.push_back({power.name + "-of-scaled",
+                      [=](OpBuilder &builder, Location loc, ValueRange values) {
+                        // An approximation of the operand may have taken its
+                        // constants away.
+                        Value scaled =
+                            absorbsFactor(values[0])
+                                ? absorbFactor(builder, values[0], log2e)
+                                : Value(Expr(builder, loc, values[0]) * log2e);
+                        return power.build(builder, loc, scaled);
+                      }});
 }
 
 static void addLogarithms(Ladder &ladder, const Target &target, double scale) {
@@ -143,7 +195,12 @@ Ladder superopt::getApproximations(Operation *op, const Target &target) {
     return ladder;
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](arith::DivFOp op) { addQuotients(ladder, target, op); })
-      .Case([&](math::ExpOp) { addExponentials(ladder, target, "exp", log2e); })
+      .Case([&](math::ExpOp op) {
+        if (getElementTypeOrSelf(op.getType()).isF32() &&
+            absorbsFactor(op.getOperand()))
+          addExponentialsOfPolynomial(ladder, target);
+        addExponentials(ladder, target, "exp", log2e);
+      })
       .Case([&](math::Exp2Op) { addExponentials(ladder, target, "exp2", 1); })
       .Case([&](math::LogOp) { addLogarithms(ladder, target, ln2); })
       .Case([&](math::Log2Op) { addLogarithms(ladder, target, 1); })

@@ -19,6 +19,9 @@ static constexpr double minThreadCost = 32768;
 static constexpr double accessCost = 4;
 /// Beyond this many ops, a body has work enough to hide its own latencies.
 static constexpr double maxUnrolledCost = 512;
+/// A body this short is one chain of latencies. With narrow vectors it takes
+/// eight such chains to keep the units busy.
+static constexpr double maxShortCost = 64;
 static constexpr int64_t maxGrain = int64_t(1) << 62;
 
 /// Whether the points can run at once: calls and stores might race.
@@ -137,7 +140,7 @@ class CPUMapSketch : public Sketch {
       });
       width = target.getVectorBits() / 8 / bytes;
       if (cost <= maxUnrolledCost)
-        unroll = 4;
+        unroll = target.getVectorBits() < 512 && cost <= maxShortCost ? 8 : 4;
     }
     int64_t vectors = llvm::PowerOf2Ceil(minThreadCost / cost + 1);
     return {width, unroll, std::max(vectors, unroll) * width};

@@ -6,6 +6,7 @@
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 
 #include <cmath>
@@ -50,6 +51,22 @@ SmallVector<Operation *> superopt::getRelaxableOps(Value form) {
   });
 }
 
+/// An implementation may end in a product, which the rules never saw. Returns
+/// an fma if `op` adds such a product, and else null.
+static Value fuseProduct(OpBuilder &builder, Operation *op, ValueRange operands,
+                         const Substitutions &substitutions) {
+  if (!isa<arith::AddFOp>(op))
+    return {};
+  for (unsigned index : {0, 1}) {
+    auto product = operands[index].getDefiningOp<arith::MulFOp>();
+    if (product &&
+        substitutions.contains(op->getOperand(index).getDefiningOp()))
+      return math::FmaOp::create(builder, op->getLoc(), product.getLhs(),
+                                 product.getRhs(), operands[1 - index]);
+  }
+  return {};
+}
+
 Value VariantBuilder::build(Value form, const Substitutions &substitutions) {
   IRMapping variants;
   for (Operation *op : getRelaxableOps(form)) {
@@ -74,6 +91,9 @@ Value VariantBuilder::build(Value form, const Substitutions &substitutions) {
       OpBuilder builder(op);
       if (implementation) {
         variant = implementation->build(builder, op->getLoc(), operands);
+      } else if (Value fused =
+                     fuseProduct(builder, op, operands, substitutions)) {
+        variant = fused;
       } else {
         Operation *copy = builder.clone(*op);
         copy->setOperands(operands);
