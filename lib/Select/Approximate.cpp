@@ -212,7 +212,7 @@ struct ApproximatePass
     SmallVector<CandidatesOp> ops = getCandidates(function);
     llvm::erase_if(ops, [](CandidatesOp op) { return !getBudget(op); });
     if (ops.empty())
-      return success();
+      return unchanged();
     Platform platform{target, hostScalars};
     Validation &validation = getAnalysis<ValidationCache>().get(function);
     if (failed(validation.prepare(platform)))

@@ -175,7 +175,7 @@ struct SelectPass : PricingPass<superopt::impl::SelectPassBase<SelectPass>> {
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     SmallVector<CandidatesOp> ops = getCandidates(function);
     if (ops.empty())
-      return success();
+      return unchanged();
     Platform platform{target, hostScalars};
     Validation &validation = getAnalysis<ValidationCache>().get(function);
     if (failed(validation.prepare(platform)))

@@ -16,14 +16,27 @@ protected:
 
   virtual LogicalResult runOnFunction(FunctionOpInterface function) = 0;
 
+  /// For `runOnFunction` to return if it did nothing. The pass manager then
+  /// skips the verifier, which takes longer than most passes.
+  LogicalResult unchanged() {
+    ++numUnchanged;
+    return success();
+  }
+
 private:
   void runOnOperation() final {
+    unsigned numFunctions = numUnchanged = 0;
     getOperation()->walk<WalkOrder::PreOrder>([&](FunctionOpInterface op) {
+      ++numFunctions;
       if (failed(runOnFunction(op)))
         signalPassFailure();
       return WalkResult::skip();
     });
+    if (numUnchanged == numFunctions)
+      markAllAnalysesPreserved();
   }
+
+  unsigned numUnchanged = 0;
 };
 
 } // namespace mlir::superopt

@@ -163,12 +163,15 @@ struct EqSatExtractPass
   }
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
-    for (rvsdg::LambdaOp unit : rvsdg::getUnits(function))
-      if (auto graph = dyn_cast<eqsat::GraphOp>(unit.getBody().front().front()))
-        if (failed(extract(unit, graph, target, extractor == "exact", stress,
-                           seed)))
-          return failure();
-    return success();
+    bool changed = false;
+    for (rvsdg::LambdaOp unit : rvsdg::getUnits(function)) {
+      auto graph = dyn_cast<eqsat::GraphOp>(unit.getBody().front().front());
+      if (graph && failed(extract(unit, graph, target, extractor == "exact",
+                                  stress, seed)))
+        return failure();
+      changed |= static_cast<bool>(graph);
+    }
+    return changed ? success() : unchanged();
   }
 };
 } // namespace

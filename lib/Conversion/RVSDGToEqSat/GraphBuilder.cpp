@@ -253,9 +253,12 @@ private:
   bool leavesGraph(OpOperand &use) const {
     if (!nodes.contains(use.getOwner()) || entersRegion(use))
       return !keepsItsSource(use);
+    // An island ends in a root.
+    Operation *op = use.get().getDefiningOp();
+    if (islands.contains(op) && !islands.contains(use.getOwner()))
+      return true;
     // Validation stops at ops that it cannot evaluate, and needs all forms to
     // stop at the same value.
-    Operation *op = use.get().getDefiningOp();
     auto isEvaluable = [](Operation *op) {
       return isArithmetic(op) || isa<ViewOp>(op);
     };

@@ -53,6 +53,7 @@ struct ConvertRVSDGToEqSatPass
     // Only the one lambda of a whole function knows what its results are.
     bool mayRelax = !again && maySpendError(function) &&
                     function.getFunctionBody().hasOneBlock();
+    bool changed = false;
     for (rvsdg::LambdaOp unit : rvsdg::getUnits(function)) {
       if ((again && unit.getSettled()) ||
           isa<eqsat::GraphOp>(unit.getBody().front().front()))
@@ -61,8 +62,9 @@ struct ConvertRVSDGToEqSatPass
           mayRelax && unit->getParentOp() == function ? *policy : Policy();
       rvsdg::eraseDeadValues(unit.getBody());
       buildGraph(unit, findIslands(unit, own), own.budget);
+      changed = true;
     }
-    return success();
+    return changed ? success() : unchanged();
   }
 
   Policy defaults;

@@ -54,11 +54,13 @@ public:
   LogicalResult initialize(MLIRContext *context) override;
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
+    bool changed = false;
     WalkResult walk = function.walk<WalkOrder::PreOrder>([&](GraphOp op) {
+      changed = true;
       return failed(saturate(op)) ? WalkResult::interrupt()
                                   : WalkResult::skip();
     });
-    return failure(walk.wasInterrupted());
+    return changed ? failure(walk.wasInterrupted()) : unchanged();
   }
 
 private:

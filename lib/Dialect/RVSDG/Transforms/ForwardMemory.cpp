@@ -56,6 +56,8 @@ namespace {
 /// What is known at one point of a state chain.
 class Knowledge {
 public:
+  explicit Knowledge(bool &changed) : changed(changed) {}
+
   void run(Block &block) {
     for (Operation &op : llvm::make_early_inc_range(block)) {
       if (auto effect = dyn_cast<EffectOp>(op);
@@ -99,6 +101,7 @@ private:
     recordGain(effect, known->isStore ? "ForwardedStore" : "RedundantLoad");
     effect.getOutputs()[0].replaceAllUsesWith(known->value);
     eraseFromChain(effect);
+    changed = true;
   }
 
   /// An op that did not trap once will not trap again.
@@ -114,6 +117,7 @@ private:
     recordGain(effect, "RedundantOp");
     effect.getOutputs().replaceAllUsesWith(known->getOutputs());
     eraseFromChain(effect);
+    changed = true;
   }
 
   template <typename T>
@@ -165,6 +169,7 @@ private:
     }
   }
 
+  bool &changed;
   SmallVector<Access, 0> elements;
   SmallVector<EffectOp, 0> traps;
 };
@@ -172,9 +177,10 @@ private:
 struct ForwardMemoryPass
     : rvsdg::impl::ForwardMemoryPassBase<ForwardMemoryPass> {
   LogicalResult runOnFunction(FunctionOpInterface function) override {
+    bool changed = false;
     for (LambdaOp unit : getUnits(function))
-      Knowledge().run(unit.getBody().front());
-    return success();
+      Knowledge(changed).run(unit.getBody().front());
+    return changed ? success() : unchanged();
   }
 };
 } // namespace

@@ -139,7 +139,7 @@ static void eraseYielded(Region &region, const BitVector &dead) {
 }
 
 /// Removes the outputs and carried values of a live structural op that are not.
-static void pruneValues(Operation *op, const Liveness &liveness) {
+static bool pruneValues(Operation *op, const Liveness &liveness) {
   auto findDead = [&](ValueRange values) {
     BitVector dead;
     for (Value value : values)
@@ -152,7 +152,7 @@ static void pruneValues(Operation *op, const Liveness &liveness) {
   else if (isa<ForOp>(op))
     inits = outputs;
   if (outputs.none() && inits.none())
-    return;
+    return false;
   recordCleanup(op, isa<GammaOp>(op) ? "DeadBranchValue" : "DeadLoopValue");
 
   if (auto theta = dyn_cast<ThetaOp>(op)) {
@@ -179,6 +179,7 @@ static void pruneValues(Operation *op, const Liveness &liveness) {
     from.replaceAllUsesWith(to);
   op->dropAllUses();
   op->erase();
+  return true;
 }
 
 /// Takes an op off the chain once it is known not to trap.
@@ -190,13 +191,14 @@ static void release(EffectOp effect) {
   eraseFromChain(effect);
 }
 
-static void prune(LambdaOp lambda) {
+static bool prune(LambdaOp lambda) {
   Liveness liveness(lambda);
   SmallVector<Operation *> ops, live;
   lambda.getBody().walk([&](Operation *op) {
     if (isInSkeleton(op) && !isa<YieldOp>(op))
       ops.push_back(op);
   });
+  bool changed = false;
   for (Operation *op : ops) {
     if (liveness.isLive(op)) {
       if (isStructural(op) || isa<EffectOp>(op))
@@ -209,20 +211,26 @@ static void prune(LambdaOp lambda) {
     }
     op->dropAllUses();
     op->erase();
+    changed = true;
   }
   for (Operation *op : live) {
-    if (isStructural(op))
-      pruneValues(op, liveness);
-    else if (isValueOp(getPayloadOrSelf(op)))
+    if (isStructural(op)) {
+      changed |= pruneValues(op, liveness);
+    } else if (isValueOp(getPayloadOrSelf(op))) {
       release(cast<EffectOp>(op));
+      changed = true;
+    }
   }
+  return changed;
 }
 
 namespace {
 struct PrunePass : rvsdg::impl::PrunePassBase<PrunePass> {
   LogicalResult runOnFunction(FunctionOpInterface function) override {
-    llvm::for_each(getOutermostLambdas(function), prune);
-    return success();
+    bool changed = false;
+    for (LambdaOp lambda : getOutermostLambdas(function))
+      changed |= prune(lambda);
+    return changed ? success() : unchanged();
   }
 };
 } // namespace

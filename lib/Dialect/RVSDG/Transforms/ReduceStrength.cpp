@@ -30,7 +30,7 @@ static Value getInvariantFactor(Operation &op, ForOp loop) {
 }
 
 /// The sums wrap exactly as the products do, so no flag is needed or kept.
-static void reduceStrength(ForOp loop) {
+static bool reduceStrength(ForOp loop) {
   Block &body = loop.getBody().front();
   OpBuilder outside(loop), inside(body.getTerminator());
   SmallVector<Value> operands(loop->getOperands());
@@ -53,21 +53,23 @@ static void reduceStrength(ForOp loop) {
     op.erase();
   }
   if (types.size() == loop->getNumResults())
-    return;
+    return false;
   Operation *wider = recreate(loop, operands, types);
   loop->replaceAllUsesWith(
       wider->getResults().take_front(loop->getNumResults()));
   loop.erase();
+  return true;
 }
 
 namespace {
 struct ReduceStrengthPass
     : rvsdg::impl::ReduceStrengthPassBase<ReduceStrengthPass> {
   LogicalResult runOnFunction(FunctionOpInterface function) override {
+    bool changed = false;
     for (ForOp loop : collectOps<ForOp>(function))
       if (!loop.getAffine() && isPlain(loop))
-        reduceStrength(loop);
-    return success();
+        changed |= reduceStrength(loop);
+    return changed ? success() : unchanged();
   }
 };
 } // namespace

@@ -42,7 +42,8 @@ static Region *findTakenArm(GammaOp gamma) {
 }
 
 /// Replaces the outputs that do not depend on the arm.
-static void forwardOutputs(GammaOp gamma) {
+static bool forwardOutputs(GammaOp gamma) {
+  bool changed = false;
   for (OpResult output : gamma.getOutputs()) {
     SmallVector<Value> values;
     for (Region &arm : gamma.getArms()) {
@@ -55,7 +56,9 @@ static void forwardOutputs(GammaOp gamma) {
       continue;
     recordCleanup(gamma, "InvariantBranchValue");
     output.replaceAllUsesWith(values[0]);
+    changed = true;
   }
+  return changed;
 }
 
 static bool isWorthSelecting(GammaOp gamma, const Target &target) {
@@ -96,6 +99,7 @@ struct SimplifyBranchesPass
   using PricingPass::PricingPass;
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
+    bool changed = false;
     for (GammaOp gamma : collectOps<GammaOp>(function)) {
       if (!isPlain(gamma))
         continue;
@@ -103,15 +107,17 @@ struct SimplifyBranchesPass
         recordGain(gamma, "FoldedBranch");
         gamma->replaceAllUsesWith(inlineRegion(*arm, gamma, gamma.getState()));
         gamma.erase();
+        changed = true;
         continue;
       }
-      forwardOutputs(gamma);
+      changed |= forwardOutputs(gamma);
       if (isWorthSelecting(gamma, target)) {
         recordCleanup(gamma, "BranchToSelect");
         replaceWithSelects(gamma);
+        changed = true;
       }
     }
-    return success();
+    return changed ? success() : unchanged();
   }
 };
 } // namespace

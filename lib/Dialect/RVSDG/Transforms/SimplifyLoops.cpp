@@ -117,57 +117,64 @@ static SmallVector<Value> findEqualValues(const Loop &loop) {
 }
 
 /// Leaves the replaced values unused, for `rvsdg-prune` to remove.
-static void replace(Operation *loop, Value value, Value equal) {
+static bool replace(Operation *loop, Value value, Value equal) {
   if (value == equal || value.use_empty())
-    return;
+    return false;
   recordCleanup(loop,
                 isDefinedOutside(equal, loop) && equal.getDefiningOp() != loop
                     ? "InvariantLoopValue"
                     : "DuplicateLoopValue");
   value.replaceAllUsesWith(equal);
+  return true;
 }
 
-static void simplify(ForOp op) {
+static bool simplify(ForOp op) {
+  bool changed = false;
   Loop loop(op);
   for (auto [argument, output, equal] : llvm::zip_equal(
            loop.arguments, op.getOutputs(), findEqualValues(loop))) {
-    replace(op, argument, equal);
+    changed |= replace(op, argument, equal);
     replace(
         op, output,
         isDefinedOutside(equal, op)
             ? equal
             : op.getOutputs()[cast<BlockArgument>(equal).getArgNumber() - 2]);
   }
+  return changed;
 }
 
-static void simplify(ThetaOp op) {
+static bool simplify(ThetaOp op) {
+  bool changed = false;
   Loop loop(op);
   for (auto [argument, equal] :
        llvm::zip_equal(loop.arguments, findEqualValues(loop)))
-    replace(op, argument, equal);
+    changed |= replace(op, argument, equal);
 
   ValueRange arguments = loop.body->getArguments().drop_front();
   DenseMap<Value, size_t> firstPassed;
   for (auto [index, passed] : llvm::enumerate(loop.getPassed())) {
     size_t first = firstPassed.try_emplace(passed, index).first->second;
     bool isInvariant = isDefinedOutside(passed, op);
-    replace(op, arguments[index], isInvariant ? passed : arguments[first]);
-    replace(op, op.getOutputs()[index],
-            isInvariant ? passed : op.getOutputs()[first]);
+    changed |=
+        replace(op, arguments[index], isInvariant ? passed : arguments[first]);
+    changed |= replace(op, op.getOutputs()[index],
+                       isInvariant ? passed : op.getOutputs()[first]);
   }
+  return changed;
 }
 
 namespace {
 struct SimplifyLoopsPass
     : rvsdg::impl::SimplifyLoopsPassBase<SimplifyLoopsPass> {
   LogicalResult runOnFunction(FunctionOpInterface function) override {
+    bool changed = false;
     for (Operation *op : collectOps<Operation *>(function)) {
       if (auto loop = dyn_cast<ForOp>(op); loop && !loop.getInits().empty())
-        simplify(loop);
+        changed |= simplify(loop);
       else if (auto theta = dyn_cast<ThetaOp>(op))
-        simplify(theta);
+        changed |= simplify(theta);
     }
-    return success();
+    return changed ? success() : unchanged();
   }
 };
 } // namespace

@@ -63,6 +63,7 @@ struct UnrollPass : rvsdg::impl::UnrollPassBase<UnrollPass> {
   using Base::Base;
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
+    bool changed = false;
     for (ForOp loop : collectOps<ForOp>(function)) {
       std::optional<uint64_t> trips = loop.getTripCount();
       if (!trips || *trips > maxTrips || !isPlain(loop) ||
@@ -70,8 +71,9 @@ struct UnrollPass : rvsdg::impl::UnrollPassBase<UnrollPass> {
         continue;
       recordGain(loop, "Unrolled");
       unroll(loop, *trips);
+      changed = true;
     }
-    return success();
+    return changed ? success() : unchanged();
   }
 };
 } // namespace

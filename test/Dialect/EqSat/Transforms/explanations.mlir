@@ -25,8 +25,8 @@ func.func @unused(%x: i32) -> i32 {
 func.func @indirect(%x: i32, %y: i32) -> i32 {
   %0 = math.ctpop %x : i32
   %1 = math.cttz %x : i32
-  %2 = math.ipowi %0, %y : i32
-  %3 = math.ipowi %1, %y : i32
+  %2 = arith.shrui %y, %0 : i32
+  %3 = arith.shrui %y, %1 : i32
   %4 = arith.subi %2, %3 : i32
   return %4 : i32
 }
