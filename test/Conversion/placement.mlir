@@ -87,3 +87,20 @@ func.func @integer_power(%x: i32, %y: i32, %m: memref<i32>) {
   }
   return
 }
+
+// CHECK-LABEL: @stored_in_one_arm
+// CHECK-NEXT: math.log
+// CHECK-NEXT: scf.if
+// CHECK-NEXT:   math.exp
+// CHECK-NEXT:   math.sin
+// CHECK-NEXT:   memref.store
+func.func @stored_in_one_arm(%x: f32, %m: memref<f32>, %p: i1) -> f32 {
+  %e = math.exp %x : f32
+  %only = math.sin %e : f32
+  %also_returned = math.log %x : f32
+  scf.if %p {
+    memref.store %only, %m[] : memref<f32>
+    memref.store %also_returned, %m[] : memref<f32>
+  }
+  return %also_returned : f32
+}

@@ -73,6 +73,24 @@ static DenseI64ArrayAttr getCounterRange(ForOp loop) {
                                 {first.getSExtValue(), last.getSExtValue()});
 }
 
+/// The innermost arm that holds all of `uses` and that branches alone lead to
+/// from `block`, or else `block`.
+static Block *findOnlyArm(Block *block, ArrayRef<OpOperand *> uses) {
+  Block *inner = uses.front()->getOwner()->getBlock();
+  SmallVector<Block *> path;
+  for (; inner != block; inner = inner->getParentOp()->getBlock())
+    path.push_back(inner);
+  for (Block *arm : llvm::reverse(path)) {
+    if (!isa<GammaOp>(arm->getParentOp()) ||
+        !llvm::all_of(uses, [&](OpOperand *use) {
+          return arm->findAncestorOpInBlock(*use->getOwner());
+        }))
+      break;
+    block = arm;
+  }
+  return block;
+}
+
 namespace {
 class GraphBuilder {
 public:
@@ -280,6 +298,10 @@ private:
                           rounded);
     OpBuilder beside(builder.getContext());
     beside.setInsertionPointAfterValue(value);
+    // A root that only one arm needs is computed there.
+    if (Block *arm = findOnlyArm(value.getParentBlock(), uses);
+        arm != value.getParentBlock() && isData(value.getType()))
+      beside.setInsertionPointToStart(arm);
     auto root = eqsat::UseOp::create(beside, value.getLoc(), numRoots++, value,
                                      /*rtol=*/nullptr, /*atol=*/nullptr);
     if (rounded && budget) {
