@@ -3,6 +3,7 @@
 #include "Pricing.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Target/Elements.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -53,21 +54,10 @@ void Pricing::count(Value form, int change) {
   }
 }
 
-/// The elements of a tensor, with a guess for each dynamic size; else 1.
-static double getNumElements(Type type) {
-  constexpr double dynamicSize = 1024;
-  double count = 1;
-  if (auto tensor = dyn_cast<RankedTensorType>(type))
-    for (int64_t size : tensor.getShape())
-      count *= ShapedType::isDynamic(size) ? dynamicSize
-                                           : std::max<int64_t>(size, 1);
-  return count;
-}
-
 double Pricing::getCost(Value form, bool approximate) const {
   // Work before a broadcast is shared among elements, but is never quite free.
   constexpr double leastShare = 1.0 / 64;
-  double total = 0, elements = getNumElements(form.getType());
+  double total = 0, elements = countElements(form.getType());
   for (Operation *op :
        getCone(form, [&](Operation *op) { return !uses.lookup(op); })) {
     if (isa<rvsdg::ViewOp, arith::ConstantOp>(op))
@@ -80,7 +70,7 @@ double Pricing::getCost(Value form, bool approximate) const {
                                         getElementTypeOrSelf(op->getOperand(0)),
                                         /*approximate=*/true));
     total +=
-        cost * std::clamp(getNumElements(op->getResult(0).getType()) / elements,
+        cost * std::clamp(countElements(op->getResult(0).getType()) / elements,
                           leastShare, 1.0);
   }
   return total;

@@ -3,6 +3,7 @@
 #include "Costs.h"
 
 #include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Target/Elements.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
@@ -10,21 +11,8 @@
 using namespace mlir;
 using namespace mlir::superopt;
 
-/// The guess for a size that is not known before the program runs.
-constexpr double dynamicSize = 1024;
 /// What an op costs by its presence alone, in additions.
 constexpr double sizeCost = 1.0 / 64;
-
-double superopt::countElements(Type type) {
-  if (auto tuple = dyn_cast<TupleType>(type); tuple && tuple.size())
-    type = tuple.getType(0);
-  double count = 1;
-  if (auto tensor = dyn_cast<RankedTensorType>(type))
-    for (int64_t size : tensor.getShape())
-      count *= ShapedType::isDynamic(size) ? dynamicSize
-                                           : std::max<int64_t>(size, 1);
-  return count;
-}
 
 /// A division in the graph has a constant divisor. LLVM turns it into x86's
 /// high product of 16- and 32-bit lanes, but misses that instruction in a form

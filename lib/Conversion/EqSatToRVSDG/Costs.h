@@ -9,9 +9,6 @@
 
 namespace mlir::superopt {
 
-/// How many elements an op with results of `type` computes.
-double countElements(Type type);
-
 /// The cost of running the op `name` once, given the type of its first operand.
 double getOpCost(StringRef name, Type operandType, Type resultType,
                  const Target &target, bool approximate);

@@ -3,6 +3,8 @@
 #include "Proposals.h"
 #include "Costs.h"
 
+#include "superopt/Target/Elements.h"
+
 #include "llvm/ADT/BitVector.h"
 
 #include <random>
