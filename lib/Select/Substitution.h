@@ -17,6 +17,22 @@ namespace mlir::superopt {
 /// rounding or an op that must be kept.
 SmallVector<Operation *> getRelaxableOps(Value form);
 
+/// Another way to compute the result of an op. It promises nothing: each use
+/// has to be validated.
+struct Substitution {
+  /// What `implementation` is applied to: the op's operands, or values that
+  /// they are made of. Its name and these identify what it builds.
+  SmallVector<Value, 2> inputs;
+  Implementation implementation;
+  /// The name of the user's rule that this is, if it is one. Its refusal gets a
+  /// remark, and a form with it rests on that rule.
+  StringAttr rule;
+};
+
+/// Appends the substitutions that it has for a relaxable op.
+using SubstitutionSource =
+    std::function<void(Operation *op, std::vector<Substitution> &found)>;
+
 /// The implementation that replaces each of some ops.
 using Substitutions = llvm::SmallDenseMap<Operation *, const Implementation *>;
 

@@ -112,6 +112,11 @@ constexpr Row rows[] = {
     {"ex2.approx.f32 lg2.approx.f32 rsqrt.approx.f32 sqrt.approx.f32",
                                           {5, 5},          {5, 5}},
     {"div.full.f32",                      {8, 8},          {8, 8}},
+    {"cos.approx.ftz.f32 sin.approx.ftz.f32 rcp.approx.ftz.f64 "
+     "rsqrt.approx.ftz.f64",              {3, 3},          {3, 3}},
+    {"vrcpps vrsqrtps",                   {2, 2},          {2, 2}},
+    {"vrcp14pd vrcp14ps vrsqrt14pd vrsqrt14ps",
+                                          {3, 6},          {3, 6}},
 };
 // clang-format on
 

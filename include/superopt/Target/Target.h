@@ -23,6 +23,9 @@ struct Instruction {
   double relative, absolute;
   /// Whether subnormal operands and results become zero.
   bool flushesSubnormals;
+  /// The greatest magnitude of an operand for which the error is documented, or
+  /// 0 if it is for all.
+  double reach = 0;
 };
 
 /// The instruction of any target that has this name, or null.
