@@ -20,8 +20,8 @@ typedef struct SuperoptProgram SuperoptProgram;
 
 /// Compiles `source`. `options` is null or a list that ends in a null, of
 /// "key=value" with the keys target (default cpu), entry (default main), fp,
-/// rtol, atol, evidence, rules, builtin-rules, costs, extractor, optimize and
-/// sketch.
+/// rtol, atol, evidence, rules, builtin-rules, costs, extractor, optimize,
+/// sketch and schedule-rules.
 SuperoptProgram *superoptCompile(const char *source,
                                  const char *const *options);
 

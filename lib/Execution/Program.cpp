@@ -44,6 +44,7 @@ llvm::Error CompileOptions::set(StringRef key, StringRef value) {
                           .Case("costs", &costs)
                           .Case("extractor", &extractor)
                           .Case("sketch", &sketch)
+                          .Case("schedule-rules", &scheduleRules)
                           .Default(nullptr);
   if (!text)
     return createStringError("unknown option '" + key + "'");
@@ -65,6 +66,7 @@ static void copyOptions(const CompileOptions &from, BackendOptions &to) {
   to.costs = from.costs;
   to.extractor = from.extractor;
   to.sketch = from.sketch;
+  to.scheduleRules = from.scheduleRules;
 }
 
 static Accuracy readAccuracy(Operation *function) {

@@ -11,9 +11,9 @@
 using namespace mlir;
 using namespace mlir::superopt;
 
-/// Everything up to the code of the kernels, which both machines share.
-static void addSchedulePasses(OpPassManager &pm, const BackendOptions &options,
-                              const std::string &target, bool isGpu) {
+/// Everything up to kernels without schedules.
+static void addKernelPasses(OpPassManager &pm, const BackendOptions &options,
+                            const std::string &target, bool isGpu) {
   pm.addPass(createSuperoptKeepEntry({options.entry}));
   pm.addPass(createSuperoptCheckTarget({target, isGpu}));
   pm.addPass(createSymbolDCEPass());
@@ -36,10 +36,16 @@ static void addSchedulePasses(OpPassManager &pm, const BackendOptions &options,
   if (isGpu)
     pm.addNestedPass<func::FuncOp>(createSuperoptSinkConstants());
   pm.addNestedPass<func::FuncOp>(createSuperoptFormKernels({target}));
+}
+
+/// Everything up to the code of the kernels, which both machines share.
+static void addSchedulePasses(OpPassManager &pm, const BackendOptions &options,
+                              const std::string &target, bool isGpu) {
+  addKernelPasses(pm, options, target, isGpu);
   pm.addPass(createSuperoptPlanWorkspace({target}));
   pm.addPass(createSuperoptFreeBuffers());
-  pm.addNestedPass<func::FuncOp>(
-      createSuperoptChooseSchedules({target, options.sketch}));
+  pm.addPass(createSuperoptChooseSchedules(
+      {target, options.sketch, options.scheduleRules}));
   pm.addPass(createSuperoptApplySchedules({target}));
   pm.addPass(createSymbolDCEPass());
 }
@@ -74,7 +80,28 @@ void superopt::buildNVVMPipeline(OpPassManager &pm,
   addHostPasses(pm, "cpu");
 }
 
+namespace {
+struct ListOptions : BackendOptions {
+  Option<unsigned> samples{
+      *this, "samples",
+      llvm::cl::desc("How many random schedules to print for each sketch")};
+  Option<unsigned> seed{*this, "seed",
+                        llvm::cl::desc("The seed of the samples")};
+};
+} // namespace
+
+static void buildListPipeline(OpPassManager &pm, const ListOptions &options) {
+  std::string target = getTarget(options, "cpu");
+  bool isGpu = target == "cuda" || target.starts_with("sm_");
+  addKernelPasses(pm, options, target, isGpu);
+  pm.addPass(createSuperoptPrintSchedules(
+      {target, options.scheduleRules, options.samples, options.seed}));
+}
+
 void superopt::registerBackendPipelines() {
+  PassPipelineRegistration<ListOptions>(
+      "superopt-list-schedules", "Form kernels, and print their design spaces",
+      buildListPipeline);
   PassPipelineRegistration<BackendOptions>(
       "superopt-to-llvm", "Optimize, and compile for a CPU", buildLLVMPipeline);
   PassPipelineRegistration<BackendOptions>(

@@ -12,18 +12,11 @@ namespace mlir::superopt {
 using namespace mlir;
 using namespace mlir::superopt;
 
-static LogicalResult apply(KernelOp kernel, const Target &target,
-                           SymbolTable &symbols) {
-  const Sketch *sketch = findSketch(kernel, target);
-  if (!sketch)
-    return failure();
-  ScheduleAttr schedule = kernel.getScheduleAttr();
-  for (const Decision &decision : sketch->getDecisions())
-    if (!schedule || !schedule.getDecision(decision.name))
-      return emitError(kernel.getLoc())
-             << "the schedule lacks decision '" << decision.name
-             << "'; superopt-choose-schedules completes it";
-  sketch->emit(kernel, symbols);
+static LogicalResult apply(KernelOp kernel, ScheduleAttr schedule,
+                           const DesignSpace &space, SymbolTable &symbols) {
+  if (llvm::Error error = space.check(schedule))
+    return emitError(kernel.getLoc(), toString(std::move(error)));
+  space.find(schedule.getSketch())->sketch->emit(schedule, symbols);
   kernel.erase();
   return success();
 }
@@ -39,12 +32,26 @@ struct ApplySchedules
         Target::get(targetName, [&] { return emitError(module.getLoc()); });
     if (failed(target))
       return signalPassFailure();
-    SmallVector<KernelOp> kernels;
-    module.walk([&](KernelOp kernel) { kernels.push_back(kernel); });
     SymbolTable symbols(module);
-    for (KernelOp kernel : kernels)
-      if (failed(apply(kernel, *target, symbols)))
-        return signalPassFailure();
+    // The kernels of later rounds are those that sketches made.
+    for (bool isFirstRound = true;; isFirstRound = false) {
+      SmallVector<KernelOp> kernels;
+      module.walk([&](KernelOp kernel) { kernels.push_back(kernel); });
+      if (kernels.empty())
+        break;
+      for (KernelOp kernel : kernels) {
+        DesignSpace space(kernel, *target);
+        ScheduleAttr schedule = kernel.getScheduleAttr();
+        if (!isFirstRound || !schedule) {
+          if (llvm::Error error = space.complete(schedule).moveInto(schedule)) {
+            emitError(kernel.getLoc(), toString(std::move(error)));
+            return signalPassFailure();
+          }
+        }
+        if (failed(apply(kernel, schedule, space, symbols)))
+          return signalPassFailure();
+      }
+    }
     for (auto function : module.getOps<func::FuncOp>())
       eraseDeadOps(function);
   }

@@ -6,6 +6,7 @@ superopt_add_library(SuperoptSchedule
   CheckTarget.cpp
   ChooseSchedules.cpp
   CreateEntries.cpp
+  DesignSpace.cpp
   FormKernels.cpp
   FreeBuffers.cpp
   Fuse.cpp
@@ -18,6 +19,7 @@ superopt_add_library(SuperoptSchedule
   Maps.cpp
   MapTile.cpp
   PlanWorkspace.cpp
+  PrintSchedules.cpp
   SinkConstants.cpp
   Sizes.cpp
   Sketches.cpp)

@@ -37,9 +37,8 @@ static bool isThreadSafe(linalg::GenericOp op) {
 namespace {
 class Emitter {
 public:
-  explicit Emitter(KernelOp kernel)
+  Emitter(KernelOp kernel, ScheduleAttr schedule)
       : builder(kernel.getLoc(), kernel), op(getMap(kernel)) {
-    ScheduleAttr schedule = kernel.getScheduleAttr();
     bool isScalar = !isVectorizable(op);
     width = isScalar ? 1 : schedule.getDecision("width");
     unroll = isScalar ? 1 : schedule.getDecision("unroll");
@@ -111,18 +110,31 @@ private:
 };
 
 class CPUMapSketch : public Sketch {
-  StringRef getName() const override { return "map"; }
+public:
+  using Sketch::Sketch;
 
-  ArrayRef<Decision> getDecisions() const override {
-    static constexpr Decision decisions[] = {
-        {"width", 64, true}, {"unroll", 8, true}, {"grain", maxGrain, false}};
-    return decisions;
+private:
+  std::string getName() const override { return "map"; }
+
+  SmallVector<ScheduleStep> getSteps() const override {
+    Decision grain{"grain", {maxGrain}, maxGrain};
+    llvm::append_range(grain.candidates,
+                       Decision::powersOfTwo("", 1 << 10, 1 << 18).candidates);
+    return {{ScheduleRule::Parallelize,
+             "split the points among threads",
+             {grain},
+             /*isOptional=*/true},
+            {ScheduleRule::Vectorize,
+             "take the points of a row in vectors",
+             {Decision::powersOfTwo("width", 1, 64)},
+             /*isOptional=*/true},
+            {ScheduleRule::Unroll,
+             "take several vectors in a trip",
+             {Decision::powersOfTwo("unroll", 1, 8)},
+             /*isOptional=*/true}};
   }
 
-  bool matches(KernelOp kernel) const override { return bool(getMap(kernel)); }
-
-  SmallVector<int64_t> choose(KernelOp kernel,
-                              const Target &target) const override {
+  void choose(Choice &choice) const override {
     linalg::GenericOp op = getMap(kernel);
     double cost = getBodyCost(op, target) + accessCost * op->getNumOperands();
     int64_t width = 1, unroll = 1;
@@ -143,16 +155,23 @@ class CPUMapSketch : public Sketch {
         unroll = target.getVectorBits() < 512 && cost <= maxShortCost ? 8 : 4;
     }
     int64_t vectors = llvm::PowerOf2Ceil(minThreadCost / cost + 1);
-    return {width, unroll, std::max(vectors, unroll) * width};
+    width = choice.make("width", width);
+    unroll = choice.make("unroll", unroll);
+    choice.make("grain", std::max(vectors, unroll) * width);
   }
 
-  void emit(KernelOp kernel, SymbolTable &) const override {
-    Emitter(kernel).emit();
+  double estimate(ScheduleAttr) const override {
+    return estimateMap(getMap(kernel), target);
+  }
+
+  void emit(ScheduleAttr schedule, SymbolTable &) const override {
+    Emitter(kernel, schedule).emit();
   }
 };
 } // namespace
 
-const Sketch &superopt::getCPUMapSketch() {
-  static const CPUMapSketch sketch;
-  return sketch;
+void superopt::addCPUMapSketches(KernelOp kernel, const Target &target,
+                                 SketchList &list) {
+  if (getMap(kernel))
+    list.push_back(std::make_unique<CPUMapSketch>(kernel, target));
 }

@@ -214,18 +214,27 @@ static void emitLaunch(ImplicitLocOpBuilder &builder, const MapNest &nest,
 
 namespace {
 class GPUMapSketch : public Sketch {
-  StringRef getName() const override { return "map"; }
+public:
+  using Sketch::Sketch;
 
-  ArrayRef<Decision> getDecisions() const override {
-    static constexpr Decision decisions[] = {
-        {"threads", 1024, false}, {"width", 16, true}, {"unroll", 16, false}};
-    return decisions;
+private:
+  std::string getName() const override { return "map"; }
+
+  SmallVector<ScheduleStep> getSteps() const override {
+    return {{std::nullopt,
+             "give the points to threads in row-major order",
+             {{"threads", {64, 128, 256, 512, 1024}, /*anyUpTo=*/1024}}},
+            {ScheduleRule::Vectorize,
+             "take several points in an access",
+             {Decision::powersOfTwo("width", 1, 16)},
+             /*isOptional=*/true},
+            {ScheduleRule::Unroll,
+             "give a thread several accesses",
+             {{"unroll", {1, 2, 4, 8}, /*anyUpTo=*/16}},
+             /*isOptional=*/true}};
   }
 
-  bool matches(KernelOp kernel) const override { return bool(getMap(kernel)); }
-
-  SmallVector<int64_t> choose(KernelOp kernel,
-                              const Target &target) const override {
+  void choose(Choice &choice) const override {
     linalg::GenericOp op = getMap(kernel);
     unsigned bytes = 1;
     for (OpOperand &operand : op->getOpOperands())
@@ -243,11 +252,20 @@ class GPUMapSketch : public Sketch {
       while (width > 1 && count < multiprocessors * threads * width)
         width /= 2;
     }
-    return {threads, width, /*unroll=*/1};
+    choice.make("threads", threads);
+    choice.make("width", width);
+    choice.make("unroll", 1);
   }
 
-  void emit(KernelOp kernel, SymbolTable &symbols) const override {
-    ScheduleAttr schedule = kernel.getScheduleAttr();
+  Resources getResources(ScheduleAttr schedule) const override {
+    return {.threads = schedule.getDecision("threads")};
+  }
+
+  double estimate(ScheduleAttr) const override {
+    return estimateMap(getMap(kernel), target);
+  }
+
+  void emit(ScheduleAttr schedule, SymbolTable &symbols) const override {
     Geometry geometry{unsigned(schedule.getDecision("threads")),
                       unsigned(schedule.getDecision("width")),
                       unsigned(schedule.getDecision("unroll"))};
@@ -276,7 +294,8 @@ class GPUMapSketch : public Sketch {
 };
 } // namespace
 
-const Sketch &superopt::getGPUMapSketch() {
-  static const GPUMapSketch sketch;
-  return sketch;
+void superopt::addGPUMapSketches(KernelOp kernel, const Target &target,
+                                 SketchList &list) {
+  if (getMap(kernel))
+    list.push_back(std::make_unique<GPUMapSketch>(kernel, target));
 }

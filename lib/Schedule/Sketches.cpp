@@ -1,4 +1,4 @@
-//===- Sketches.cpp - The emitters and their decisions --------------------===//
+//===- Sketches.cpp - The ways to compile a kernel ------------------------===//
 
 #include "Sketches.h"
 #include "Maps.h"
@@ -13,46 +13,29 @@ linalg::GenericOp superopt::getMap(KernelOp kernel) {
   return op;
 }
 
-static LogicalResult checkDecisions(Location loc, const Sketch &sketch,
-                                    ScheduleAttr schedule) {
-  ArrayRef<Decision> known = sketch.getDecisions();
-  for (NamedAttribute made : schedule.getDecisions()) {
-    StringRef name = made.getName();
-    const Decision *decision = llvm::find_if(
-        known, [&](const Decision &other) { return other.name == name; });
-    if (decision == known.end()) {
-      InFlightDiagnostic error = emitError(loc);
-      error << "sketch '" << sketch.getName() << "' has no decision '" << name
-            << "' on this target; it has ";
-      llvm::interleaveComma(
-          known, error, [&](const Decision &other) { error << other.name; });
-      return error;
-    }
-    int64_t value = schedule.getDecision(name);
-    if (value > decision->max ||
-        (decision->isPowerOfTwo && !llvm::isPowerOf2_64(value)))
-      return emitError(loc)
-             << "decision '" << name << "' must be "
-             << (decision->isPowerOfTwo ? "a power of two of " : "")
-             << "at most " << decision->max << ", not " << value;
-  }
-  return success();
+double superopt::estimateMap(linalg::GenericOp op, const Target &target) {
+  auto count = [](Value memref) {
+    double elements = 1;
+    for (int64_t size : cast<MemRefType>(memref.getType()).getShape())
+      elements *= double(ShapedType::isStatic(size) ? size : typicalSize);
+    return elements;
+  };
+  double bytes = 0;
+  for (Value operand : op->getOperands())
+    if (auto type = dyn_cast<MemRefType>(operand.getType()))
+      bytes += count(operand) * getStorageBytes(type.getElementType());
+  double work = count(op.getOutputs()[0]) * getBodyCost(op, target);
+  Throughput rates = Throughput::get(target);
+  return rates.launchTime +
+         std::max(bytes / rates.bytes, work / rates.operations);
 }
 
-const Sketch *superopt::findSketch(KernelOp kernel, const Target &target) {
-  ScheduleAttr schedule = kernel.getScheduleAttr();
-  for (const Sketch *sketch :
-       {target.isGpu() ? &getGPUMapSketch() : &getCPUMapSketch()}) {
-    if ((schedule && schedule.getSketch() != sketch->getName()) ||
-        !sketch->matches(kernel))
-      continue;
-    if (schedule && failed(checkDecisions(kernel.getLoc(), *sketch, schedule)))
-      return nullptr;
-    return sketch;
+SketchList superopt::getSketches(KernelOp kernel, const Target &target) {
+  SketchList list;
+  if (target.isGpu()) {
+    addGPUMapSketches(kernel, target, list);
+  } else {
+    addCPUMapSketches(kernel, target, list);
   }
-  InFlightDiagnostic error = emitError(kernel.getLoc(), "no sketch ");
-  if (schedule)
-    error << "named '" << schedule.getSketch().getValue() << "' ";
-  error << "fits this kernel";
-  return nullptr;
+  return list;
 }

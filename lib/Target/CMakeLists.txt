@@ -3,4 +3,5 @@ superopt_add_library(SuperoptTarget
   Costs.cpp
   Instructions.cpp
   Libdevice.cpp
+  Limits.cpp
   Target.cpp)

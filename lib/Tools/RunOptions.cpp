@@ -35,6 +35,7 @@ constexpr Option knownOptions[] = {
     {"extractor", "=KIND", "greedy (default) or exact"},
     {"optimize", "[=BOOL]", "Run the optimizer (default: true)"},
     {"sketch", "=NAME", "The kernels' sketch, with any decisions to force"},
+    {"schedule-rules", "=LIST", "The rules of sketches (default: all)"},
     {"threads", "=N", "CPU threads (default: one for each processor)"},
     {"check", "", "Compare with the source in higher precision",
      &RunOptions::check},

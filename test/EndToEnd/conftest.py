@@ -7,6 +7,7 @@ self-contained build: point SUPEROPT_BIN at its `bin` folder.
 import ctypes
 import functools
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -71,6 +72,30 @@ def run(tool, tmp_path):
         assert process.returncode == 0, process.stdout + process.stderr
         results = [np.load(path) for path in paths]
         return results[0] if outputs == 1 else results
+
+    return call
+
+
+@pytest.fixture
+def schedules(tool, target, tmp_path):
+    """schedules(program, *options) lists values for `sketch=`.
+
+    They are each sketch's heuristic schedule and `samples` random ones. `kernel`
+    is the position of a kernel in a program that has several.
+    """
+
+    def call(program, *options, samples=1, seed=0, kernel=0):
+        if isinstance(program, str):
+            (tmp_path / "listed.mlir").write_text(program)
+            program = tmp_path / "listed.mlir"
+        words = [f"target={target}", f"samples={samples}", f"seed={seed}", *options]
+        flag = f"--superopt-list-schedules={' '.join(words)}"
+        process = tool("superopt-opt", program, flag)
+        assert process.returncode == 0, process.stderr
+        listing = process.stdout.split("// kernel ")[1 + kernel]
+        found = re.findall(r"// +(?:heuristic|sample): (?!none,)(\S+)", listing)
+        assert found, listing
+        return list(dict.fromkeys(found))
 
     return call
 

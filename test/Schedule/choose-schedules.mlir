@@ -15,13 +15,16 @@
 // RUN: %{fail} --superopt-choose-schedules="sketch=tile" 2>&1 | FileCheck %s --check-prefix=NAME
 // RUN: %{fail} --superopt-choose-schedules="sketch=map{threads=64}" 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // RUN: %{fail} --superopt-choose-schedules="sketch=map{width=3}" 2>&1 | FileCheck %s --check-prefix=RANGE
-// RUN: %{fail} --superopt-apply-schedules 2>&1 | FileCheck %s --check-prefix=LACKS
+// RUN: %{fail} --superopt-choose-schedules="schedule-rules=tile,fold" 2>&1 | FileCheck %s --check-prefix=RULE
+// RUN: sed 's/kernel {/kernel schedule<map> {/' %s | not superopt-opt --superopt-generalize --superopt-apply-schedules 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=LACKS
 
 // SYNTAX: error: sketch must be NAME or NAME{DECISION=N,...}
-// NAME: error: no sketch named 'tile' fits this kernel
-// UNKNOWN: error: sketch 'map' has no decision 'threads' on this target; it has width, unroll, grain
-// RANGE: error: decision 'width' must be a power of two of at most 64, not 3
-// LACKS: error: the schedule lacks decision 'width'
+// NAME: error: no sketch named 'tile' fits a kernel; these do: map
+// UNKNOWN: error: sketch 'map' has no decision 'threads' here; it has grain, width, unroll
+// RANGE: error: decision 'width' must be one of 1, 2, 4, 8, 16, 32, 64, not 3
+// RULE: error: there is no schedule rule 'fold'; the rules are inline, cross-thread,
+// LACKS: error: the schedule lacks decision 'grain'
 
 func.func @f(%large: memref<?xbf16>, %small: memref<7680xf32>) {
   // GPU: superopt.kernel schedule<map, threads = 256, unroll = 1, width = 8>

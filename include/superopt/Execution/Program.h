@@ -20,7 +20,7 @@ class Jit;
 struct CompileOptions {
   std::string target = "cpu", entry = "main", evidence = "sampled";
   std::string extractor = "greedy";
-  std::string fp, rtol, atol, rules, costs, sketch;
+  std::string fp, rtol, atol, rules, costs, sketch, scheduleRules;
   bool builtinRules = true, optimize = true;
 
   /// Sets the option that has the public name `key`.

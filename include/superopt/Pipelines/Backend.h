@@ -26,6 +26,9 @@ struct BackendOptions : OptimizerOptions {
       *this, "sketch",
       llvm::cl::desc("A sketch and any of its decisions to force, such as "
                      "map{threads=256,width=4}")};
+  Option<std::string> scheduleRules{
+      *this, "schedule-rules",
+      llvm::cl::desc("The rules that sketches may use (default: all)")};
 };
 
 /// `--superopt-to-llvm`: from upstream dialects to a module in the LLVM dialect

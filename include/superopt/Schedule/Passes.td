@@ -8,6 +8,9 @@ include "mlir/Pass/PassBase.td"
 class TargetOption : Option<"targetName", "target", "std::string", "\"cpu\"",
                             "The machine that runs the kernels">;
 
+class RulesOption : Option<"scheduleRules", "schedule-rules", "std::string", "",
+                           "The rules that sketches may use (default: all)">;
+
 defvar hostDialects = [
   "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
   "::mlir::linalg::LinalgDialect", "::mlir::memref::MemRefDialect",
@@ -169,7 +172,7 @@ def SuperoptFreeBuffers : Pass<"superopt-free-buffers", "::mlir::ModuleOp"> {
 }
 
 def SuperoptChooseSchedules
-    : Pass<"superopt-choose-schedules", "::mlir::func::FuncOp"> {
+    : Pass<"superopt-choose-schedules", "::mlir::ModuleOp"> {
   let summary = "Completes the schedule of each kernel";
   let description = [{
     A decision that a kernel already has is kept. The rest come from `sketch`,
@@ -184,7 +187,24 @@ def SuperoptChooseSchedules
   let options = [
     TargetOption<>,
     Option<"sketch", "sketch", "std::string", "",
-           "A sketch and decisions to force, such as map{threads=256,width=4}">
+           "A sketch and decisions to force, such as map{threads=256,width=4}">,
+    RulesOption<>
+  ];
+}
+
+def SuperoptPrintSchedules
+    : Pass<"superopt-print-schedules", "::mlir::ModuleOp"> {
+  let summary = "Prints the design space of each kernel";
+  let description = [{
+    The sketches, their steps, the candidates for each decision and what the
+    heuristic picks go to the standard output, as comments.
+  }];
+  let options = [
+    TargetOption<>,
+    RulesOption<>,
+    Option<"samples", "samples", "unsigned", "0",
+           "How many random schedules to print for each sketch">,
+    Option<"seed", "seed", "unsigned", "0", "The seed of the samples">
   ];
 }
 
