@@ -45,7 +45,7 @@ struct Option {
 /// Searches for the cheapest valid variant of one result's forms.
 class Approximator {
 public:
-  Approximator(Validator &validator, const Platform &platform,
+  Approximator(ResultValidator &validator, const Platform &platform,
                const Pricing &pricing, VariantBuilder &builder)
       : validator(validator), platform(platform), pricing(pricing),
         builder(builder) {}
@@ -197,7 +197,7 @@ private:
     }
   }
 
-  Validator &validator;
+  ResultValidator &validator;
   const Platform &platform;
   const Pricing &pricing;
   VariantBuilder &builder;
@@ -221,7 +221,7 @@ struct ApproximatePass
     Pricing pricing(function, platform);
     VariantBuilder builder;
     for (CandidatesOp op : ops) {
-      llvm::Expected<Validator &> validator = validation.get(op);
+      llvm::Expected<ResultValidator &> validator = validation.get(op);
       if (!validator) {
         // Selection reports it.
         llvm::consumeError(validator.takeError());

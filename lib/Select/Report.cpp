@@ -20,7 +20,7 @@ static std::string print(double number, int digits = 3) {
   return text;
 }
 
-static std::string describeError(const Validator &validator,
+static std::string describeError(const ResultValidator &validator,
                                  const Observation &observation) {
   return "error " + print(observation.error) + " of " +
          print(observation.allowance) + " allowed at input " +
@@ -41,7 +41,8 @@ void Report::refused(CandidatesOp op, double cost, const Twine &reason) {
          "refused a form of cost " + print(cost) + ": " + reason);
 }
 
-void Report::refused(CandidatesOp op, double cost, const Validator &validator,
+void Report::refused(CandidatesOp op, double cost,
+                     const ResultValidator &validator,
                      const Observation &failure) {
   std::string reason = "it gives " + print(failure.value, 9) + " for " +
                        print(failure.expected, 9);
@@ -55,7 +56,8 @@ void Report::refused(CandidatesOp op, double cost, const Validator &validator,
 }
 
 void Report::chosen(CandidatesOp op, double strictCost, double cost,
-                    const Validator &validator, const Observation &worst) {
+                    const ResultValidator &validator,
+                    const Observation &worst) {
   if (!worstOfAll || worst.getShare() > worstOfAll->getShare())
     worstOfAll = worst;
   std::string grounds;
@@ -70,14 +72,14 @@ void Report::chosen(CandidatesOp op, double strictCost, double cost,
              (grounds.empty() ? evidence : StringRef(grounds)));
 }
 
-void Report::missedBudget(CandidatesOp op, const Validator &validator,
+void Report::missedBudget(CandidatesOp op, const ResultValidator &validator,
                           const Observation &shortfall) {
   emitWarning(op.getLoc())
       << "the accuracy budget cannot be met, even by the source: "
       << describeError(validator, shortfall);
 }
 
-void Report::mayMissBudget(CandidatesOp op, const Validator &validator,
+void Report::mayMissBudget(CandidatesOp op, const ResultValidator &validator,
                            const Observation &shortfall) {
   emitWarning(op.getLoc()) << "the accuracy budget is tighter than the math "
                               "functions' bounds, and may be missed at input "

@@ -4,7 +4,7 @@
 #define SUPEROPT_LIB_SELECT_REPORT_H
 
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
-#include "superopt/Numerics/Validator.h"
+#include "superopt/Numerics/ResultValidator.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -21,14 +21,15 @@ public:
   void keptStrict(CandidatesOp op, const Twine &reason);
   void refused(CandidatesOp op, double cost, const Twine &reason);
   void refused(CandidatesOp op, double cost,
-               const numerics::Validator &validator,
+               const numerics::ResultValidator &validator,
                const numerics::Observation &failure);
   void chosen(CandidatesOp op, double strictCost, double cost,
-              const numerics::Validator &validator,
+              const numerics::ResultValidator &validator,
               const numerics::Observation &worst);
-  void missedBudget(CandidatesOp op, const numerics::Validator &validator,
+  void missedBudget(CandidatesOp op, const numerics::ResultValidator &validator,
                     const numerics::Observation &shortfall);
-  void mayMissBudget(CandidatesOp op, const numerics::Validator &validator,
+  void mayMissBudget(CandidatesOp op,
+                     const numerics::ResultValidator &validator,
                      const numerics::Observation &shortfall);
 
   /// Sets `superopt.accuracy` if any form was chosen.

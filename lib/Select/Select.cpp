@@ -25,7 +25,7 @@ namespace {
 struct Result {
   CandidatesOp op;
   /// Null if the result cannot be validated.
-  Validator *validator = nullptr;
+  ResultValidator *validator = nullptr;
   /// The relaxed forms that were validated; null findings if they failed.
   DenseMap<Value, std::optional<Findings>> tried;
 };
@@ -43,7 +43,7 @@ public:
           return form == op.getStrict();
         }))
       return;
-    llvm::Expected<Validator &> validator = validation.get(op);
+    llvm::Expected<ResultValidator &> validator = validation.get(op);
     if (!validator)
       return report.keptStrict(op, llvm::toString(validator.takeError()));
     result.validator = &*validator;

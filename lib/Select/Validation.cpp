@@ -127,7 +127,7 @@ LogicalResult Validation::prepare(const Platform &wanted) {
   return success();
 }
 
-llvm::Expected<Validator &> Validation::get(CandidatesOp op) {
+llvm::Expected<ResultValidator &> Validation::get(CandidatesOp op) {
   if (auto found = validators.find(op); found != validators.end())
     return *found->second;
   if (validators.size() == maxResults)

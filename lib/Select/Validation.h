@@ -28,7 +28,7 @@ public:
   LogicalResult prepare(const numerics::Platform &platform);
 
   /// Fails with the reason why the result of `op` cannot be validated.
-  llvm::Expected<numerics::Validator &> get(CandidatesOp op);
+  llvm::Expected<numerics::ResultValidator &> get(CandidatesOp op);
 
 private:
   std::optional<InputRange> getLeafRange(Value leaf) const;
@@ -36,7 +36,7 @@ private:
   FunctionOpInterface function;
   numerics::Platform platform;
   SmallVector<std::optional<InputRange>> ranges;
-  DenseMap<Operation *, std::unique_ptr<numerics::Validator>> validators;
+  DenseMap<Operation *, std::unique_ptr<numerics::ResultValidator>> validators;
 };
 
 /// An analysis, so that `superopt-select` inherits the references and findings

@@ -1,0 +1,51 @@
+//===- ResultValidator.h - What selection asks of a validator -------------===//
+
+#ifndef SUPEROPT_NUMERICS_RESULTVALIDATOR_H
+#define SUPEROPT_NUMERICS_RESULTVALIDATOR_H
+
+#include "superopt/Numerics/Judge.h"
+
+#include "llvm/Support/Error.h"
+
+namespace mlir::superopt::numerics {
+
+/// Validates forms against one source. The findings depend only on the source,
+/// the form and the effort, and the reference is computed once for all forms.
+class ResultValidator {
+public:
+  enum class Effort {
+    /// The inputs that all forms share: enough to compare forms.
+    Screen,
+    /// Also a search for the form's own worst inputs: `sampled` evidence.
+    Search,
+    /// Every input: `exhaustive` evidence. Needs `canEnumerate()`.
+    Exhaust,
+  };
+
+  using RangeFn = function_ref<std::optional<InputRange>(Value leaf)>;
+
+  virtual ~ResultValidator() = default;
+
+  /// Whether it applies the rules for summed results, or else for elements.
+  virtual bool isSummed() const { return false; }
+
+  /// Fails with the reason if `form` cannot be evaluated.
+  virtual llvm::Expected<Findings> validate(Value form, Effort effort) = 0;
+
+  /// Whether there are few enough inputs to try them all.
+  virtual bool canEnumerate() const { return false; }
+
+  /// An input where the source, with correctly rounded ops, misses the budget.
+  virtual std::optional<Observation> findSourceShortfall() = 0;
+
+  /// An input where `strict` may miss the budget by the error of its functions,
+  /// although the source meets it.
+  virtual std::optional<Observation> findStrictShortfall(Value strict) = 0;
+
+  /// Names the input of an observation, such as "-4.5" or "(1, 2.5)".
+  virtual std::string describe(ArrayRef<Cell> input) const = 0;
+};
+
+} // namespace mlir::superopt::numerics
+
+#endif // SUPEROPT_NUMERICS_RESULTVALIDATOR_H
