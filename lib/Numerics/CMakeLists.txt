@@ -2,11 +2,14 @@ superopt_add_library(SuperoptNumerics
   Boundaries.cpp
   Evaluator.cpp
   ExactOps.cpp
+  FloatRange.cpp
   Judge.cpp
   Policy.cpp
   Program.cpp
+  RangeFunctions.cpp
   Real.cpp
   Reference.cpp
   Sampler.cpp
   Tape.cpp
-  Validator.cpp)
+  Validator.cpp
+  ValueRanges.cpp)

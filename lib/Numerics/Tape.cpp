@@ -40,7 +40,7 @@ OperandRange numerics::getElementOperands(Operation *op) {
                                 : op->getOperands();
 }
 
-static std::optional<Opcode> lookupOpcode(StringRef opName) {
+std::optional<Opcode> numerics::lookupOpcode(StringRef opName) {
   return llvm::StringSwitch<std::optional<Opcode>>(opName)
 #define OPCODE(name, op, kind) .Case(op, Opcode::name)
 #include "superopt/Numerics/Opcodes.def"

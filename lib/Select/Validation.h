@@ -31,11 +31,8 @@ public:
   llvm::Expected<numerics::ResultValidator &> get(CandidatesOp op);
 
 private:
-  std::optional<InputRange> getLeafRange(Value leaf) const;
-
   FunctionOpInterface function;
   numerics::Platform platform;
-  SmallVector<std::optional<InputRange>> ranges;
   DenseMap<Operation *, std::unique_ptr<numerics::ResultValidator>> validators;
 };
 

@@ -34,6 +34,7 @@ OperandRange getElementOperands(Operation *op);
 
 /// The opcode of `op`, if it is one that can be evaluated.
 std::optional<Opcode> getOpcode(Operation *op);
+std::optional<Opcode> lookupOpcode(StringRef opName);
 
 /// One element of a leaf.
 struct Variable {
