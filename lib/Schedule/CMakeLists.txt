@@ -5,6 +5,7 @@ superopt_add_library(SuperoptSchedule
   CheckSizes.cpp
   CheckTarget.cpp
   ChooseSchedules.cpp
+  Contraction.cpp
   CreateEntries.cpp
   DesignSpace.cpp
   FormKernels.cpp
@@ -13,13 +14,17 @@ superopt_add_library(SuperoptSchedule
   FusionPlan.cpp
   Generalize.cpp
   KeepEntry.cpp
+  Lanes.cpp
   MapCPU.cpp
   MapGPU.cpp
   MapNest.cpp
   Maps.cpp
   MapTile.cpp
+  Nest.cpp
   PlanWorkspace.cpp
+  Point.cpp
   PrintSchedules.cpp
   SinkConstants.cpp
   Sizes.cpp
-  Sketches.cpp)
+  Sketches.cpp
+  StageGraph.cpp)

@@ -3,12 +3,10 @@
 #ifndef SUPEROPT_LIB_SCHEDULE_MAPTILE_H
 #define SUPEROPT_LIB_SCHEDULE_MAPTILE_H
 
+#include "Lanes.h"
 #include "MapNest.h"
 
 namespace mlir::superopt {
-
-/// Whether the body of `op` can run on vectors, with lanes that hold anything.
-bool isVectorizable(linalg::GenericOp op);
 
 /// `lanes` points in a row along the innermost loop of a nest.
 struct MapTile {
@@ -24,7 +22,7 @@ struct MapTile {
   /// `maxAlignment`.
   bool isAligned = false;
 
-  static constexpr unsigned maxAlignment = 16;
+  static constexpr unsigned maxAlignment = Lanes::maxAlignment;
 
   /// A value for each operand of the map; null if it is not read.
   SmallVector<Value> load() const;
