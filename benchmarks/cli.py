@@ -2,6 +2,7 @@
 
 import argparse
 import ctypes
+import dataclasses
 import fnmatch
 import json
 import sys
@@ -43,6 +44,15 @@ def parse_arguments() -> argparse.Namespace:
         metavar="'KEY=VALUE ...'",
         help="further compiler options; each use is one more contender",
     )
+    parser.add_argument(
+        "--source",
+        type=Path,
+        metavar="FILE",
+        help="compile this spelling of the rows' program, in place of the workload",
+    )
+    parser.add_argument(
+        "--rounds", type=int, metavar="N", help="turns that each contender is timed for"
+    )
     parser.add_argument("--no-peers", action="store_true", help="run only superopt")
     parser.add_argument(
         "--json",
@@ -61,23 +71,23 @@ def has_gpu() -> bool:
         return False
 
 
-def open_machine(name: str) -> Machine:
+def open_machine(name: str, rounds: int | None) -> Machine:
     if name == "cpu":
-        return Cpu()
+        return Cpu(rounds)
     if not has_gpu():
         sys.exit("benchmarks: error: no GPU is available")
     try:
         from .cuda import Cuda
     except ImportError as error:
         sys.exit(f"benchmarks: error: the GPU's rows need PyTorch: {error}")
-    return Cuda()
+    return Cuda(rounds)
 
 
 def main() -> int:
     options = parse_arguments()
     targets = [options.target] if options.target else ["cpu", *["cuda"] * has_gpu()]
     rows = [
-        row
+        dataclasses.replace(row, path=options.source)
         for row in ROWS
         if row.machine in targets
         and any(fnmatch.fnmatch(row.name, pattern) for pattern in options.row or ["*"])
@@ -98,7 +108,7 @@ def main() -> int:
     problems: list[str] = []
     sound = True
     for name in dict.fromkeys(row.machine for row in rows):
-        machine = open_machine(name)
+        machine = open_machine(name, options.rounds)
         record["machines"][name] = machine.describe()
         print(f"\n{machine.describe()}\n\n{report.HEADER}", file=table)
         for row in (row for row in rows if row.machine == name):

@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .capi import Context, Library
-from .formulas import Array, Formula
+from .formulas import Formula
 from .machine import Call, xla_peer
+from .ops import Array, Ops
 
 ALIGNMENT = 256
-ROUNDS = 20
 
 
 def wait_until_idle() -> None:
@@ -58,6 +58,9 @@ def numba_map(formula: Formula, parallel: bool) -> Any:
 class Cpu:
     xp: Any = np
 
+    def __init__(self, rounds: int | None = None) -> None:
+        self.rounds = rounds or 20
+
     def describe(self) -> str:
         model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
         name = model[1] if model else platform.machine()
@@ -70,6 +73,16 @@ class Cpu:
         copy[...] = array
         return copy
 
+    def draw(
+        self, shape: tuple[int, ...], bounds: tuple[float, float] | None, seed: int
+    ) -> Array:
+        random = np.random.default_rng(seed)
+        return random.uniform(*bounds, shape) if bounds else random.normal(size=shape)
+
+    def narrow(self, values: Array, element: str) -> Array:
+        dtype = {"f16": np.float16, "f32": np.float32, "f64": np.float64}[element]
+        return self.upload(values.astype(dtype))
+
     def address(self, array: Array) -> int:
         return int(array.ctypes.data)
 
@@ -81,16 +94,16 @@ class Cpu:
 
     def peer(self, name: str, formula: Formula, inputs: Sequence[Array]) -> Call:
         if name == "NumPy":
-            return lambda: formula.arrays(np, *inputs)
+            return functools.partial(formula.arrays, Ops(np), *inputs)
         if name == "XLA":
-            return xla_peer(formula, inputs, "cpu")
+            return xla_peer(formula, inputs)
         parallel = {"Numba": False, "Numba parallel": True}[name]
         output = self.upload(np.full_like(inputs[0], np.nan))
         return functools.partial(numba_map(formula, parallel), output, *inputs)
 
     def time(self, calls: Mapping[str, Call]) -> dict[str, list[float]]:
         times: dict[str, list[float]] = {name: [] for name in calls}
-        for _ in range(ROUNDS):
+        for _ in range(self.rounds):
             for name, call in calls.items():
                 wait_until_idle()
                 time_for(call, seconds=0.02)  # Wakes its threads, fills the caches.

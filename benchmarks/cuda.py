@@ -8,24 +8,38 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from numpy.typing import NDArray
 
 from .capi import Context, Library
-from .formulas import Array, Formula
+from .formulas import Formula
 from .machine import Call, xla_peer
+from .ops import Array, Ops
 from .trace import split_at_markers, sum_by_call
 
-ROUNDS = 5
 CALLS_PER_ROUND = 50
 WARM_CALLS = 10
+DTYPES = {
+    "f16": torch.float16,
+    "bf16": torch.bfloat16,
+    "f32": torch.float32,
+    "f64": torch.float64,
+}
+
+
+def with_tf32(call: Call) -> Array:
+    torch.set_float32_matmul_precision("high")
+    try:
+        return call()
+    finally:
+        torch.set_float32_matmul_precision("highest")
 
 
 class Cuda:
     xp: Any = torch
 
-    def __init__(self) -> None:
+    def __init__(self, rounds: int | None = None) -> None:
+        self.rounds = rounds or 5
         # No workload complements bytes, so this kernel can delimit the others.
         self.marker = torch.zeros(1, dtype=torch.int8, device="cuda")
         self.mark()
@@ -38,12 +52,22 @@ class Cuda:
     def upload(self, array: NDArray[Any]) -> Array:
         return torch.from_numpy(array).cuda()
 
+    def draw(
+        self, shape: tuple[int, ...], bounds: tuple[float, float] | None, seed: int
+    ) -> Array:
+        torch.manual_seed(seed)
+        values = torch.empty(shape, dtype=torch.float64, device="cuda")
+        return values.uniform_(*bounds) if bounds else values.normal_()
+
+    def narrow(self, values: Array, element: str) -> Array:
+        return values.to(DTYPES[element])
+
     def address(self, array: Array) -> int:
         return int(array.data_ptr())
 
     def widen(self, output: Array) -> Array:
         if not isinstance(output, torch.Tensor):
-            output = self.upload(np.array(output))
+            output = torch.from_dlpack(output)
         torch.cuda.synchronize()
         return output.double()
 
@@ -51,20 +75,23 @@ class Cuda:
         return Context(stream=torch.cuda.current_stream().cuda_stream)
 
     def peer(self, name: str, formula: Formula, inputs: Sequence[Array]) -> Call:
-        arrays, fused = formula.arrays, formula.torch_fused
+        arrays, fused, ops = formula.arrays, formula.torch_fused, Ops(torch)
         if name == "torch eager":
-            return lambda: arrays(torch, *inputs)
+            return lambda: arrays(ops, *inputs)
+        if name == "torch TF32":
+            return lambda: with_tf32(lambda: arrays(ops, *inputs))
         if name == "torch fused" and fused:
             return lambda: fused(torch, *inputs)
         if name == "torch.compile":
             # Otherwise the rows would share one limit on recompilation.
             torch.compiler.reset()
             compiled = torch.compile(
-                lambda *xs: arrays(torch, *xs), dynamic=False, fullgraph=True
+                lambda *xs: arrays(ops, *xs), dynamic=False, fullgraph=True
             )
             return lambda: compiled(*inputs)
         if name == "XLA":
-            return xla_peer(formula, [x.cpu().numpy() for x in inputs], "gpu")
+            torch.cuda.synchronize()
+            return xla_peer(formula, inputs)
         from . import triton_kernels
 
         return triton_kernels.bind(name, *inputs)
@@ -91,7 +118,7 @@ class Cuda:
             return json.loads(path.read_text(errors="replace"), strict=False)
 
     def time(self, calls: Mapping[str, Call]) -> dict[str, list[float]]:
-        names = list(calls) * ROUNDS
+        names = list(calls) * self.rounds
         torch.cuda.synchronize()
         # The profiler drops what seems to lie outside its window, and the
         # GPU's clock drifts from the host's.

@@ -4,14 +4,15 @@ import functools
 import shlex
 import statistics
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from .capi import Library, Program, View
-from .formulas import Array
 from .machine import Call, Machine
+from .ops import Array
+from .reference import Reference, draw_inputs
 from .rows import NearFloor, Row
 
 
@@ -25,6 +26,7 @@ class Measurement:
     failure: str | None = None
     # What the compiler says of its own result.
     accuracy: Any = None
+    schedules: list[str] | None = None
 
     @property
     def passed(self) -> bool:
@@ -37,37 +39,7 @@ class Outcome:
     floor_us: float | None
     ours: list[Measurement]
     peers: list[Measurement]
-
-
-class Reference:
-    """A row's formula in float64, and the error that its numerics allow.
-
-    These are never more than the numerics' definition allows: the leeway for
-    inputs at which the source itself is inaccurate is left out.
-    """
-
-    def __init__(self, machine: Machine, row: Row, inputs: Sequence[Array], dtype: Any):
-        self.machine = machine
-        xp = machine.xp
-        self.values = row.formula.arrays(xp, *map(machine.widen, inputs))
-        size = abs(self.values)
-        numerics = row.numerics()
-        if "rtol" in numerics or "atol" in numerics:
-            rtol, atol = (float(numerics.get(key, 0)) for key in ("rtol", "atol"))
-            self.allowance = atol + rtol * size
-        elif numerics == {"fp": "relaxed"}:
-            limits = np.finfo(dtype)
-            binade = xp.exp2(xp.floor(xp.log2(size.clip(min=float(limits.tiny)))))
-            self.allowance = 4 * float(limits.eps) * binade
-        else:
-            raise NotImplementedError(f"no check for the numerics of {row.name}")
-
-    def error_share(self, output: Array) -> float:
-        output = self.machine.widen(output)
-        if output.shape != self.values.shape:
-            return np.inf
-        share = float((abs(output - self.values) / self.allowance).max())
-        return np.inf if np.isnan(share) else share
+    asides: list[Measurement] = field(default_factory=list)
 
 
 class Superopt:
@@ -86,7 +58,7 @@ class Superopt:
         self.program = Program(
             library,
             row.source(),
-            [f"target={row.machine}", *numerics, *shlex.split(options)],
+            [f"target={row.machine}", *numerics, *row.options, *shlex.split(options)],
         )
 
         def view(array: Array) -> View:
@@ -99,7 +71,7 @@ class Superopt:
         ]
         results = [view(output) for _ in self.program.results]
         size = self.program.workspace_bytes(arguments)
-        self.workspace = machine.upload(np.zeros(max(size, 1), np.uint8))
+        self.workspace = machine.upload(np.full(max(size, 1), 0xFF, np.uint8))
         context = machine.context(library)
         context.workspace = machine.address(self.workspace)
         context.workspaceBytes = size
@@ -143,6 +115,7 @@ def compete(
         measurement.error_share = max(again, measurement.error_share or 0)
         if isinstance(call, Superopt):
             measurement.accuracy = call.program.accuracy()
+            measurement.schedules = call.program.text("schedules").split()
     return measurements
 
 
@@ -150,11 +123,9 @@ def measure(
     library: Library, machine: Machine, row: Row, variants: Sequence[str], peers: bool
 ) -> Outcome:
     """Each variant is a string of further options for the compiler."""
-    drawn = row.formula.draw(np.random.default_rng(0), row.length)
-    dtype = drawn[0].dtype
-    inputs = [machine.upload(array) for array in drawn]
-    reference = Reference(machine, row, inputs, dtype)
-    output = machine.upload(np.zeros(tuple(reference.values.shape), dtype))
+    inputs = draw_inputs(machine, row)
+    reference = Reference(machine, row, inputs)
+    output = machine.narrow(reference.values * 0, row.operands()[-1].element)
 
     def poison() -> None:
         output[...] = np.nan
@@ -167,10 +138,16 @@ def measure(
     }
     others = {
         name: functools.partial(machine.peer, name, row.formula, inputs)
-        for name in (row.peers if peers else ())
+        for name in (row.peers + row.asides if peers else ())
     }
     results = compete(machine, {**ours, **others}, reference, poison)
     floor = None
     if isinstance(row.target, NearFloor) and (bandwidth := machine.bandwidth()):
         floor = sum(array.nbytes for array in [*inputs, output]) / bandwidth
-    return Outcome(row, floor, [results[n] for n in ours], [results[n] for n in others])
+    return Outcome(
+        row,
+        floor,
+        [results[name] for name in ours],
+        [results[name] for name in others if name in row.peers],
+        [results[name] for name in others if name in row.asides],
+    )

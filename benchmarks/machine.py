@@ -7,7 +7,8 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from .capi import Context, Library
-from .formulas import Array, Formula
+from .formulas import Formula
+from .ops import Array, Ops
 
 # Runs one contender once, and returns its output.
 Call = Callable[[], Array]
@@ -21,6 +22,14 @@ class Machine(Protocol):
 
     def upload(self, array: NDArray[Any]) -> Array:
         """A copy in the machine's memory, aligned to 256 bytes."""
+
+    def draw(
+        self, shape: tuple[int, ...], bounds: tuple[float, float] | None, seed: int
+    ) -> Array:
+        """Float64 values: uniform within `bounds`, or without them N(0, 1)."""
+
+    def narrow(self, values: Array, element: str) -> Array:
+        """As an aligned array of the type that MLIR calls `element`."""
 
     def address(self, array: Array) -> int: ...
 
@@ -41,9 +50,12 @@ class Machine(Protocol):
         """The bytes that a large copy reads and writes in a microsecond."""
 
 
-def xla_peer(formula: Formula, inputs: Sequence[NDArray[Any]], platform: str) -> Call:
+def xla_peer(formula: Formula, inputs: Sequence[Array]) -> Call:
     import jax
 
-    arrays = jax.device_put(list(inputs), jax.devices(platform)[0])
-    function = jax.jit(functools.partial(formula.arrays, jax.numpy))
+    jax.config.update("jax_enable_x64", True)
+    # Otherwise a GPU multiplies f32 as TF32.
+    jax.config.update("jax_default_matmul_precision", "highest")
+    arrays = [jax.numpy.from_dlpack(x) for x in inputs]
+    function = jax.jit(functools.partial(formula.arrays, Ops(jax.numpy)))
     return lambda: function(*arrays).block_until_ready()

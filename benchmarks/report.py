@@ -10,8 +10,8 @@ from .rows import NearFloor
 JSON_VERSION = 1
 
 HEADER = (
-    "| workload | superopt | floor | peers | speed-up | target | verdict |\n"
-    "|---|---|---|---|---|---|---|"
+    "| workload | superopt | floor | peers | speed-up | target | verdict | kernels |\n"
+    "|---|---|---|---|---|---|---|---|"
 )
 
 
@@ -51,6 +51,10 @@ def format_lines(outcome: Outcome) -> list[str]:
         + ("" if peer.passed or peer.failure else " (inaccurate)")
         for peer in outcome.peers
     )
+    for aside in outcome.asides:
+        peers += f"; {aside.name} {format_time(aside.median_us)}"
+        if aside.error_share is not None:
+            peers += f" ({aside.error_share:.3g} times the error allowed)"
     lines = []
     for ours in outcome.ours:
         floor, ratio = "", speedup(outcome, ours)
@@ -65,6 +69,7 @@ def format_lines(outcome: Outcome) -> list[str]:
             f"{ratio:.2f}x" if ratio else "",
             str(outcome.row.target or ""),
             verdict(outcome, ours),
+            " ".join(ours.schedules or []),
         ]
         lines.append(f"| {' | '.join(cells)} |")
     return lines
@@ -96,4 +101,5 @@ def to_json(outcome: Outcome) -> dict[str, Any]:
             for ours in outcome.ours
         ],
         "peers": [describe(peer) for peer in outcome.peers],
+        "asides": [describe(peer) for peer in outcome.asides],
     }

@@ -7,8 +7,8 @@ import torch
 import triton
 import triton.language as tl
 
-from .formulas import Array
 from .machine import Call
+from .ops import Array
 
 BLOCK = 256
 

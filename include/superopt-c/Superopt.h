@@ -66,7 +66,8 @@ const SuperoptFunctions *superoptLoad(SuperoptProgram *program);
 ///   "warnings"   the compiler's warnings, one a line
 ///   "optimized"  the MLIR that the optimizer gave to the back end
 ///   "accuracy"   a JSON object with "evidence", and the "error" found if any
-///   "ptx"        the GPU kernels; empty for a CPU
+///   "schedules"  each kernel's schedule, one a line, as `sketch` spells it
+///   "ptx"         the GPU kernels; empty for a CPU
 ///   "target"     the processor's name, such as "znver5" or "sm_90a"
 const char *superoptGetText(const SuperoptProgram *program, const char *name);
 

@@ -20,7 +20,7 @@ struct SuperoptProgram {
   std::vector<std::vector<int64_t>> shapes;
   std::vector<SuperoptType> types;
   SuperoptSignature signature;
-  std::string accuracy, target;
+  std::string accuracy, schedules, target;
   /// Few callers want this text, which can be long.
   mutable std::string optimized;
   mutable std::once_flag printed;
@@ -43,6 +43,8 @@ SuperoptProgram::SuperoptProgram(std::unique_ptr<Program> compiled)
       accuracy(llvm::formatv(
           "{0}", llvm::json::Value(program->getAccuracy().toJSON()))),
       target(program->getTarget().getChip()) {
+  for (const std::string &schedule : program->getSchedules())
+    schedules += schedule + "\n";
   const auto &[arguments, results] = program->getSignature();
   shapes.reserve(arguments.size() + results.size());
   for (const Parameter &parameter :
@@ -101,6 +103,8 @@ const char *superoptGetText(const SuperoptProgram *program, const char *name) {
     return program->program->getWarnings().c_str();
   if (key == "accuracy")
     return program->accuracy.c_str();
+  if (key == "schedules")
+    return program->schedules.c_str();
   if (key == "ptx")
     return program->program->getPtx().c_str();
   if (key == "target")

@@ -5,11 +5,13 @@
 #include "Jit.h"
 
 #include "superopt/Pipelines/Backend.h"
+#include "superopt/Schedule/DesignSpace.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -222,6 +224,23 @@ LogicalResult Program::optimize() {
   return success();
 }
 
+namespace {
+/// Notes the schedules that the kernels were given.
+struct ScheduleRecorder : PassInstrumentation {
+  explicit ScheduleRecorder(std::vector<std::string> &schedules)
+      : schedules(schedules) {}
+
+  void runAfterPass(Pass *pass, Operation *root) override {
+    if (pass->getArgument() == "superopt-choose-schedules")
+      root->walk([&](KernelOp kernel) {
+        schedules.push_back(formatSchedule(kernel.getScheduleAttr()));
+      });
+  }
+
+  std::vector<std::string> &schedules;
+};
+} // namespace
+
 LogicalResult Program::lower() {
   OwningOpRef<ModuleOp> lowered = optimized->clone();
   auto pm = PassManager::on<ModuleOp>(&context);
@@ -229,6 +248,7 @@ LogicalResult Program::lower() {
   copyOptions(options, pipeline);
   pipeline.optimize = false;
   pipeline.wrappers = false;
+  pm.addInstrumentation(std::make_unique<ScheduleRecorder>(schedules));
   (target.isGpu() ? buildNVVMPipeline : buildLLVMPipeline)(pm, pipeline);
   if (failed(pm.run(*lowered)))
     return failure();

@@ -138,6 +138,7 @@ void Report::printJSON(raw_ostream &os) const {
   object["entry"] = options.compile.entry;
   object["target"] = program.getTarget().getChip();
   object["threads"] = threads;
+  object["schedules"] = llvm::json::Array(program.getSchedules());
   object["compile_ms"] = compileMilliseconds;
   llvm::json::Array descriptions;
   for (auto [name, output] :

@@ -8,11 +8,13 @@ import pytest
 from benchmarks import report, trace
 from benchmarks.cpu import Cpu
 from benchmarks.formulas import GELU, RSQRT
-from benchmarks.harness import Measurement, Outcome, Reference, compete, measure
+from benchmarks.harness import Measurement, Outcome, compete, measure
+from benchmarks.ops import InOrder, Ops
+from benchmarks.reference import Reference, draw_inputs
 from benchmarks.rows import ROWS, NearFloor, Row, TimesPeer
 
-GELU_ROW = Row("cpu", "gelu_ufunc", GELU, 1000, ("NumPy",), TimesPeer(3))
-RSQRT_ROW = Row("cpu", "rsqrt_7680_f32", RSQRT, 512, (), None, replaced_length=7680)
+GELU_ROW = Row("cpu", "gelu_ufunc", GELU, ("NumPy",), TimesPeer(3), 1000)
+RSQRT_ROW = Row("cpu", "rsqrt_7680_f32", RSQRT, (), None, 512, replaced_length=7680)
 
 
 class Untimed(Cpu):
@@ -23,8 +25,8 @@ class Untimed(Cpu):
 @pytest.mark.parametrize("row", [GELU_ROW, RSQRT_ROW], ids=lambda row: row.name)
 def test_planted_errors_are_rejected(row):
     machine = Untimed()
-    inputs = row.formula.draw(np.random.default_rng(1), row.length)
-    right = row.formula.arrays(np, *inputs)
+    inputs = draw_inputs(machine, row, seed=1)
+    right = row.formula.arrays(Ops(np), *inputs)
     output = np.empty_like(right)
 
     def write(values):
@@ -38,7 +40,7 @@ def test_planted_errors_are_rejected(row):
         "short": lambda: lambda: right[:1],
         "broken": lambda: 1 / 0,
     }
-    reference = Reference(machine, row, inputs, np.float32)
+    reference = Reference(machine, row, inputs)
     results = compete(machine, builders, reference, lambda: output.fill(np.nan))
     assert [name for name, result in results.items() if result.passed] == ["right"]
     assert "ZeroDivisionError" in results["broken"].failure
@@ -86,6 +88,34 @@ def test_kernels_are_attributed_to_calls():
 
 
 def test_rows_match_their_workloads():
+    assert len({(row.machine, row.name) for row in ROWS}) == len(ROWS)
     for row in ROWS:
         assert row.numerics()
-        assert f"<{row.length}x" in row.source() or "<?x" in row.source()
+        *inputs, output = row.operands()
+        small = [np.ones([min(size, 4) for size in each.shape]) for each in inputs]
+        result = row.formula.arrays(Ops(np), *small)
+        assert result.shape == tuple(min(size, 4) for size in output.shape), row.name
+
+
+def test_the_source_sums_in_nested_blocks():
+    ones = np.ones((1, 8192), np.float32)
+    ones[0, 0] = 2**24
+    # The first block loses its ones, and the second keeps them.
+    assert InOrder(np).row_sum(ones) == 2**24 + 4096
+    assert InOrder(np).dot(ones, np.ones((8192, 1), np.float32)) == 2**24 + 4096
+
+
+def test_the_check_of_linear_gelu_rejects_relu_and_a_zeroed_row(tmp_path):
+    (row,) = (row for row in ROWS if row.name.startswith("linear_gelu"))
+    path = tmp_path / "narrow.mlir"
+    path.write_text(row.source().replace("4096", "8"))
+    row = dataclasses.replace(row, path=path)
+    machine = Untimed()
+    x, w, b = inputs = draw_inputs(machine, row)
+    reference = Reference(machine, row, inputs)
+    right = reference.values.astype(np.float16)
+    assert reference.error_share(right) <= 1
+    linear = x.astype(np.float32) @ w.astype(np.float32) + b
+    assert reference.error_share(np.maximum(linear, 0)) > 1
+    right[5] = 0
+    assert reference.error_share(right) > 1

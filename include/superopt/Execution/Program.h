@@ -64,6 +64,8 @@ public:
   const std::string &getWarnings() const { return warnings; }
   /// The module that the optimizer gave to the back end.
   std::string printOptimized() const;
+  /// Each kernel's schedule, as the `sketch` option spells it.
+  ArrayRef<std::string> getSchedules() const { return schedules; }
   /// The GPU kernels. Empty for a CPU.
   const std::string &getPtx() const;
 
@@ -84,6 +86,7 @@ private:
   Signature signature;
   Accuracy accuracy;
   std::string warnings;
+  std::vector<std::string> schedules;
   std::unique_ptr<Jit> jit;
 };
 
