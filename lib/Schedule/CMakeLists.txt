@@ -5,6 +5,7 @@ superopt_add_library(SuperoptSchedule
   CheckSizes.cpp
   CheckTarget.cpp
   ChooseSchedules.cpp
+  Combiner.cpp
   Contraction.cpp
   CreateEntries.cpp
   DesignSpace.cpp
@@ -15,6 +16,7 @@ superopt_add_library(SuperoptSchedule
   Generalize.cpp
   KeepEntry.cpp
   Lanes.cpp
+  Launch.cpp
   MapCPU.cpp
   MapGPU.cpp
   MapNest.cpp
@@ -24,6 +26,8 @@ superopt_add_library(SuperoptSchedule
   PlanWorkspace.cpp
   Point.cpp
   PrintSchedules.cpp
+  Reduction.cpp
+  Selection.cpp
   SinkConstants.cpp
   Sizes.cpp
   Sketches.cpp

@@ -6,21 +6,16 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Launch.h"
 #include "MapTile.h"
 #include "Maps.h"
-#include "Sizes.h"
 #include "Sketches.h"
 
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
 
-static constexpr unsigned globalAddressSpace = 1;
-static constexpr int64_t maxBlocks = INT32_MAX;
 /// About the multiprocessors of a large GPU.
 static constexpr int64_t multiprocessors = 128;
 
@@ -84,16 +79,12 @@ static void emitThread(ImplicitLocOpBuilder &builder, MapNest nest,
     for (Stream &stream : nest.streams)
       llvm::for_each(stream.strides, narrow);
   }
-  auto toInt = [&](Value index) {
-    return Int(builder, arith::IndexCastUIOp::create(
-                            builder, nest.count.getType(), index));
-  };
   Int count(builder, nest.count);
   Int vectors = count / width, leftOver = count % width;
   unsigned perBlock = threads * unroll;
-  Int first =
-      toInt(gpu::BlockIdOp::create(builder, gpu::Dimension::x)) * perBlock +
-      toInt(gpu::ThreadIdOp::create(builder, gpu::Dimension::x));
+  Type type = nest.count.getType();
+  Int blockStart = createBlockId(builder, type) * perBlock;
+  Int first = blockStart + createThreadId(builder, type);
 
   auto getTile = [&](Int position, unsigned lanes) {
     return MapTile{builder, nest,    delinearize(position, nest.sizes),
@@ -135,81 +126,13 @@ static void emitThread(ImplicitLocOpBuilder &builder, MapNest nest,
   });
 }
 
-/// Copies the constants that `kernel` fetches from the host's `symbols` into
-/// its own module.
-static void importConstants(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
-  SymbolTable local(kernel->getParentOp());
-  DenseMap<StringAttr, StringAttr> names;
-  kernel.walk([&](memref::GetGlobalOp fetch) {
-    StringAttr &name = names[fetch.getNameAttr().getAttr()];
-    if (!name) {
-      auto copy = symbols.lookup<memref::GlobalOp>(fetch.getName()).clone();
-      copy.setName("constant");
-      copy.setPrivate();
-      name = local.insert(copy);
-    }
-    fetch.setName(name.getValue());
-  });
-}
-
-/// Builds a kernel in a module of its own, so that only the variants that run
-/// are loaded. Returns it, and what it takes from the host in `arguments`.
-static gpu::GPUFuncOp outline(const MapNest &nest, Geometry geometry,
-                              StringRef name, SymbolTable &symbols,
-                              SmallVectorImpl<Value> &arguments) {
-  linalg::GenericOp op = nest.op;
-  ImplicitLocOpBuilder builder(op.getLoc(), op.getContext());
-  auto module = gpu::GPUModuleOp::create(builder, name);
-  symbols.insert(module);
-  symbols.getOp()->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
-                           builder.getUnitAttr());
-  builder.setInsertionPointToStart(module.getBody());
-  auto kernel = gpu::GPUFuncOp::create(builder, module.getName(),
-                                       builder.getFunctionType({}, {}));
-  kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
-                  builder.getUnitAttr());
-  kernel.setKnownBlockSize(ArrayRef<int32_t>{int32_t(geometry.threads), 1, 1});
-  Block &body = kernel.front();
-  builder.setInsertionPointToStart(&body);
-  emitThread(builder, nest, geometry);
-  gpu::ReturnOp::create(builder);
-  eraseDeadOps(kernel);
-  importConstants(kernel, symbols);
-
-  SetVector<Value> captured;
-  kernel.walk([&](Operation *nested) {
-    for (Value operand : nested->getOperands())
-      if (!kernel.getBody().isAncestor(operand.getParentRegion()))
-        captured.insert(operand);
-  });
-  builder.setInsertionPointToStart(&body);
-  for (Value value : captured) {
-    Value local;
-    if (auto constant = value.getDefiningOp<arith::ConstantOp>()) {
-      local = builder.clone(*constant)->getResult(0);
-    } else {
-      local = body.addArgument(value.getType(), value.getLoc());
-      arguments.push_back(value);
-    }
-    replaceAllUsesInRegionWith(value, local, kernel.getBody());
-  }
-  kernel.setFunctionType(builder.getFunctionType(body.getArgumentTypes(), {}));
-  return kernel;
-}
-
-static void emitLaunch(ImplicitLocOpBuilder &builder, const MapNest &nest,
-                       Geometry geometry, StringRef name,
-                       SymbolTable &symbols) {
+static void launchMap(ImplicitLocOpBuilder &builder, const MapNest &nest,
+                      Geometry geometry, StringRef name, SymbolTable &symbols) {
   Int count(builder, nest.count);
   Int blocks = (count / geometry.width + count % geometry.width)
                    .ceilDiv(geometry.threads * geometry.unroll);
-  require(builder, blocks.le(maxBlocks), Status::DeviceError);
-  SmallVector<Value> arguments;
-  gpu::GPUFuncOp kernel = outline(nest, geometry, name, symbols, arguments);
-  Int one(builder, builder.getI64Type(), 1);
-  gpu::LaunchFuncOp::create(builder, kernel, gpu::KernelDim3{blocks, one, one},
-                            gpu::KernelDim3{one * geometry.threads, one, one},
-                            /*dynamicSharedMemorySize=*/Value(), arguments);
+  emitLaunch(builder, symbols, {name, blocks, geometry.threads},
+             [&] { emitThread(builder, nest, geometry); });
 }
 
 namespace {
@@ -278,14 +201,14 @@ private:
       isAligned = createAlignmentTest(builder, dense, geometry.width /= 2);
 
     auto emitDense = [&] {
-      emitLaunch(builder, dense, geometry, "map", symbols);
+      launchMap(builder, dense, geometry, "map", symbols);
     };
     auto emitStrided = [&] {
-      emitLaunch(builder,
-                 buildNest(builder, op, /*assumeContiguous=*/false,
-                           globalAddressSpace),
-                 {geometry.threads, /*width=*/1, /*unroll=*/1}, "map_strided",
-                 symbols);
+      launchMap(builder,
+                buildNest(builder, op, /*assumeContiguous=*/false,
+                          globalAddressSpace),
+                {geometry.threads, /*width=*/1, /*unroll=*/1}, "map_strided",
+                symbols);
     };
     buildIf(builder, !Int(builder, dense.count).eq(0), [&] {
       buildIf(builder, isAligned & dense.isValid, emitDense, emitStrided);

@@ -1,0 +1,172 @@
+//===- Launch.cpp - GPU kernels and their launches ------------------------===//
+
+#include "Launch.h"
+#include "Sizes.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+static constexpr int64_t maxBlocks = INT32_MAX;
+
+/// Copies the constants that `kernel` fetches from the host's `symbols` into
+/// its own module.
+static void importConstants(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
+  SymbolTable local(kernel->getParentOp());
+  DenseMap<StringAttr, StringAttr> names;
+  kernel.walk([&](memref::GetGlobalOp fetch) {
+    StringAttr &name = names[fetch.getNameAttr().getAttr()];
+    if (!name) {
+      auto copy = symbols.lookup<memref::GlobalOp>(fetch.getName()).clone();
+      copy.setName("constant");
+      copy.setPrivate();
+      name = local.insert(copy);
+    }
+    fetch.setName(name.getValue());
+  });
+}
+
+/// Makes parameters of the host's values that `kernel` uses, and returns those.
+static SmallVector<Value> capture(gpu::GPUFuncOp kernel) {
+  SetVector<Value> captured;
+  kernel.walk([&](Operation *nested) {
+    for (Value operand : nested->getOperands())
+      if (!kernel.getBody().isAncestor(operand.getParentRegion()))
+        captured.insert(operand);
+  });
+  Block &body = kernel.front();
+  auto builder = OpBuilder::atBlockBegin(&body);
+  SmallVector<Value> arguments;
+  for (Value value : captured) {
+    Value local;
+    if (auto constant = value.getDefiningOp<arith::ConstantOp>()) {
+      local = builder.clone(*constant)->getResult(0);
+    } else {
+      local = body.addArgument(value.getType(), value.getLoc());
+      arguments.push_back(value);
+    }
+    replaceAllUsesInRegionWith(value, local, kernel.getBody());
+  }
+  kernel.setFunctionType(builder.getFunctionType(body.getArgumentTypes(), {}));
+  return arguments;
+}
+
+static gpu::GPUFuncOp outline(ImplicitLocOpBuilder &builder,
+                              SymbolTable &symbols, const Launch &launch,
+                              function_ref<void()> buildThread) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.clearInsertionPoint();
+  auto module = gpu::GPUModuleOp::create(builder, launch.name);
+  symbols.insert(module);
+  symbols.getOp()->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
+                           builder.getUnitAttr());
+  builder.setInsertionPointToStart(module.getBody());
+  auto kernel = gpu::GPUFuncOp::create(builder, module.getName(),
+                                       builder.getFunctionType({}, {}));
+  kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
+                  builder.getUnitAttr());
+  kernel.setKnownBlockSize(ArrayRef<int32_t>{int32_t(launch.threads), 1, 1});
+  if (launch.residentBlocks)
+    kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                    builder.getI32IntegerAttr(int32_t(launch.residentBlocks)));
+  builder.setInsertionPointToStart(&kernel.front());
+  buildThread();
+  gpu::ReturnOp::create(builder);
+  eraseDeadOps(kernel);
+  importConstants(kernel, symbols);
+  return kernel;
+}
+
+LaunchedKernel superopt::emitLaunch(ImplicitLocOpBuilder &builder,
+                                    SymbolTable &symbols, const Launch &launch,
+                                    function_ref<void()> buildThread) {
+  Int blocks(builder, launch.blocks);
+  require(builder, blocks.le(maxBlocks), Status::DeviceError);
+  gpu::GPUFuncOp kernel = outline(builder, symbols, launch, buildThread);
+  Int one(builder, builder.getI64Type(), 1);
+  Value sharedBytes;
+  if (launch.dynamicSharedBytes)
+    sharedBytes = Int(builder, builder.getI32Type(), launch.dynamicSharedBytes);
+  std::optional<gpu::KernelDim3> cluster;
+  if (launch.clusterSize > 1)
+    cluster = {one * launch.clusterSize, one, one};
+  auto op = gpu::LaunchFuncOp::create(
+      builder, kernel, gpu::KernelDim3{blocks, one, one},
+      gpu::KernelDim3{one * launch.threads, one, one}, sharedBytes,
+      capture(kernel), /*asyncTokenType=*/Type(),
+      /*asyncDependencies=*/ValueRange(), cluster);
+  return {kernel, op};
+}
+
+Int superopt::createThreadId(ImplicitLocOpBuilder &builder, Type type) {
+  Value id = gpu::ThreadIdOp::create(builder, gpu::Dimension::x);
+  return {builder, arith::IndexCastUIOp::create(builder, type, id)};
+}
+
+Int superopt::createBlockId(ImplicitLocOpBuilder &builder, Type type) {
+  Value id = gpu::BlockIdOp::create(builder, gpu::Dimension::x);
+  return {builder, arith::IndexCastUIOp::create(builder, type, id)};
+}
+
+/// To NVPTX, an external array of no elements is the dynamic shared memory.
+static Value createSharedArray(ImplicitLocOpBuilder &builder, int64_t bytes,
+                               unsigned alignment) {
+  Region *region = builder.getBlock()->getParent();
+  Block *module = region->getParentOfType<gpu::GPUModuleOp>().getBody();
+  std::string name =
+      "shared_" + std::to_string(module->getOperations().size() - 1);
+  auto top = ImplicitLocOpBuilder::atBlockBegin(builder.getLoc(), module);
+  auto global = LLVM::GlobalOp::create(
+      top, LLVM::LLVMArrayType::get(top.getI8Type(), bytes),
+      /*isConstant=*/false,
+      bytes ? LLVM::Linkage::Internal : LLVM::Linkage::External, name,
+      /*value=*/Attribute(), alignment, sharedAddressSpace);
+  return LLVM::AddressOfOp::create(builder, global);
+}
+
+Value superopt::allocateShared(ImplicitLocOpBuilder &builder, int64_t bytes,
+                               unsigned alignment) {
+  return createSharedArray(builder, std::max<int64_t>(bytes, 1), alignment);
+}
+
+Value superopt::getDynamicShared(ImplicitLocOpBuilder &builder,
+                                 unsigned alignment) {
+  return createSharedArray(builder, /*bytes=*/0, alignment);
+}
+
+void superopt::createBarrier(ImplicitLocOpBuilder &builder) {
+  gpu::BarrierOp::create(builder);
+}
+
+Value superopt::shuffleXor(ImplicitLocOpBuilder &builder, Value value,
+                           unsigned mask) {
+  Type type = value.getType(), word = builder.getI32Type();
+  if (type.isInteger(32) || type.isF32())
+    return NVVM::ShflOp::create(
+        builder, type, Int(builder, word, -1), value, Int(builder, word, mask),
+        Int(builder, word, warpSize - 1), NVVM::ShflKind::bfly, UnitAttr());
+  auto shuffleAs = [&]<typename To, typename Back = To>(Type other) -> Value {
+    return Back::create(
+        builder, type,
+        shuffleXor(builder, To::create(builder, other, value), mask));
+  };
+  if (type.isIndex())
+    return shuffleAs.operator()<arith::IndexCastOp>(builder.getI64Type());
+  unsigned bits = type.getIntOrFloatBitWidth();
+  if (type.isFloat())
+    return shuffleAs.operator()<arith::BitcastOp>(builder.getIntegerType(bits));
+  if (bits < 32)
+    return shuffleAs.operator()<arith::ExtUIOp, arith::TruncIOp>(word);
+  Int shift(builder, type, 32);
+  auto shuffleHalf = [&](Value half) -> Value {
+    half = arith::TruncIOp::create(builder, word, half);
+    return arith::ExtUIOp::create(builder, type,
+                                  shuffleXor(builder, half, mask));
+  };
+  Value high = shuffleHalf(arith::ShRUIOp::create(builder, value, shift));
+  high = arith::ShLIOp::create(builder, high, shift);
+  return arith::OrIOp::create(builder, high, shuffleHalf(value));
+}
