@@ -12,7 +12,10 @@ superopt_add_library(SuperoptConversion
   RVSDGToEqSat/Guards.cpp
   RVSDGToEqSat/Islands.cpp
   RVSDGToEqSat/RVSDGToEqSat.cpp
+  RVSDGToSCF/ExportForms.cpp
   RVSDGToSCF/ExportTensors.cpp
+  RVSDGToSCF/GenericBuilder.cpp
+  RVSDGToSCF/NamedOps.cpp
   RVSDGToSCF/RVSDGToSCF.cpp
   ToRVSDG/ImportLinalg.cpp
   ToRVSDG/ToRVSDG.cpp

@@ -47,7 +47,7 @@ func.func @broadcast(%a: tensor<?x8xf32>, %b: tensor<8xf32>, %s: f32) -> tensor<
 // BACK-LABEL: @small_producer
 // BACK: math.exp
 // BACK: } -> tensor<8xf32>
-// BACK: } -> tensor<4x8xf32>
+// BACK: linalg.broadcast
 func.func @small_producer(%b: tensor<8xf32>) -> tensor<4x8xf32> {
   %0 = linalg.exp ins(%b : tensor<8xf32>) outs(%b : tensor<8xf32>) -> tensor<8xf32>
   %e = tensor.empty() : tensor<4x8xf32>

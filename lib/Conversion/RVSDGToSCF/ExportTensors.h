@@ -7,8 +7,12 @@
 
 namespace mlir::superopt {
 
-/// Replaces the views, reads and writes of `lambda` with upstream ops. If its
-/// elementwise ops on tensors came from `linalg`, they fuse into generics.
+/// Replaces the views, reductions and contractions of `lambda` with upstream
+/// ops. If its elementwise ops on tensors came from `linalg`, they fuse into
+/// generics.
+void exportValues(rvsdg::LambdaOp lambda);
+
+/// Replaces its reads and writes too.
 LogicalResult exportTensors(rvsdg::LambdaOp lambda);
 
 } // namespace mlir::superopt

@@ -2,4 +2,5 @@ superopt_add_library(SuperoptRVSDGDialect
   Memory.cpp
   RVSDG.cpp
   Skeleton.cpp
-  Values.cpp)
+  Values.cpp
+  Views.cpp)

@@ -197,6 +197,118 @@ LogicalResult ViewOp::verify() {
   return success();
 }
 
+static LogicalResult verifyInit(Operation *op, Value init) {
+  Type type = op->getResult(0).getType();
+  if (init.getType() != type && init.getType() != getElementTypeOrSelf(type))
+    return op->emitOpError("must start from its result's type or element type");
+  return success();
+}
+
+/// Checks that the tensors, indexed by the maps, agree on each loop's size.
+static LogicalResult verifyLoopSizes(Operation *op, TypeRange tensors,
+                                     ArrayRef<AffineMap> maps) {
+  SmallVector<int64_t> sizes(maps[0].getNumDims(), ShapedType::kDynamic);
+  for (auto [type, map] : llvm::zip_equal(tensors, maps)) {
+    ArrayRef<int64_t> shape = cast<ShapedType>(type).getShape();
+    if (shape.size() != map.getNumResults())
+      return op->emitOpError("needs a tensor of rank ")
+             << map.getNumResults() << ", not " << type;
+    for (auto [dim, size] : llvm::enumerate(shape)) {
+      int64_t &known = sizes[map.getDimPosition(dim)];
+      if (ShapedType::isDynamic(known))
+        known = size;
+      else if (ShapedType::isStatic(size) && size != known)
+        return op->emitOpError("has a loop of size both ")
+               << known << " and " << size;
+    }
+  }
+  return success();
+}
+
+bool ReduceOp::isCombiner(StringRef name, Type type) {
+  if (!name.consume_front("arith."))
+    return false;
+  if (isa<FloatType>(type))
+    return llvm::is_contained<StringRef>(
+        {"addf", "mulf", "maximumf", "minimumf", "maxnumf", "minnumf"}, name);
+  return type.isSignlessIntOrIndex() &&
+         llvm::is_contained<StringRef>({"addi", "muli", "maxsi", "minsi",
+                                        "maxui", "minui", "andi", "ori",
+                                        "xori"},
+                                       name);
+}
+
+AffineMap ReduceOp::getResultMap() {
+  return AffineMap::getMultiDimIdentityMap(getSource().getType().getRank(),
+                                           getContext())
+      .dropResults(getDimensions());
+}
+
+LogicalResult ReduceOp::verify() {
+  RankedTensorType source = getSource().getType();
+  if (source.getElementType() != getType().getElementType())
+    return emitOpError("cannot change the element type");
+  if (!isCombiner(getCombiner(), source.getElementType()))
+    return emitOpError("cannot combine elements of type ")
+           << source.getElementType() << " by " << getCombinerAttr();
+  ArrayRef<int64_t> dims = getDimensions();
+  if (dims.empty() || dims.front() < 0 || dims.back() >= source.getRank() ||
+      llvm::adjacent_find(dims, std::greater_equal<>()) != dims.end())
+    return emitOpError("needs one or more dimensions of its source, in order");
+  AffineMap identity =
+      AffineMap::getMultiDimIdentityMap(source.getRank(), getContext());
+  if (failed(verifyLoopSizes(*this, ArrayRef<Type>{source, getType()},
+                             {identity, getResultMap()})))
+    return failure();
+  return verifyInit(*this, getInit());
+}
+
+bool ContractOp::areValidMaps(AffineMap lhs, AffineMap rhs, unsigned rank) {
+  unsigned numLoops = lhs.getNumDims();
+  if (numLoops <= rank || rhs.getNumDims() != numLoops ||
+      !lhs.isProjectedPermutation() || !rhs.isProjectedPermutation())
+    return false;
+  unsigned next = rank;
+  for (unsigned dim : llvm::seq(lhs.getNumResults()))
+    if (unsigned loop = lhs.getDimPosition(dim); loop >= rank && loop != next++)
+      return false;
+  return next == numLoops &&
+         llvm::all_of(llvm::seq(numLoops), [&](unsigned loop) {
+           return rhs.isFunctionOfDim(loop) ||
+                  (loop < rank && lhs.isFunctionOfDim(loop));
+         });
+}
+
+bool ContractOp::canExtend(Type from, Type to) {
+  bool areAlike = isa<FloatType>(to)
+                      ? isa<FloatType>(from)
+                      : from.isSignlessInteger() && to.isSignlessInteger();
+  return areAlike && (from == to || from.getIntOrFloatBitWidth() <
+                                        to.getIntOrFloatBitWidth());
+}
+
+AffineMap ContractOp::getResultMap() {
+  AffineMap loops =
+      AffineMap::getMultiDimIdentityMap(getLhsMap().getNumDims(), getContext());
+  return loops.getSliceMap(0, getType().getRank());
+}
+
+LogicalResult ContractOp::verify() {
+  if (!areValidMaps(getLhsMap(), getRhsMap(), getType().getRank()))
+    return emitOpError("maps must cover the result's dimensions, and then "
+                       "share the summed loops, which the first has in order");
+  for (Value operand : {getLhs(), getRhs()})
+    if (!canExtend(getElementTypeOrSelf(operand), getType().getElementType()))
+      return emitOpError("cannot extend ") << getElementTypeOrSelf(operand)
+                                           << " to its result's element type";
+  if (failed(verifyLoopSizes(
+          *this,
+          ArrayRef<Type>{getLhs().getType(), getRhs().getType(), getType()},
+          {getLhsMap(), getRhsMap(), getResultMap()})))
+    return failure();
+  return verifyInit(*this, getInit());
+}
+
 static LogicalResult verifyContents(Operation *op, Value tensor, Value buffer) {
   if (tensor.getType() != memref::getTensorTypeFromMemRefType(buffer.getType()))
     return op->emitOpError("tensor must have its buffer's shape and elements");

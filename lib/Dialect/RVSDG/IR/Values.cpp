@@ -22,6 +22,17 @@ bool rvsdg::isElementwiseOnTensors(Operation *op) {
          llvm::all_of(op->getResultTypes(), isPlainTensor);
 }
 
+bool rvsdg::isRearrangement(Operation *op) {
+  auto isPlain = [](Type type) {
+    return type.isIndex() || isPlainTensor(type);
+  };
+  return isa<ViewOp>(op) ||
+         (isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+              tensor::ExtractSliceOp, tensor::ConcatOp>(op) &&
+          llvm::all_of(op->getOperandTypes(), isPlain) &&
+          isPlainTensor(op->getResult(0).getType()));
+}
+
 /// Upstream calls some integer divisions safe to speculate, but every one of
 /// them traps on a zero, and the signed ones on `min / -1`.
 static bool isIntegerDivision(Operation *op) {
@@ -93,41 +104,80 @@ TypedAttr rvsdg::getSplatConstant(Value value) {
   return isa<IntegerAttr, FloatAttr>(attr) ? cast<TypedAttr>(attr) : nullptr;
 }
 
-/// An operand that has the shape of `result`, if its op tells of one.
-static Value getOperandOfSameShape(Value result) {
+/// A dimension of an operand that has the same size, if the op tells of one.
+static std::optional<rvsdg::Dimension> getEqualDimension(Value result,
+                                                         unsigned dim) {
   Operation *op = result.getDefiningOp();
-  if (auto destination = dyn_cast_if_present<DestinationStyleOpInterface>(op))
-    return destination.getTiedOpOperand(cast<OpResult>(result))->get();
-  if (!op || !op->hasTrait<OpTrait::Elementwise>())
-    return {};
-  auto operand = llvm::find_if(op->getOperands(), [](Value value) {
-    return isa<RankedTensorType>(value.getType());
-  });
-  return operand == op->operand_end() ? Value() : *operand;
+  if (!op || !cast<ShapedType>(result.getType()).isDynamicDim(dim))
+    return std::nullopt;
+  if (auto destination = dyn_cast<DestinationStyleOpInterface>(op))
+    return {{destination.getTiedOpOperand(cast<OpResult>(result))->get(), dim}};
+  if (auto read = dyn_cast<rvsdg::ReadOp>(op))
+    return {{read.getBuffer(), dim}};
+  if (auto reduce = dyn_cast<rvsdg::ReduceOp>(op))
+    return {{reduce.getSource(), reduce.getResultMap().getDimPosition(dim)}};
+  if (auto contract = dyn_cast<rvsdg::ContractOp>(op)) {
+    AffineExpr loop = getAffineDimExpr(dim, op->getContext());
+    if (std::optional<unsigned> position =
+            contract.getLhsMap().getResultPosition(loop))
+      return {{contract.getLhs(), *position}};
+    return {{contract.getRhs(), *contract.getRhsMap().getResultPosition(loop)}};
+  }
+  if (auto concat = dyn_cast<tensor::ConcatOp>(op);
+      concat && concat.getDim() != dim)
+    return {{concat.getInputs().front(), dim}};
+  if (op->hasTrait<OpTrait::Elementwise>())
+    for (Value operand : op->getOperands())
+      if (isa<RankedTensorType>(operand.getType()))
+        return {{operand, dim}};
+  return std::nullopt;
 }
 
-static Value findSizeSource(Value shaped, rvsdg::SizeSources *known) {
-  Value source = shaped;
-  while (Value operand = getOperandOfSameShape(source))
-    source = known ? known->lookup_or(source, operand) : operand;
+static rvsdg::Dimension findSizeSource(rvsdg::Dimension wanted,
+                                       rvsdg::SizeSources *known) {
+  rvsdg::Dimension source = wanted;
+  while (auto equal = getEqualDimension(source.first, source.second))
+    source = known ? known->lookup_or(source, *equal) : *equal;
   if (known)
-    (*known)[shaped] = source;
+    (*known)[wanted] = source;
   return source;
+}
+
+static Value getAsValue(OpBuilder &builder, Location loc, OpFoldResult size) {
+  if (auto value = dyn_cast<Value>(size))
+    return value;
+  return arith::ConstantOp::create(builder, loc,
+                                   cast<IntegerAttr>(cast<Attribute>(size)));
 }
 
 OpFoldResult rvsdg::getSize(OpBuilder &builder, Location loc, Value shaped,
                             unsigned dim, SizeSources *known) {
-  shaped = findSizeSource(shaped, known);
-  if (auto read = shaped.getDefiningOp<ReadOp>())
-    shaped = read.getBuffer();
-
+  std::tie(shaped, dim) = findSizeSource({shaped, dim}, known);
   auto type = cast<ShapedType>(shaped.getType());
   if (!type.isDynamicDim(dim))
     return builder.getIndexAttr(type.getDimSize(dim));
+  unsigned position = type.getDynamicDimIndex(dim);
   if (auto view = shaped.getDefiningOp<ViewOp>())
-    return view.getSizes()[type.getDynamicDimIndex(dim)];
+    return view.getSizes()[position];
   if (auto empty = shaped.getDefiningOp<tensor::EmptyOp>())
     return empty.getDynamicSize(dim);
+  if (auto expand = shaped.getDefiningOp<tensor::ExpandShapeOp>();
+      expand && expand.getOutputShape().size() == type.getNumDynamicDims())
+    return expand.getOutputShape()[position];
+  if (auto slice = shaped.getDefiningOp<tensor::ExtractSliceOp>())
+    return slice.getSizes()[position];
+  if (auto collapse = shaped.getDefiningOp<tensor::CollapseShapeOp>()) {
+    Value product;
+    SmallVector<ReassociationIndices> groups =
+        collapse.getReassociationIndices();
+    for (int64_t part : groups[dim]) {
+      Value size = getAsValue(
+          builder, loc, getSize(builder, loc, collapse.getSrc(), part, known));
+      product =
+          product ? arith::MulIOp::create(builder, loc, product, size) : size;
+    }
+    return product;
+  }
   if (isa<MemRefType>(type))
     return memref::DimOp::create(builder, loc, shaped, dim).getResult();
   return tensor::DimOp::create(builder, loc, shaped, dim).getResult();
@@ -137,16 +187,10 @@ SmallVector<Value> rvsdg::getDynamicSizes(OpBuilder &builder, Location loc,
                                           Value shaped, SizeSources *known) {
   SmallVector<Value> sizes;
   for (auto [dim, size] :
-       llvm::enumerate(cast<ShapedType>(shaped.getType()).getShape())) {
-    if (ShapedType::isStatic(size))
-      continue;
-    OpFoldResult found = getSize(builder, loc, shaped, dim, known);
-    if (auto value = dyn_cast<Value>(found))
-      sizes.push_back(value);
-    else
-      sizes.push_back(arith::ConstantOp::create(
-          builder, loc, cast<IntegerAttr>(cast<Attribute>(found))));
-  }
+       llvm::enumerate(cast<ShapedType>(shaped.getType()).getShape()))
+    if (ShapedType::isDynamic(size))
+      sizes.push_back(
+          getAsValue(builder, loc, getSize(builder, loc, shaped, dim, known)));
   return sizes;
 }
 

@@ -235,6 +235,72 @@ def RVSDG_ViewOp : RVSDG_Op<"view", [Pure]> {
   }];
 }
 
+def RVSDG_ReduceOp : RVSDG_Op<"reduce", [Pure]> {
+  let summary = "Combines the elements of a tensor along some dimensions";
+  let description = [{
+    The result has the other dimensions of the source, in their order. Each
+    element combines its `init` with the source's elements, in any order.
+    `combiner` names an associative and commutative `arith` op. `init` has the
+    type of the result, or is a scalar that serves every element. A 16-bit sum
+    accumulates in f32 and is rounded once.
+
+    ```mlir
+    %0 = rvsdg.reduce "arith.addf" %x over [1] from %zero
+        : tensor<4x8xf32>, f32 to tensor<4xf32>
+    ```
+  }];
+  let arguments = (ins AnyRankedTensor:$source, AnyType:$init,
+                       StrAttr:$combiner, DenseI64ArrayAttr:$dimensions);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = [{
+    $combiner $source `over` $dimensions `from` $init attr-dict
+    `:` type($source) `,` type($init) `to` type($result)
+  }];
+  let extraClassDeclaration = [{
+    /// Whether the op `name` can combine elements of `type`.
+    static bool isCombiner(StringRef name, Type type);
+    /// From the source's dimensions to the result's.
+    AffineMap getResultMap();
+  }];
+}
+
+def RVSDG_ContractOp : RVSDG_Op<"contract", [Pure]> {
+  let summary = "A sum of products of two tensors";
+  let description = [{
+    The maps lead from the loops to the operands, and use no loop twice. The
+    first loops are the result's dimensions, each of which some operand has. The
+    others, one or more, are summed: both operands have them, and `lhs` has them
+    in order. So equal contractions of two operands are written alike.
+
+    Elements are extended to the result's type (integers as signed), multiplied
+    and added to `init` in any order, with or without fused multiply-adds.
+    `init` has the type of the result, or is a scalar that serves every element.
+    A 16-bit result accumulates in f32 and is rounded once.
+
+    ```mlir
+    %0 = rvsdg.contract %a by (m, n, k) -> (m, k), %b by (m, n, k) -> (k, n)
+        from %zero : tensor<4x8xf16>, tensor<8x2xf16>, f32 to tensor<4x2xf32>
+    ```
+  }];
+  let arguments = (ins AnyRankedTensor:$lhs, AnyRankedTensor:$rhs,
+                       AnyType:$init, AffineMapAttr:$lhsMap,
+                       AffineMapAttr:$rhsMap);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = [{
+    $lhs `by` custom<BareMap>($lhsMap) `,` $rhs `by` custom<BareMap>($rhsMap)
+    `from` $init attr-dict
+    `:` type($lhs) `,` type($rhs) `,` type($init) `to` type($result)
+  }];
+  let extraClassDeclaration = [{
+    /// Whether these are the maps of a contraction whose result has `rank`.
+    static bool areValidMaps(AffineMap lhs, AffineMap rhs, unsigned rank);
+    /// Whether a contraction can extend elements of type `from` to `to`.
+    static bool canExtend(Type from, Type to);
+    /// From the loops to the result's dimensions.
+    AffineMap getResultMap();
+  }];
+}
+
 def RVSDG_ReadOp : RVSDG_Op<"read"> {
   let summary = "The contents of a buffer, as a tensor";
   let description = [{

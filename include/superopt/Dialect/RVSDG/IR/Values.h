@@ -16,6 +16,10 @@ bool isPlainTensor(Type type);
 /// Whether `op` computes on whole tensors one element at a time.
 bool isElementwiseOnTensors(Operation *op);
 
+/// Whether `op` only moves elements: it is a view, or a reshape, a slice or a
+/// concatenation of plain tensors.
+bool isRearrangement(Operation *op);
+
 /// Whether `type` is a number or a vector. A pure op on anything else may be
 /// safe only under the guards of its region, as a tensor's element in bounds
 /// is.
@@ -35,13 +39,16 @@ bool isStateless(Operation *op);
 /// The integer or float that `value` is, or holds in every element, or null.
 TypedAttr getSplatConstant(Value value);
 
-/// For values whose size was asked for, the value that it was read from. It
-/// keeps many questions about one long chain from each walking all of it.
-using SizeSources = DenseMap<Value, Value>;
+/// A tensor or memref, and one of its dimensions.
+using Dimension = std::pair<Value, unsigned>;
+
+/// For the sizes that were asked for, where each was read. It keeps many
+/// questions about one long chain from each walking all of it.
+using SizeSources = DenseMap<Dimension, Dimension>;
 
 /// The size of a tensor or memref in dimension `dim`. It is read from the
-/// values that an elementwise result is made of, so that asking for a size
-/// never forces an intermediate tensor to exist.
+/// values that a result is made of, so that asking for a size never forces an
+/// intermediate tensor to exist.
 OpFoldResult getSize(OpBuilder &builder, Location loc, Value shaped,
                      unsigned dim, SizeSources *known = nullptr);
 
