@@ -99,11 +99,34 @@ typedef struct SuperoptKernel {
   void *handle;
 } SuperoptKernel;
 
-/// Enqueues `kernel` on the context's stream. `geometry` is the grid's three
-/// sizes and then the block's; `parameters` points to each parameter.
+typedef struct SuperoptGeometry {
+  /// The grid and the cluster count blocks.
+  uint32_t grid[3], block[3], cluster[3];
+  /// The dynamic shared memory of a block.
+  uint32_t sharedBytes;
+  /// If not 0, the kernel may start before the one in front of it has ended,
+  /// and waits for that itself.
+  uint32_t overlaps;
+} SuperoptGeometry;
+
+/// Enqueues `kernel` on the context's stream. `parameters` points to each
+/// parameter.
 SuperoptStatus superoptLaunch(const SuperoptContext *context,
-                              SuperoptKernel *kernel, const uint32_t *geometry,
-                              uint32_t sharedBytes, void **parameters);
+                              SuperoptKernel *kernel,
+                              const SuperoptGeometry *geometry,
+                              void **parameters);
+
+/// The multiprocessors of the current GPU, or 0 after a failure.
+int64_t superoptCountMultiprocessors(void);
+
+/// Writes a `CUtensorMap` to `map`. Dimensions go from the innermost, which has
+/// no stride. Strides count elements, of 1, 2, 4 or 8 bytes.
+SuperoptStatus superoptEncodeTensorMap(void *map, void *data,
+                                       int32_t elementBytes, int32_t rank,
+                                       const int64_t *sizes,
+                                       const int64_t *strides,
+                                       const uint32_t *box,
+                                       int32_t swizzleBytes);
 
 /// Frees what launches loaded. None may be running, or be kept in a graph.
 void superoptUnloadKernel(SuperoptKernel *kernel);

@@ -30,6 +30,10 @@ void *superopt::findExternal(StringRef name) {
           llvm::StringSwitch<void *>(name)
               .Case("superoptParallelFor", getAddress(superoptParallelFor))
               .Case("superoptLaunch", getAddress(superoptLaunch))
+              .Case("superoptCountMultiprocessors",
+                    getAddress(superoptCountMultiprocessors))
+              .Case("superoptEncodeTensorMap",
+                    getAddress(superoptEncodeTensorMap))
               .Case("__truncsfbf2", getAddress(truncateToBFloat<float>))
               .Case("__truncdfbf2", getAddress(truncateToBFloat<double>))
               .Default(nullptr))

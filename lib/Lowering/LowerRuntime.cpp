@@ -1,11 +1,13 @@
 //===- LowerRuntime.cpp - Calls of the runtime ----------------------------===//
 
 #include "Common.h"
+#include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 #include "superopt/Lowering/Passes.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTLOWERRUNTIME
@@ -34,9 +36,10 @@ public:
              << "' needs a context, which only a lowered entry has";
     builder.setLoc(op->getLoc());
     builder.setInsertionPoint(op);
-    auto launch = dyn_cast<gpu::LaunchFuncOp>(op);
-    if (failed(launch ? lowerLaunch(launch)
-                      : lowerParallel(cast<ParallelForOp>(op))))
+    if (failed(
+            TypeSwitch<Operation *, LogicalResult>(op)
+                .Case<ParallelForOp, gpu::LaunchFuncOp, MultiprocessorsOp,
+                      TensorMapOp>([&](auto known) { return replace(known); })))
       return failure();
     op->erase();
     return success();
@@ -56,7 +59,7 @@ private:
     return castTo(builder, converter.convertType(value.getType()), value);
   }
 
-  LogicalResult lowerParallel(ParallelForOp op) {
+  LogicalResult replace(ParallelForOp op) {
     SetVector<Value> captured;
     getUsedValuesDefinedAbove(op.getRegion(), captured);
     auto isConstant = [](Value value) {
@@ -164,12 +167,63 @@ private:
     return LLVM::TruncOp::create(builder, builder.getI32Type(), size);
   }
 
-  LogicalResult lowerLaunch(gpu::LaunchFuncOp op) {
-    auto binary = symbols.lookup<gpu::BinaryOp>(op.getKernelModuleName());
-    if (!binary || op.hasClusterSize() || op.getAsyncToken() ||
-        op.getAsyncObject() || !op.getAsyncDependencies().empty())
-      return emitError(op.getLoc(), "only a launch of a gpu.binary, without "
-                                    "clusters or tokens, can be lowered");
+  /// Ends the entry unless `value` is in the relation `predicate` to 0.
+  void requireOfDevice(LLVM::ICmpPredicate predicate, Value value) {
+    Value zero = LLVM::ZeroOp::create(builder, value.getType());
+    RequireOp::create(builder,
+                      LLVM::ICmpOp::create(builder, predicate, value, zero),
+                      Status::DeviceError);
+  }
+
+  /// Calls a function that returns a status.
+  LogicalResult callDevice(StringRef name, ValueRange arguments) {
+    FailureOr<LLVM::CallOp> status =
+        call(name, builder.getI32Type(), arguments);
+    if (succeeded(status))
+      requireOfDevice(LLVM::ICmpPredicate::eq, status->getResult());
+    return status;
+  }
+
+  Value toAddress(Value pointer) {
+    if (pointer.getType() == pointerType)
+      return pointer;
+    Value address =
+        LLVM::PtrToIntOp::create(builder, builder.getI64Type(), pointer);
+    return LLVM::IntToPtrOp::create(builder, pointerType, address);
+  }
+
+  LogicalResult replace(MultiprocessorsOp op) {
+    FailureOr<LLVM::CallOp> count =
+        call("superoptCountMultiprocessors", op.getType(), {});
+    if (failed(count))
+      return failure();
+    requireOfDevice(LLVM::ICmpPredicate::sgt, count->getResult());
+    op.replaceAllUsesWith(count->getResult());
+    return success();
+  }
+
+  LogicalResult replace(TensorMapOp op) {
+    LLVM::AllocaOp map = spill(builder, {});
+    map.setElemType(
+        LLVM::LLVMArrayType::get(builder.getI8Type(), tensorMapBytes));
+    map.setAlignment(tensorMapBytes);
+    tensorMaps.insert(map);
+    op.replaceAllUsesWith(map.getResult());
+    auto toConstant = [&](int64_t value) {
+      return createInteger(builder, 32, value);
+    };
+    return callDevice(
+        "superoptEncodeTensorMap",
+        {map, toAddress(op.getData()),
+         toConstant(op.getElement().getIntOrFloatBitWidth() / 8),
+         toConstant(op.getSizes().size()), spill(builder, op.getSizes()),
+         spill(builder, op.getStrides()),
+         spill(builder, llvm::map_to_vector(op.getBox(), toConstant)),
+         toConstant(op.getSwizzle())});
+  }
+
+  /// An array of pointers to the parameters of a launch.
+  Value createParameters(gpu::LaunchFuncOp op) {
     SmallVector<Value> values;
     for (Value operand : op.getKernelOperands()) {
       Value value = toLLVM(operand);
@@ -183,32 +237,39 @@ private:
     }
     LLVM::AllocaOp storage = spill(builder, values);
     SmallVector<Value> parameters;
-    for (size_t index : llvm::seq(values.size()))
+    for (auto [index, value] : llvm::enumerate(values))
       parameters.push_back(
-          getField(builder, storage, storage.getElemType(), index));
-    SmallVector<Value> geometry;
-    for (Value size :
-         {op.getGridSizeX(), op.getGridSizeY(), op.getGridSizeZ(),
-          op.getBlockSizeX(), op.getBlockSizeY(), op.getBlockSizeZ()})
-      geometry.push_back(toI32(size));
-    Value shared = op.getDynamicSharedMemorySize();
+          tensorMaps.contains(value)
+              ? value
+              : getField(builder, storage, storage.getElemType(), index));
+    return spill(builder, parameters);
+  }
 
-    FailureOr<LLVM::CallOp> status =
-        call("superoptLaunch", builder.getI32Type(),
-             {entry.getArgument(0),
-              LLVM::AddressOfOp::create(
-                  builder, createKernel(binary, op.getKernelName())),
-              spill(builder, geometry),
-              shared ? shared : createInteger(builder, 32, 0),
-              spill(builder, parameters)});
-    if (failed(status))
-      return failure();
-    RequireOp::create(builder,
-                      LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq,
-                                           status->getResult(),
-                                           createInteger(builder, 32, 0)),
-                      Status::DeviceError);
-    return success();
+  /// The `SuperoptGeometry` of a launch.
+  Value createGeometry(gpu::LaunchFuncOp op) {
+    SmallVector<Value> fields;
+    for (Value size : std::initializer_list<Value>{
+             op.getGridSizeX(), op.getGridSizeY(), op.getGridSizeZ(),
+             op.getBlockSizeX(), op.getBlockSizeY(), op.getBlockSizeZ(),
+             op.getClusterSizeX(), op.getClusterSizeY(), op.getClusterSizeZ()})
+      fields.push_back(size ? toI32(size) : createInteger(builder, 32, 1));
+    Value shared = op.getDynamicSharedMemorySize();
+    fields.push_back(shared ? shared : createInteger(builder, 32, 0));
+    fields.push_back(createInteger(builder, 32, op->hasAttr(overlapsAttrName)));
+    return spill(builder, fields);
+  }
+
+  LogicalResult replace(gpu::LaunchFuncOp op) {
+    auto binary = symbols.lookup<gpu::BinaryOp>(op.getKernelModuleName());
+    if (!binary || op.getAsyncToken() || op.getAsyncObject() ||
+        !op.getAsyncDependencies().empty())
+      return emitError(op.getLoc(), "only a launch of a gpu.binary, without "
+                                    "tokens, can be lowered");
+    return callDevice("superoptLaunch",
+                      {entry.getArgument(0),
+                       LLVM::AddressOfOp::create(
+                           builder, createKernel(binary, op.getKernelName())),
+                       createGeometry(op), createParameters(op)});
   }
 
   ModuleOp module;
@@ -217,13 +278,15 @@ private:
   LLVMTypeConverter converter;
   Type pointerType;
   func::FuncOp entry;
+  DenseSet<Value> tensorMaps;
 };
 
 struct LowerRuntime : superopt::impl::SuperoptLowerRuntimeBase<LowerRuntime> {
   void runOnOperation() override {
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
-      if (isa<ParallelForOp, gpu::LaunchFuncOp>(op))
+      if (isa<ParallelForOp, gpu::LaunchFuncOp, MultiprocessorsOp, TensorMapOp>(
+              op))
         ops.push_back(op);
     });
     RuntimeLowering lowering(getOperation());

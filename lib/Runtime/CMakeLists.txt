@@ -3,6 +3,7 @@ superopt_add_library(SuperoptRuntime NO_MLIR
   Driver.cpp
   Error.cpp
   Launch.cpp
+  TensorMap.cpp
   ThreadPool.cpp
   Timer.cpp)
 # This code is on the path of every call, so it is optimized in every build.

@@ -33,6 +33,17 @@ std::optional<std::string> superopt_rt::getDeviceChip() {
   return "sm_" + std::to_string(major * 10 + minor);
 }
 
+int64_t superoptCountMultiprocessors() {
+  const Driver *driver = Driver::getWithContext();
+  const char *action = "query the GPU";
+  int device = 0, count = 0;
+  if (driver && driver->check(driver->cuCtxGetDevice(&device), action))
+    driver->check(
+        driver->cuDeviceGetAttribute(&count, multiprocessorCount, device),
+        action);
+  return count;
+}
+
 void DeviceDeleter::operator()(void *memory) const {
   if (const Driver *driver = Driver::getWithContext())
     driver->cuMemFree(toDevicePointer(memory));

@@ -9,6 +9,7 @@
 #define SUPEROPT_LIB_RUNTIME_DRIVER_H
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace superopt_rt {
@@ -17,11 +18,25 @@ namespace superopt_rt {
 using Handle = void *;
 using DevicePointer = unsigned long long;
 
+constexpr int multiprocessorCount = 16;
 constexpr int computeCapabilityMajor = 75, computeCapabilityMinor = 76;
 constexpr int jitErrorLog = 5, jitErrorLogBytes = 6;
-constexpr int maxDynamicSharedBytes = 8;
+constexpr int maxDynamicSharedBytes = 8, largeClustersAllowed = 14;
+constexpr int clusterDimensions = 4, programmaticSerialization = 6;
 constexpr int captureThreadLocal = 1, captureRelaxed = 2;
 constexpr unsigned streamNonBlocking = 1;
+
+struct LaunchAttribute {
+  int id;
+  alignas(8) uint32_t value[16];
+};
+
+struct LaunchConfig {
+  uint32_t grid[3], block[3], sharedBytes;
+  Handle stream;
+  LaunchAttribute *attributes;
+  unsigned numAttributes;
+};
 
 /// FUNCTION(name, suffix of its symbol, parameters). Each returns 0 or an
 /// error.
@@ -49,10 +64,12 @@ constexpr unsigned streamNonBlocking = 1;
   FUNCTION(cuKernelGetFunction, "", Handle *function, Handle kernel)           \
   FUNCTION(cuKernelSetAttribute, "", int attribute, int value, Handle kernel,  \
            int device)                                                         \
-  FUNCTION(cuLaunchKernel, "", Handle kernel, unsigned gridX, unsigned gridY,  \
-           unsigned gridZ, unsigned blockX, unsigned blockY, unsigned blockZ,  \
-           unsigned sharedBytes, Handle stream, void **parameters,             \
-           void **extra)                                                       \
+  FUNCTION(cuLaunchKernelEx, "", const LaunchConfig *config, Handle kernel,    \
+           void **parameters, void **extra)                                    \
+  FUNCTION(cuTensorMapEncodeTiled, "", void *map, int type, uint32_t rank,     \
+           void *data, const int64_t *sizes, const int64_t *byteStrides,       \
+           const uint32_t *box, const uint32_t *steps, int interleave,         \
+           int swizzle, int promotion, int fill)                               \
   FUNCTION(cuStreamCreate, "", Handle *stream, unsigned flags)                 \
   FUNCTION(cuStreamDestroy, "_v2", Handle stream)                              \
   FUNCTION(cuStreamBeginCapture, "_v2", Handle stream, int mode)               \
@@ -85,6 +102,20 @@ struct Driver {
   /// Whether `result` is success. If not, sets the last error to
   /// "cannot <action>: <cause>".
   bool check(int result, const char *action) const;
+};
+
+/// Loading is no work on a stream, so it may go on while a graph is captured.
+/// In this scope the driver does not take it for a breach of the capture.
+class OutsideCapture {
+public:
+  explicit OutsideCapture(const Driver &driver) : driver(driver) {
+    driver.cuThreadExchangeStreamCaptureMode(&mode);
+  }
+  ~OutsideCapture() { driver.cuThreadExchangeStreamCaptureMode(&mode); }
+
+private:
+  const Driver &driver;
+  int mode = captureRelaxed;
 };
 
 } // namespace superopt_rt

@@ -10,26 +10,13 @@
 #include "superopt/Runtime/Error.h"
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 
 using namespace superopt_rt;
 
 namespace {
-
-/// Loading is no work on a stream, so it may go on while a graph is captured.
-/// In this scope the driver does not take it for a breach of the capture.
-class OutsideCapture {
-public:
-  explicit OutsideCapture(const Driver &driver) : driver(driver) {
-    driver.cuThreadExchangeStreamCaptureMode(&mode);
-  }
-  ~OutsideCapture() { driver.cuThreadExchangeStreamCaptureMode(&mode); }
-
-private:
-  const Driver &driver;
-  int mode = captureRelaxed;
-};
 
 struct LoadedKernel {
   explicit LoadedKernel(const Driver &driver) : driver(driver) {}
@@ -45,6 +32,10 @@ struct LoadedKernel {
   char log[4096] = {};
   int options[2] = {jitErrorLog, jitErrorLogBytes};
   void *values[2] = {log, reinterpret_cast<void *>(sizeof(log) - 1)};
+
+  std::mutex mutex;
+  /// For each device, the dynamic shared memory that the kernel has asked for.
+  std::map<int, uint32_t> sharedBytes;
 };
 
 } // namespace
@@ -85,31 +76,59 @@ static LoadedKernel *getOrLoad(const Driver &driver, SuperoptKernel &kernel) {
   return static_cast<LoadedKernel *>(handle.load(std::memory_order_acquire));
 }
 
+/// A kernel must opt in, on each device, to more than 48 KB of shared memory,
+/// its static part included, and to clusters of more than 8 blocks.
+static int raiseLimits(const Driver &driver, LoadedKernel &loaded,
+                       uint32_t sharedBytes, uint32_t clusterSize) {
+  bool isLargeCluster = clusterSize > 8;
+  if (!sharedBytes && !isLargeCluster)
+    return 0;
+  int device = 0;
+  int result = driver.cuCtxGetDevice(&device);
+  if (!result && isLargeCluster)
+    result = driver.cuKernelSetAttribute(largeClustersAllowed, 1, loaded.kernel,
+                                         device);
+  std::lock_guard lock(loaded.mutex);
+  uint32_t &allowed = loaded.sharedBytes[device];
+  if (result || sharedBytes <= allowed)
+    return result;
+  result = driver.cuKernelSetAttribute(maxDynamicSharedBytes, sharedBytes,
+                                       loaded.kernel, device);
+  if (!result)
+    allowed = sharedBytes;
+  return result;
+}
+
 SuperoptStatus superoptLaunch(const SuperoptContext *context,
-                              SuperoptKernel *kernel, const uint32_t *geometry,
-                              uint32_t sharedBytes, void **parameters) {
-  if (!geometry[0] || !geometry[1] || !geometry[2])
+                              SuperoptKernel *kernel,
+                              const SuperoptGeometry *geometry,
+                              void **parameters) {
+  const auto &[grid, block, cluster, sharedBytes, overlaps] = *geometry;
+  if (!grid[0] || !grid[1] || !grid[2])
     return SUPEROPT_OK;
   const Driver *driver = Driver::getWithContext();
   LoadedKernel *loaded = driver ? getOrLoad(*driver, *kernel) : nullptr;
   if (!loaded)
     return SUPEROPT_DEVICE_ERROR;
 
-  int result = 0;
-  // A kernel must opt in to more shared memory than this, on each device.
-  constexpr uint32_t defaultSharedBytes = 48 * 1024;
-  if (sharedBytes > defaultSharedBytes) {
-    int device = 0;
-    result = driver->cuCtxGetDevice(&device);
-    if (!result)
-      result = driver->cuKernelSetAttribute(maxDynamicSharedBytes, sharedBytes,
-                                            loaded->kernel, device);
-  }
+  LaunchAttribute attributes[2];
+  LaunchConfig config{{grid[0], grid[1], grid[2]},
+                      {block[0], block[1], block[2]},
+                      sharedBytes,
+                      context ? context->stream : nullptr,
+                      attributes,
+                      /*numAttributes=*/0};
+  uint32_t clusterSize = cluster[0] * cluster[1] * cluster[2];
+  if (clusterSize > 1)
+    attributes[config.numAttributes++] = {clusterDimensions,
+                                          {cluster[0], cluster[1], cluster[2]}};
+  if (overlaps)
+    attributes[config.numAttributes++] = {programmaticSerialization, {1}};
+
+  int result = raiseLimits(*driver, *loaded, sharedBytes, clusterSize);
   if (!result)
-    result = driver->cuLaunchKernel(
-        loaded->kernel, geometry[0], geometry[1], geometry[2], geometry[3],
-        geometry[4], geometry[5], sharedBytes,
-        context ? context->stream : nullptr, parameters, /*extra=*/nullptr);
+    result = driver->cuLaunchKernelEx(&config, loaded->kernel, parameters,
+                                      /*extra=*/nullptr);
   if (!result)
     return SUPEROPT_OK;
   setLastError(std::string("cannot launch the kernel '") + kernel->name +

@@ -26,13 +26,13 @@ protected:
     EXPECT_EQ(liveObjects, 0);
   }
 
-  SuperoptStatus launch(void *stream = nullptr, uint32_t sharedBytes = 0) {
+  SuperoptStatus launch(void *stream = nullptr) {
     SuperoptContext context{stream};
-    return superoptLaunch(&context, &kernel, geometry, sharedBytes, parameters);
+    return superoptLaunch(&context, &kernel, &geometry, parameters);
   }
 
   SuperoptKernel kernel{".version 8.0 .entry map", "map", nullptr};
-  uint32_t geometry[6] = {7, 3, 2, 32, 4, 1};
+  SuperoptGeometry geometry{{7, 3, 2}, {32, 4, 1}, {1, 1, 1}};
   void *parameters[1] = {};
 };
 
@@ -67,13 +67,39 @@ TEST_F(CudaTest, LaunchUsesCurrentContextOrElsePrimary) {
 }
 
 TEST_F(CudaTest, EmptyGridIsNotLaunched) {
-  geometry[1] = 0;
+  geometry.grid[1] = 0;
   EXPECT_EQ(launch(), SUPEROPT_OK);
   EXPECT_EQ(librariesLoaded, 0);
 }
 
 TEST_F(CudaTest, LargeSharedMemory) {
-  EXPECT_EQ(launch(/*stream=*/nullptr, 100'000), SUPEROPT_OK);
+  for (uint32_t bytes : {100'000, 200'000, 100'000, 200'000}) {
+    geometry.sharedBytes = bytes;
+    EXPECT_EQ(launch(), SUPEROPT_OK);
+  }
+}
+
+TEST_F(CudaTest, LargeClustersAndOverlap) {
+  geometry.grid[0] = geometry.cluster[0] = 16;
+  geometry.overlaps = 1;
+  ASSERT_EQ(launch(), SUPEROPT_OK);
+  EXPECT_EQ(lastLaunch.clusterSize, 16u);
+  EXPECT_TRUE(lastLaunch.overlaps);
+  EXPECT_EQ(superoptCountMultiprocessors(), 132);
+}
+
+TEST_F(CudaTest, TensorMapSpeaksTheDriversUnits) {
+  long map[16] = {};
+  int64_t sizes[] = {100, 7}, stride = 104;
+  uint32_t box[] = {64, 8};
+  auto encode = [&] {
+    return superoptEncodeTensorMap(map, this, /*elementBytes=*/2, /*rank=*/2,
+                                   sizes, &stride, box, /*swizzleBytes=*/128);
+  };
+  ASSERT_EQ(encode(), SUPEROPT_OK);
+  EXPECT_EQ(std::vector(map, map + 3), (std::vector<long>{1, 208, 3}));
+  stride = 100;
+  EXPECT_EQ(encode(), SUPEROPT_DEVICE_ERROR);
 }
 
 TEST_F(CudaTest, RacingThreadsLoadOnce) {
@@ -93,7 +119,7 @@ TEST_F(CudaTest, ErrorsNameTheCause) {
                "line 1: missing .version");
 
   kernel.image = ".version 8.0 .entry map";
-  geometry[3] = 2048;
+  geometry.block[0] = 2048;
   EXPECT_EQ(launch(), SUPEROPT_DEVICE_ERROR);
   EXPECT_STREQ(superoptGetLastError(),
                "cannot launch the kernel 'map': mock failure (CUDA error 1)");

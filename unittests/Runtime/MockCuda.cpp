@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -34,7 +35,7 @@ struct Library {
   std::string ptx;
   char *log = nullptr;
   size_t logBytes = 0;
-  unsigned maxSharedBytes = 48 * 1024;
+  unsigned maxSharedBytes = 48 * 1024, maxClusterSize = 8;
 };
 
 /// A stream, an event or a graph.
@@ -42,6 +43,19 @@ struct Timeline {
   /// The kernels that it has seen.
   long kernels = 0;
   Timeline *capture = nullptr;
+};
+
+struct LaunchAttribute {
+  int id, padding;
+  unsigned value[16];
+};
+
+struct LaunchConfig {
+  /// The grid, the block and the shared memory.
+  unsigned sizes[7];
+  Timeline *stream;
+  const LaunchAttribute *attributes;
+  unsigned numAttributes;
 };
 
 constexpr int relaxedMode = 2;
@@ -78,6 +92,8 @@ Result cuGetErrorString(Result error, const char **text) {
 }
 Result cuDeviceGet(int *device, int ordinal) { return give(device, ordinal); }
 Result cuDeviceGetAttribute(int *value, int attribute, int) {
+  if (attribute == 16)
+    return give(value, 132);
   if (attribute != 75 && attribute != 76)
     return InvalidValue;
   return give(value, attribute == 75 ? 9 : 0);
@@ -144,23 +160,43 @@ Result cuKernelGetFunction(void **function, Library *kernel) {
 }
 Result cuKernelSetAttribute(int attribute, unsigned value, Library *kernel,
                             int) {
+  if (attribute == 14)
+    return give(&kernel->maxClusterSize, value ? 16u : 8u);
   return attribute == 8 ? give(&kernel->maxSharedBytes, value) : InvalidValue;
 }
 Result cuLibraryUnload(Library *library) { return destroy(library); }
 
-Result cuLaunchKernel(Library *kernel, unsigned gridX, unsigned gridY,
-                      unsigned gridZ, unsigned blockX, unsigned blockY,
-                      unsigned blockZ, unsigned sharedBytes, Timeline *stream,
-                      void **parameters, void **) {
-  if (!gridX || !gridY || !gridZ || blockX * blockY * blockZ > 1024 ||
-      sharedBytes > kernel->maxSharedBytes)
+Result cuLaunchKernelEx(const LaunchConfig *config, Library *kernel,
+                        void **parameters, void **) {
+  const auto &[sizes, stream, attributes, numAttributes] = *config;
+  if (!sizes[0] || !sizes[1] || !sizes[2] ||
+      sizes[3] * sizes[4] * sizes[5] > 1024 ||
+      sizes[6] > kernel->maxSharedBytes)
     return InvalidValue;
-  lastLaunch = {currentContext,
-                stream,
-                {gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes},
-                parameters};
+  lastLaunch = {currentContext, stream, {sizes, sizes + 7}, parameters};
+  for (const LaunchAttribute &attribute :
+       std::span(attributes, numAttributes)) {
+    if (attribute.id == 4)
+      lastLaunch.clusterSize = attribute.value[0];
+    if (attribute.id == 6)
+      lastLaunch.overlaps = attribute.value[0];
+  }
+  if (lastLaunch.clusterSize > kernel->maxClusterSize)
+    return InvalidValue;
   if (stream)
     ++(stream->capture ? stream->capture : stream)->kernels;
+  return needContext();
+}
+
+Result cuTensorMapEncodeTiled(long *map, int type, unsigned rank, void *,
+                              const long *, const long *strides,
+                              const unsigned *, const unsigned *, int,
+                              int swizzle, int, int) {
+  if (rank > 1 && strides[0] % 16)
+    return InvalidValue;
+  map[0] = type;
+  map[1] = strides[0];
+  map[2] = swizzle;
   return needContext();
 }
 

@@ -18,6 +18,8 @@ struct Launch {
   /// The grid, the block, and the bytes of shared memory.
   std::vector<unsigned> geometry;
   void **parameters;
+  unsigned clusterSize = 1;
+  bool overlaps = false;
 };
 
 extern std::atomic<int> librariesLoaded;

@@ -1,2 +1,3 @@
 superopt_add_library(SuperoptDialect
+  DeviceOps.cpp
   Superopt.cpp)

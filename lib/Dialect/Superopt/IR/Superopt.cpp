@@ -1,6 +1,7 @@
 //===- Superopt.cpp - The superopt dialect --------------------------------===//
 
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -27,6 +28,10 @@ void SuperoptDialect::initialize() {
   addOperations<
 #define GET_OP_LIST
 #include "superopt/Dialect/Superopt/IR/SuperoptOps.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "superopt/Dialect/Superopt/IR/DeviceOps.cpp.inc"
       >();
 }
 

@@ -7,3 +7,6 @@ superopt_tablegen(SuperoptIncGen SuperoptOps.td
   SuperoptAttrs.cpp.inc "-gen-attrdef-defs -attrdefs-dialect=superopt"
   SuperoptOps.h.inc -gen-op-decls
   SuperoptOps.cpp.inc -gen-op-defs)
+superopt_tablegen(SuperoptDeviceIncGen DeviceOps.td
+  DeviceOps.h.inc -gen-op-decls
+  DeviceOps.cpp.inc -gen-op-defs)

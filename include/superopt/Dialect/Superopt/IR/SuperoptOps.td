@@ -6,19 +6,9 @@
 include "mlir/Dialect/GPU/IR/CompilationAttrInterfaces.td"
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
-include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
-
-def Superopt_Dialect : Dialect {
-  let name = "superopt";
-  let cppNamespace = "::mlir::superopt";
-  let summary = "Candidates, approximate instructions, kernels and schedules";
-  let useDefaultAttributePrinterParser = 1;
-}
-
-class Superopt_Op<string mnemonic, list<Trait> traits = []>
-    : Op<Superopt_Dialect, mnemonic, traits>;
+include "superopt/Dialect/Superopt/IR/SuperoptBase.td"
 
 def Superopt_CandidatesOp : Superopt_Op<"candidates",
     [Pure, Elementwise, SameOperandsAndResultType]> {

@@ -1,0 +1,57 @@
+//===- DeviceOps.td - What host code asks of a GPU ------------------------===//
+//
+// `superopt-apply-schedules` creates these ops, and `superopt-lower-runtime`
+// makes each a call of the runtime.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SUPEROPT_DIALECT_SUPEROPT_IR_DEVICEOPS_TD
+#define SUPEROPT_DIALECT_SUPEROPT_IR_DEVICEOPS_TD
+
+include "mlir/Dialect/LLVMIR/LLVMOpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+include "superopt/Dialect/Superopt/IR/SuperoptBase.td"
+
+def Superopt_MultiprocessorsOp : Superopt_Op<"multiprocessors",
+    [NoMemoryEffect]> {
+  let summary = "The number of multiprocessors of the current GPU";
+  let description = [{
+    It sizes the grid of a persistent kernel.
+
+    ```mlir
+    %units = superopt.multiprocessors : i64
+    ```
+  }];
+  let results = (outs I64:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def Superopt_TensorMapOp : Superopt_Op<"tensor_map",
+    [AttrSizedOperandSegments]> {
+  let summary = "Describes an array to the tensor memory accelerator";
+  let description = [{
+    Dimensions go from the innermost, which is contiguous and so has no stride.
+    Strides count elements. A copy moves one `box`, whose rows are swizzled in
+    shared memory within `swizzle` bytes, or not if that is 0. What lies outside
+    the array is read as zero and never written.
+
+    The result points to the description on the host's stack. A launch passes it
+    by value, to a parameter that is `llvm.byval`.
+
+    ```mlir
+    %map = superopt.tensor_map %data of f16 sizes [%k, %m] strides [%row]
+        box [64, 128] swizzle 128 : !llvm.ptr<1>
+    ```
+  }];
+  let arguments = (ins LLVM_AnyPointer:$data, TypeAttr:$element,
+                       Variadic<I64>:$sizes, Variadic<I64>:$strides,
+                       DenseI32ArrayAttr:$box, I32Attr:$swizzle);
+  let results = (outs Res<LLVM_PointerInAddressSpace<0>, "", [MemAlloc]>:$map);
+  let assemblyFormat = [{
+    $data `of` $element `sizes` ` ` `[` $sizes `]` `strides` ` ` `[` $strides `]`
+    `box` $box `swizzle` $swizzle attr-dict `:` qualified(type($data))
+  }];
+  let hasVerifier = 1;
+}
+
+#endif // SUPEROPT_DIALECT_SUPEROPT_IR_DEVICEOPS_TD
