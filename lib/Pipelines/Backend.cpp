@@ -42,11 +42,11 @@ static void addKernelPasses(OpPassManager &pm, const BackendOptions &options,
 static void addSchedulePasses(OpPassManager &pm, const BackendOptions &options,
                               const std::string &target, bool isGpu) {
   addKernelPasses(pm, options, target, isGpu);
-  pm.addPass(createSuperoptPlanWorkspace({target}));
-  pm.addPass(createSuperoptFreeBuffers());
+  pm.addPass(createSuperoptFreeBuffers({target}));
   pm.addPass(createSuperoptChooseSchedules(
       {target, options.sketch, options.scheduleRules}));
   pm.addPass(createSuperoptApplySchedules({target}));
+  pm.addPass(createSuperoptPlanWorkspace({target}));
   pm.addPass(createSymbolDCEPass());
 }
 

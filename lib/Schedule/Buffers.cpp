@@ -30,11 +30,20 @@ static bool hasKnownOrigin(Value root) {
   return isAllocation(root) || root.getDefiningOp<memref::GetGlobalOp>();
 }
 
+bool superopt::isDistinct(Value root) {
+  auto argument = dyn_cast<BlockArgument>(root);
+  if (!argument)
+    return isAllocation(root);
+  return hasKnownOrigin(root) &&
+         cast<FunctionOpInterface>(argument.getOwner()->getParentOp())
+             .getArgAttr(argument.getArgNumber(), resultAttrName);
+}
+
 bool superopt::mayAlias(Value lhs, Value rhs) {
   lhs = getRoot(lhs);
   rhs = getRoot(rhs);
   return lhs == rhs || !hasKnownOrigin(lhs) || !hasKnownOrigin(rhs) ||
-         (!isAllocation(lhs) && !isAllocation(rhs));
+         (!isDistinct(lhs) && !isDistinct(rhs));
 }
 
 SmallVector<Value> superopt::getViews(Value memref) {

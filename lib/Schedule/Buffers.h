@@ -10,6 +10,10 @@ namespace mlir::superopt {
 /// The memref of which `memref` is a view, or itself.
 Value getRoot(Value memref);
 
+/// Whether `root` is an allocation or the buffer for a result, with which no
+/// argument, global or other such buffer shares memory.
+bool isDistinct(Value root);
+
 /// Whether the memrefs may share memory. Arguments may.
 bool mayAlias(Value lhs, Value rhs);
 

@@ -9,12 +9,16 @@ superopt_add_library(SuperoptSchedule
   Contraction.cpp
   CreateEntries.cpp
   DesignSpace.cpp
+  Estimate.cpp
   FormKernels.cpp
   FreeBuffers.cpp
   Fuse.cpp
   FusionPlan.cpp
   Generalize.cpp
+  Generics.cpp
   KeepEntry.cpp
+  KernelPlan.cpp
+  KernelShape.cpp
   Lanes.cpp
   Launch.cpp
   MapCPU.cpp
@@ -23,6 +27,7 @@ superopt_add_library(SuperoptSchedule
   Maps.cpp
   MapTile.cpp
   Nest.cpp
+  Plain.cpp
   PlanWorkspace.cpp
   Point.cpp
   PrintSchedules.cpp

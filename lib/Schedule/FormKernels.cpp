@@ -1,8 +1,14 @@
 //===- FormKernels.cpp - From linalg ops to kernels or loops --------------===//
 
 #include "Buffers.h"
+#include "Generics.h"
+#include "KernelPlan.h"
+#include "MapNest.h"
 #include "Maps.h"
+#include "Sizes.h"
+#include "Sketches.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Support/TargetPass.h"
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 
@@ -58,46 +64,125 @@ static LogicalResult checkHostOp(Operation *op) {
 static LogicalResult explainNoKernel(linalg::LinalgOp op) {
   InFlightDiagnostic error = emitError(op.getLoc());
   error << "'" << op->getName() << "' cannot run on a GPU: ";
-  if (op.getNumReductionLoops() > 0)
-    return error << "reductions and contractions are not supported";
-  if (isMap(op))
+  if (isStage(op))
     return error << "it is in a recursive function or another linalg op";
-  return error << "it is not a map of integers or floats whose subscripts are "
-                  "loops or 0";
+  return error << "it must have outputs, strided operands of integers or "
+                  "floats, and no linalg op in its body";
+}
+
+/// Moves the stages into one kernel, with their loops in the kernel's order.
+static void buildKernel(ImplicitLocOpBuilder &builder, const KernelPlan &plan) {
+  OpBuilder::InsertionGuard guard(builder);
+  auto kernel = KernelOp::create(builder, ScheduleAttr());
+  Block *body = builder.createBlock(&kernel.getRegion());
+  IRMapping locals;
+  for (Value buffer : plan.intermediates) {
+    auto type = cast<MemRefType>(buffer.getType());
+    locals.map(buffer,
+               memref::AllocaOp::create(
+                   builder,
+                   MemRefType::get(type.getShape(), type.getElementType()),
+                   buffer.getDefiningOp()->getOperands().take_front(
+                       type.getNumDynamicDims())));
+  }
+  for (auto [op, loops] : plan.stages) {
+    op->moveBefore(body, body->end());
+    for (OpOperand &operand : op->getOpOperands())
+      operand.set(locals.lookupOrDefault(operand.get()));
+    if (plan.stages.size() == 1)
+      break;
+    SmallVector<unsigned> ranks;
+    for (unsigned loop : loops)
+      ranks.push_back(
+          llvm::count_if(loops, [&](unsigned other) { return other < loop; }));
+    replaceLoops(op, AffineMap::getMultiDimMapWithTargets(ranks.size(), ranks,
+                                                          op.getContext()));
+  }
+}
+
+/// Where buffers may overlap, the host tests for that, and then runs the stages
+/// as kernels of their own.
+static void emitKernel(ImplicitLocOpBuilder &builder, const KernelPlan &plan) {
+  auto stages = llvm::map_to_vector(plan.stages, std::mem_fn(&PlacedStage::op));
+  const auto *anchor = llvm::find_if_not(stages, isMap);
+  builder.setLoc((anchor == stages.end() ? stages.front() : *anchor)->getLoc());
+  if (plan.hazards.empty())
+    return buildKernel(builder, plan);
+  Int overlaps = Int::boolean(builder, false);
+  for (auto [lhs, rhs] : plan.hazards) {
+    Placement first(builder, lhs), second(builder, rhs);
+    overlaps = overlaps | createOverlapTest(first, second);
+  }
+  llvm::sort(stages, [](Operation *lhs, Operation *rhs) {
+    return lhs->isBeforeInBlock(rhs);
+  });
+  auto emitApart = [&] {
+    for (Operation *stage : stages)
+      wrapInKernel(cast<linalg::GenericOp>(builder.clone(*stage)));
+  };
+  buildIf(builder, overlaps, emitApart, [&] { buildKernel(builder, plan); });
+}
+
+static void formKernels(ArrayRef<linalg::GenericOp> run, const Target &target) {
+  linalg::GenericOp last = run.back();
+  ImplicitLocOpBuilder builder(last.getLoc(), last.getContext());
+  builder.setInsertionPointAfter(last);
+  SmallVector<Operation *> deallocs;
+  for (Operation *op = linalg::GenericOp(run.front()); op != last;
+       op = op->getNextNode())
+    if (isa<memref::DeallocOp>(op))
+      deallocs.push_back(op);
+  for (const KernelPlan &plan : planKernels(run, target))
+    emitKernel(builder, plan);
+  for (Operation *dealloc : deallocs)
+    dealloc->moveBefore(builder.getBlock(), builder.getInsertionPoint());
+}
+
+/// Erases the buffers that became a kernel's own.
+static void eraseUnusedBuffers(func::FuncOp function) {
+  function.walk([](memref::DeallocOp dealloc) {
+    if (dealloc.getMemref().hasOneUse() &&
+        dealloc.getMemref().getDefiningOp<memref::AllocOp>())
+      dealloc.erase();
+  });
+  eraseDeadOps(function);
 }
 
 namespace {
-struct FormKernels : superopt::impl::SuperoptFormKernelsBase<FormKernels> {
-  using Base::Base;
+struct FormKernels
+    : TargetPass<superopt::impl::SuperoptFormKernelsBase<FormKernels>> {
+  using TargetPass::TargetPass;
 
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    FailureOr<Target> target =
-        Target::get(targetName, [&] { return emitError(function.getLoc()); });
-    if (failed(target))
-      return signalPassFailure();
-
     bool isEntry = function->hasAttr(entryAttrName);
+    if (isEntry) {
+      SmallVector<SmallVector<linalg::GenericOp>> runs;
+      function.walk<WalkOrder::PreOrder>([&](Block *block) {
+        if (isa<KernelOp, linalg::LinalgOp>(block->getParentOp()))
+          return WalkResult::skip();
+        llvm::append_range(runs, findRuns(*block));
+        return WalkResult::advance();
+      });
+      for (ArrayRef<linalg::GenericOp> run : runs)
+        if (linalg::GenericOp(run.front()).hasPureBufferSemantics())
+          formKernels(run, target);
+      eraseUnusedBuffers(function);
+    }
+
     WalkResult result = function.walk([&](linalg::LinalgOp op) -> WalkResult {
       if (isa<KernelOp>(op->getParentOp()))
         return success();
-      IRRewriter rewriter(op);
-      if (isEntry && isa<linalg::GenericOp>(op) && isMap(op) &&
-          !op->getParentOfType<linalg::LinalgOp>()) {
-        auto kernel = KernelOp::create(rewriter, op.getLoc(), ScheduleAttr());
-        Block &body = kernel.getRegion().emplaceBlock();
-        op->moveBefore(&body, body.end());
-        return success();
-      }
-      if (target->isGpu())
+      if (target.isGpu())
         return explainNoKernel(op);
+      IRRewriter rewriter(op);
       if (!op.hasPureBufferSemantics() ||
           failed(linalg::linalgOpToLoops(rewriter, op)))
         return emitError(op.getLoc(), "cannot turn this op into loops");
       op.erase();
       return success();
     });
-    if (!result.wasInterrupted() && isEntry && target->isGpu())
+    if (!result.wasInterrupted() && isEntry && target.isGpu())
       result = function.walk([](Operation *op) -> WalkResult {
         return op->getParentOfType<KernelOp>() ? checkDeviceOp(op)
                                                : checkHostOp(op);

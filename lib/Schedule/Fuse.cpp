@@ -1,10 +1,11 @@
-//===- Fuse.cpp - Fusion of maps ------------------------------------------===//
+//===- Fuse.cpp - Inlining maps into their readers ------------------------===//
 
 #include "Buffers.h"
 #include "FusionPlan.h"
 #include "Maps.h"
 #include "Sizes.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Support/TargetPass.h"
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTFUSE
@@ -48,27 +49,34 @@ static void renameTemporaries(Block &block) {
 }
 
 namespace {
-/// A buffer, and the element of it that belongs to each point of a group.
-using Element = std::pair<Value, AffineMap>;
-
-/// The map that a group becomes.
-class FusedMap {
+/// The op that a group becomes.
+class FusedOp {
 public:
-  explicit FusedMap(const FusionGroup &group) : group(group) {
+  explicit FusedOp(const FusionGroup &group)
+      : group(group), hasConsumer(!isMap(group.getAnchor())) {
+    for (Member member : group.members)
+      if (isMap(member.op))
+        for (OpOperand &output : member.op.getDpsInitsMutable()) {
+          AffineMap map = member.op.getMatchingIndexingMap(&output);
+          projections[getElement(member, &output).first] =
+              map.compose(inversePermutation(map));
+        }
     DenseSet<Element> computed;
     for (Member member : llvm::reverse(group.members)) {
       for (OpOperand *operand : member.op.getDpsInputOperands()) {
         Element element = getElement(member, operand);
+        // An input that a consumer does not read may give a loop its size.
         if (!isa<ShapedType>(element.first.getType()) ||
-            !member.op.payloadUsesValueFromOperand(operand) ||
-            computed.contains(element))
+            (!member.op.payloadUsesValueFromOperand(operand) &&
+             isMap(member.op)) ||
+            computed.contains(getKey(element)))
           continue;
         inputs.insert(element);
         if (!member.isStored)
           delayed.insert(element);
       }
       for (OpOperand &operand : member.op.getDpsInitsMutable()) {
-        computed.insert(getElement(member, &operand));
+        computed.insert(getKey(getElement(member, &operand)));
         if (member.isStored)
           outputs.push_back(getElement(member, &operand));
       }
@@ -102,14 +110,23 @@ private:
             member.op.getMatchingIndexingMap(operand).compose(member.loops)};
   }
 
+  /// A reader may run a loop along a dimension that the writer knows to be 1.
+  Element getKey(Element element) const {
+    if (AffineMap projection = projections.lookup(element.first))
+      element.second = projection.compose(element.second);
+    return element;
+  }
+
   void emitOnTensors(ImplicitLocOpBuilder &builder, ArrayRef<Value> results) {
-    SmallVector<Value> empties;
+    SmallVector<Value> inits;
     for (Value result : results) {
       auto op = result.getDefiningOp<linalg::GenericOp>();
-      Value empty = op.getTiedOpOperand(cast<OpResult>(result))->get();
-      empties.push_back(builder.clone(*empty.getDefiningOp())->getResult(0));
+      Value init = op.getTiedOpOperand(cast<OpResult>(result))->get();
+      inits.push_back(hasConsumer
+                          ? init
+                          : builder.clone(*init.getDefiningOp())->getResult(0));
     }
-    linalg::GenericOp fused = create(builder, empties);
+    linalg::GenericOp fused = create(builder, inits);
     for (auto [result, replacement] : llvm::zip(results, fused.getResults()))
       Value(result).replaceAllUsesWith(replacement);
   }
@@ -167,14 +184,17 @@ private:
   void buildBody(OpBuilder &builder, Location loc, ValueRange arguments) {
     DenseMap<Element, Value> scalars;
     for (auto [input, argument] : llvm::zip(inputs, arguments))
-      scalars[input] = argument;
+      scalars[getKey(input)] = argument;
     SmallVector<Value> yielded;
     for (Member member : llvm::reverse(group.members)) {
       // What has no scalar here is a scalar itself, or is not read.
       SmallVector<Value> operands;
       for (OpOperand &operand : member.op->getOpOperands())
-        operands.push_back(
-            scalars.lookup_or(getElement(member, &operand), operand.get()));
+        operands.push_back(scalars.lookup_or(
+            getKey(getElement(member, &operand)), operand.get()));
+      if (hasConsumer && member.isStored)
+        llvm::copy(arguments.take_back(outputs.size()),
+                   operands.end() - outputs.size());
       SmallVector<Value> results =
           cloneBody(builder, member.op, operands, [&](unsigned loop) -> Value {
             if (auto dim =
@@ -184,7 +204,7 @@ private:
           });
       for (auto [operand, result] :
            llvm::zip(member.op.getDpsInitsMutable(), results))
-        scalars[getElement(member, &operand)] = result;
+        scalars[getKey(getElement(member, &operand))] = result;
       if (member.isStored)
         llvm::append_range(yielded, results);
     }
@@ -192,42 +212,46 @@ private:
   }
 
   const FusionGroup &group;
+  bool hasConsumer;
+  /// For each output of a map, what sets the subscripts to 0 that it does.
+  DenseMap<Value, AffineMap> projections;
   SetVector<Element> inputs, delayed;
   SmallVector<Element> outputs;
 };
+} // namespace
 
-struct Fuse : superopt::impl::SuperoptFuseBase<Fuse> {
-  using Base::Base;
+static bool takesPart(Operation *op) { return isFusable(op) || isConsumer(op); }
 
-  void runOnOperation() override {
-    func::FuncOp function = getOperation();
-    FailureOr<Target> target =
-        Target::get(targetName, [&] { return emitError(function.getLoc()); });
-    if (failed(target))
-      return signalPassFailure();
-    SetVector<Block *> blocks;
-    function.walk([&](linalg::GenericOp op) {
-      if (isFusable(op) && op->getBlock()->mightHaveTerminator())
-        blocks.insert(op->getBlock());
-    });
-    for (Block *block : blocks)
-      fuse(*block, *target);
-    eraseDeadOps(function);
-  }
+static void fuseBlock(Block &block, const Target &target) {
+  renameTemporaries(block);
+  auto originals =
+      llvm::filter_to_vector(block.getOps<linalg::GenericOp>(), takesPart);
+  std::vector<FusionGroup> groups = planFusion(block, target);
+  for (const FusionGroup &group : llvm::reverse(groups))
+    FusedOp(group).emit();
+  for (linalg::GenericOp op : llvm::reverse(originals))
+    op.erase();
+  for (auto dealloc :
+       llvm::make_early_inc_range(block.getOps<memref::DeallocOp>()))
+    if (dealloc.getMemref().hasOneUse() && isTemporary(dealloc.getMemref()))
+      dealloc.erase();
+}
 
-  void fuse(Block &block, const Target &target) {
-    renameTemporaries(block);
-    auto originals =
-        llvm::filter_to_vector(block.getOps<linalg::GenericOp>(), isFusable);
-    std::vector<FusionGroup> groups = planFusion(block, target);
-    for (const FusionGroup &group : llvm::reverse(groups))
-      FusedMap(group).emit();
-    for (linalg::GenericOp op : llvm::reverse(originals))
-      op.erase();
-    for (auto dealloc :
-         llvm::make_early_inc_range(block.getOps<memref::DeallocOp>()))
-      if (dealloc.getMemref().hasOneUse() && isTemporary(dealloc.getMemref()))
-        dealloc.erase();
-  }
+void superopt::fuseMaps(Operation *root, const Target &target) {
+  SetVector<Block *> blocks;
+  root->walk([&](linalg::GenericOp op) {
+    if (takesPart(op) && op->getBlock()->mightHaveTerminator())
+      blocks.insert(op->getBlock());
+  });
+  for (Block *block : blocks)
+    fuseBlock(*block, target);
+  eraseDeadOps(root);
+}
+
+namespace {
+struct Fuse : TargetPass<superopt::impl::SuperoptFuseBase<Fuse>> {
+  using TargetPass::TargetPass;
+
+  void runOnOperation() override { fuseMaps(getOperation(), target); }
 };
 } // namespace

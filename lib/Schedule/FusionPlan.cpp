@@ -1,4 +1,4 @@
-//===- FusionPlan.cpp - Which maps become one -----------------------------===//
+//===- FusionPlan.cpp - Which maps are inlined, and where -----------------===//
 //
 // Maps are visited last to first, so all readers of a map have their places
 // when it gets its own: inlined into their groups, stored by an existing group,
@@ -8,8 +8,10 @@
 
 #include "FusionPlan.h"
 #include "Buffers.h"
+#include "Generics.h"
 #include "Maps.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Target/Limits.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -20,31 +22,49 @@ using namespace mlir::superopt;
 /// The work per element, in additions, that a group may repeat to save a
 /// temporary.
 static constexpr double maxRepeatedCost = 4;
+/// What it counts as to read a byte more than the temporary has.
+static constexpr double byteCost = 0.75;
+/// The work per element that a small kernel may repeat to save a launch.
+static constexpr double maxHiddenCost = 64;
 /// Bounds the streams of memory that a kernel writes.
 static constexpr unsigned maxStoredMembers = 8;
 /// How many of the following groups are tried as a home for a map.
 static constexpr unsigned siblingWindow = 8;
 
+static bool isPureGeneric(Operation *op) {
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  return generic && !isa<KernelOp>(op->getParentOp()) &&
+         llvm::all_of(*generic.getBody(), [](Operation &nested) {
+           return isMemoryEffectFree(&nested);
+         });
+}
+
 bool superopt::isFusable(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
-  if (!generic || !isMap(generic) || isa<KernelOp>(op->getParentOp()))
+  if (!isPureGeneric(op) || !isMap(generic))
     return false;
-  for (OpOperand &output : generic.getDpsInitsMutable())
-    if (generic.payloadUsesValueFromOperand(&output) ||
-        (isa<TensorType>(output.get().getType()) &&
-         !output.get().getDefiningOp<tensor::EmptyOp>()))
-      return false;
-  return llvm::all_of(*generic.getBody(), [](Operation &nested) {
-    return isMemoryEffectFree(&nested);
+  return llvm::all_of(generic.getDpsInitsMutable(), [&](OpOperand &output) {
+    return !generic.payloadUsesValueFromOperand(&output) &&
+           coversOutput(generic, output) &&
+           (isa<MemRefType>(output.get().getType()) ||
+            output.get().getDefiningOp<tensor::EmptyOp>());
   });
+}
+
+bool superopt::isConsumer(Operation *op) {
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  return isPureGeneric(op) && isStage(generic) && !isMap(generic);
 }
 
 bool superopt::isTemporary(Value memref) {
   return isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
              memref.getDefiningOp()) &&
-         llvm::all_of(memref.getUsers(), [&](Operation *user) {
+         llvm::all_of(memref.getUses(), [&](OpOperand &use) {
+           Operation *user = use.getOwner();
            return user->getBlock() == memref.getParentBlock() &&
-                  (isa<memref::DeallocOp>(user) || isFusable(user));
+                  (isa<memref::DeallocOp>(user) || isFusable(user) ||
+                   (isConsumer(user) &&
+                    cast<linalg::GenericOp>(user).isDpsInput(&use)));
          });
 }
 
@@ -64,6 +84,39 @@ static SmallVector<OpFoldResult> getLoopSizes(linalg::GenericOp op) {
   });
 }
 
+static bool isExtension(Operation &op) {
+  return isa<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(op);
+}
+
+/// Whether a product is still one with `op` inlined.
+static bool onlyMovesOrExtends(linalg::GenericOp op) {
+  if (op.getNumDpsInits() != 1)
+    return false;
+  Value value = op.getBody()->getTerminator()->getOperand(0);
+  while (value.getDefiningOp() && isExtension(*value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  auto argument = dyn_cast<BlockArgument>(value);
+  return argument && argument.getOwner() == op.getBody() &&
+         isa<ShapedType>(op.getMatchingOpOperand(argument)->get().getType());
+}
+
+/// The arrays that `op` reads as inputs, with subscripts in the loops that
+/// `loops` maps to its own.
+static SmallVector<Element> getReads(linalg::GenericOp op, AffineMap loops) {
+  SmallVector<Element> reads;
+  for (OpOperand *input : op.getDpsInputOperands())
+    if (isa<ShapedType>(input->get().getType()) &&
+        (!isMap(op) || op.payloadUsesValueFromOperand(input)))
+      reads.emplace_back(input->get(),
+                         op.getMatchingIndexingMap(input).compose(loops));
+  return reads;
+}
+
+static bool isOutputOf(linalg::GenericOp op, Value value) {
+  return value.getDefiningOp() == op ||
+         llvm::is_contained(op.getOutputs(), value);
+}
+
 namespace {
 /// A group, and the point of a map that it needs at each of its own points.
 using Place = std::pair<unsigned, AffineMap>;
@@ -74,6 +127,21 @@ struct Readers {
   SmallVector<Operation *> others;
   /// Whether an output is memory that others can see.
   bool isVisible = false;
+  /// Whether an output is the initial value of a consumer.
+  bool isInitial = false;
+};
+
+enum class Kind : uint8_t { Map, Initializer, Product, OtherConsumer };
+
+struct OpenGroup : FusionGroup {
+  bool hasConsumer() const { return kind >= Kind::Product; }
+
+  Kind kind = Kind::Map;
+  /// The work that is done more often than in the source: to save traffic, and
+  /// to save a launch.
+  double repeatedCost = 0, hiddenCost = 0;
+  /// What a consumer's group reads from memory.
+  SmallVector<Element> reads;
 };
 
 class Planner {
@@ -81,12 +149,20 @@ public:
   Planner(Block &block, const Target &target) : block(block), target(target) {}
 
   std::vector<FusionGroup> run() {
+    for (auto op : block.getOps<linalg::GenericOp>())
+      if (!isMap(op) || llvm::any_of(op.getInputs(), [&](Value input) {
+            return sums.contains(input);
+          }))
+        for (unsigned position : llvm::seq<unsigned>(op.getNumDpsInits()))
+          sums.insert(getOutput(op, position));
     for (Operation &op : llvm::reverse(block)) {
       if (isFusable(&op))
         place(cast<linalg::GenericOp>(op));
+      else if (isConsumer(&op))
+        placeConsumer(cast<linalg::GenericOp>(op));
       noteWrites(&op);
     }
-    return std::move(groups);
+    return {groups.begin(), groups.end()};
   }
 
 private:
@@ -126,7 +202,15 @@ private:
           continue;
         }
         auto reader = cast<linalg::GenericOp>(user);
-        if (!reader.payloadUsesValueFromOperand(&use))
+        bool isRead = reader.payloadUsesValueFromOperand(&use);
+        if (!isMap(reader) &&
+            (!isRead || reader.isDpsInit(&use) ||
+             !hasPlainSubscripts(reader.getMatchingIndexingMap(&use)))) {
+          readers.others.push_back(reader);
+          readers.isInitial |= reader.isDpsInit(&use);
+          continue;
+        }
+        if (!isRead)
           continue;
         for (auto [group, loops] : it->second)
           readers.places.insert(
@@ -159,17 +243,76 @@ private:
     return true;
   }
 
+  /// Whether each loop of a consumer still gets its size from an operand.
+  static bool keepsLoops(linalg::GenericOp op, const OpenGroup &group,
+                         AffineMap loops) {
+    linalg::GenericOp anchor = group.getAnchor();
+    SmallVector<AffineMap> maps;
+    for (OpOperand &output : anchor.getDpsInitsMutable())
+      maps.push_back(anchor.getMatchingIndexingMap(&output));
+    for (auto [value, map] : group.reads)
+      if (!isOutputOf(op, value))
+        maps.push_back(map);
+    llvm::append_range(maps, llvm::make_second_range(getReads(op, loops)));
+    return bool(inversePermutation(concatAffineMaps(maps, op.getContext())));
+  }
+
+  bool suitsConsumer(linalg::GenericOp op, Place place) {
+    const OpenGroup &group = groups[place.first];
+    for (Value output : group.getAnchor().getOutputs())
+      for (Value input : op.getInputs())
+        if (isa<MemRefType>(input.getType()) && mayAlias(input, output))
+          return false;
+    return (group.kind != Kind::Product || onlyMovesOrExtends(op)) &&
+           keepsLoops(op, group, place.second);
+  }
+
+  /// What it costs to evaluate a point of `op` once more, and not to read it.
+  double getRepeatCost(linalg::GenericOp op, bool isShared) {
+    double cost = getBodyCost(op, target);
+    for (Operation &nested : *op.getBody())
+      if (isExtension(nested))
+        cost -= target.getCost(&nested);
+    if (!isShared)
+      return cost;
+    double bytes = 0;
+    for (Value input : SetVector<Value>(llvm::from_range, op.getInputs()))
+      bytes += guessBytes(input);
+    for (Value output : op.getOutputs())
+      bytes -= guessBytes(output);
+    double points = std::max(guessCount(getStaticTrips(op)), 1.0);
+    return cost + byteCost * std::floor(std::max(bytes, 0.0) / points);
+  }
+
+  /// Whether a GPU does the repeated work in far less time than a launch takes.
+  bool tryHide(linalg::GenericOp op, OpenGroup &group, double cost) {
+    SmallVector<int64_t> trips = getStaticTrips(group.getAnchor());
+    Throughput rates = Throughput::get(target);
+    cost += group.hiddenCost;
+    if (!target.isGpu() || followsSum(op) || cost > maxHiddenCost ||
+        ShapedType::isDynamicShape(trips) ||
+        cost * guessCount(trips) > rates.operations * rates.launchTime / 4)
+      return false;
+    group.hiddenCost = cost;
+    return true;
+  }
+
   bool tryInline(linalg::GenericOp op, const Readers &readers) {
     if (readers.isVisible || !readers.others.empty())
       return false;
-    double cost = getBodyCost(op, target);
+    bool isShared = readers.places.size() > 1;
+    double cost = getRepeatCost(op, isShared);
     llvm::SmallDenseMap<unsigned, double> repeated;
     for (auto [position, place] : llvm::enumerate(readers.places)) {
-      FusionGroup &group = groups[place.first];
-      if (position > 0 || isBroadcast(place))
+      OpenGroup &group = groups[place.first];
+      if (!canDelay(op, group.getAnchor()) ||
+          (group.hasConsumer() && !suitsConsumer(op, place)))
+        return false;
+      if (position == 0 && !isBroadcast(place))
+        continue;
+      if (group.repeatedCost + repeated[place.first] + cost <= maxRepeatedCost)
         repeated[place.first] += cost;
-      if (group.repeatedCost + repeated[place.first] > maxRepeatedCost ||
-          !canDelay(op, group.getAnchor()))
+      else if (isShared || !tryHide(op, group, cost))
         return false;
     }
     for (auto [group, extra] : repeated)
@@ -181,9 +324,10 @@ private:
 
   /// Makes a map on tensors a further result of a group with the same loops.
   bool tryStore(linalg::GenericOp op, const Readers &readers, Place place) {
-    FusionGroup &group = groups[place.first];
+    OpenGroup &group = groups[place.first];
     linalg::GenericOp anchor = group.getAnchor();
-    if (!op.hasPureTensorSemantics() || !anchor.hasPureTensorSemantics() ||
+    if (group.kind != Kind::Map || !op.hasPureTensorSemantics() ||
+        !anchor.hasPureTensorSemantics() ||
         place.second.getNumDims() != anchor.getNumLoops() ||
         !place.second.isPermutation() ||
         llvm::count_if(group.members, std::mem_fn(&Member::isStored)) >=
@@ -203,32 +347,68 @@ private:
     return true;
   }
 
+  bool followsSum(linalg::GenericOp op) const {
+    return sums.contains(getOutput(op, 0));
+  }
+
+  /// Joins a map that has nothing in common with `op` but its loops, unless
+  /// either would do better in a consumer's kernel.
+  bool tryJoinStranger(linalg::GenericOp op, const Readers &readers) {
+    if (followsSum(op) || llvm::any_of(readers.places, [&](Place place) {
+          return groups[place.first].kind == Kind::Product;
+        }))
+      return false;
+    unsigned count = groups.size();
+    for (unsigned back = 1; back <= std::min(count, siblingWindow); ++back)
+      if (!followsSum(groups[count - back].getAnchor()) &&
+          tryStore(op, readers, {count - back, getIdentity(op)}))
+        return true;
+    return false;
+  }
+
   void place(linalg::GenericOp op) {
     Readers readers = getReaders(op);
     places.try_emplace(op);
+    if (readers.isInitial)
+      return open(op, Kind::Initializer);
     if (tryInline(op, readers))
       return;
     for (Place place : readers.places)
       if (tryStore(op, readers, place))
         return;
-    auto identity =
-        AffineMap::getMultiDimIdentityMap(op.getNumLoops(), op.getContext());
-    unsigned count = groups.size();
-    for (unsigned back = 1; back <= std::min(count, siblingWindow); ++back)
-      if (tryStore(op, readers, {count - back, identity}))
-        return;
-    groups.emplace_back();
-    add(op, {count, identity}, /*isStored=*/true);
+    if (!tryJoinStranger(op, readers))
+      open(op, Kind::Map);
+  }
+
+  void placeConsumer(linalg::GenericOp op) {
+    open(op, isMatrixProduct(op) ? Kind::Product : Kind::OtherConsumer);
+  }
+
+  static AffineMap getIdentity(linalg::GenericOp op) {
+    return AffineMap::getMultiDimIdentityMap(op.getNumLoops(), op.getContext());
+  }
+
+  void open(linalg::GenericOp op, Kind kind) {
+    groups.emplace_back().kind = kind;
+    add(op, {groups.size() - 1, getIdentity(op)}, /*isStored=*/true);
   }
 
   void add(linalg::GenericOp op, Place place, bool isStored) {
-    groups[place.first].members.push_back({op, place.second, isStored});
+    OpenGroup &group = groups[place.first];
+    group.members.push_back({op, place.second, isStored});
     places[op].push_back(place);
+    if (!group.hasConsumer())
+      return;
+    llvm::erase_if(group.reads,
+                   [&](Element read) { return isOutputOf(op, read.first); });
+    llvm::append_range(group.reads, getReads(op, place.second));
   }
 
   Block &block;
   const Target &target;
-  std::vector<FusionGroup> groups;
+  std::vector<OpenGroup> groups;
+  /// The outputs of consumers, and of the maps that depend on them.
+  DenseSet<Value> sums;
   DenseMap<Operation *, SmallVector<Place>> places;
   /// The visited ops that write, last first, and what; null is anything.
   SmallVector<std::pair<Operation *, Value>> writes;

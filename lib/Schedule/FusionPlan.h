@@ -1,4 +1,4 @@
-//===- FusionPlan.h - Which maps become one -------------------------------===//
+//===- FusionPlan.h - Which maps are inlined, and where -------------------===//
 
 #ifndef SUPEROPT_LIB_SCHEDULE_FUSIONPLAN_H
 #define SUPEROPT_LIB_SCHEDULE_FUSIONPLAN_H
@@ -9,6 +9,9 @@
 
 namespace mlir::superopt {
 
+/// An array, and the element of it that belongs to each point of a group.
+using Element = std::pair<Value, AffineMap>;
+
 /// One evaluation of a map's body within a group.
 struct Member {
   linalg::GenericOp op;
@@ -18,12 +21,11 @@ struct Member {
   bool isStored;
 };
 
-/// Maps that become one, in the place and with the loops of the first member.
+/// Ops that become one, in the place and with the loops of the first member.
+/// All others are maps.
 struct FusionGroup {
   /// Consumers come before their producers.
   SmallVector<Member> members;
-  /// The cost of the work that is done more often than in the source.
-  double repeatedCost = 0;
 
   linalg::GenericOp getAnchor() const { return members.front().op; }
 };
@@ -31,16 +33,23 @@ struct FusionGroup {
 /// Whether `op` is a map without effects that does not read its outputs.
 bool isFusable(Operation *op);
 
+/// Whether `op` is no map, but has no effects and can have maps inlined in it.
+bool isConsumer(Operation *op);
+
 /// Whether `memref` is a local buffer that only fusable maps of its own block
-/// touch.
+/// write, and only those and consumers read.
 bool isTemporary(Value memref);
 
 /// The value through which later ops read an output of a map.
 Value getOutput(linalg::GenericOp op, unsigned position);
 
-/// Groups the fusable maps of `block`, last group first. A map whose outputs
-/// are never read is in none. Each temporary must have one writer at most.
+/// Groups the fusable maps and the consumers of `block`, last group first. A
+/// map whose outputs are never read is in none. Each temporary must have one
+/// writer at most.
 std::vector<FusionGroup> planFusion(Block &block, const Target &target);
+
+/// Carries out the plan for each block under `root`.
+void fuseMaps(Operation *root, const Target &target);
 
 } // namespace mlir::superopt
 

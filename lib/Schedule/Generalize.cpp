@@ -1,5 +1,6 @@
-//===- Generalize.cpp - Elementwise work as linalg.generic ----------------===//
+//===- Generalize.cpp - Work on arrays as linalg.generic ------------------===//
 
+#include "Generics.h"
 #include "Maps.h"
 #include "superopt/Schedule/Passes.h"
 
@@ -29,16 +30,63 @@ static Value createEmpty(OpBuilder &builder, Location loc, Type type,
   return tensor::EmptyOp::create(builder, loc, tensorType, sizes);
 }
 
+/// Takes out the loops that every type gives one trip, so that shapes which
+/// differ only in such dimensions have the same loops.
+static void dropUnitLoops(linalg::GenericOp op) {
+  SmallVector<int64_t> trips = getStaticTrips(op);
+  // Nothing has checked yet that a dynamic size is 1.
+  for (OpOperand &operand : op->getOpOperands())
+    for (auto [subscript, size] :
+         llvm::zip(op.getMatchingIndexingMap(&operand).getResults(),
+                   op.getShape(&operand)))
+      if (auto loop = dyn_cast<AffineDimExpr>(subscript);
+          loop && ShapedType::isDynamic(size) && trips[loop.getPosition()] == 1)
+        trips[loop.getPosition()] = size;
+  Builder builder(op.getContext());
+  SmallVector<AffineExpr> old;
+  SmallVector<int64_t> kept;
+  for (int64_t count : trips) {
+    old.push_back(count == 1 ? builder.getAffineConstantExpr(0)
+                             : builder.getAffineDimExpr(kept.size()));
+    if (count != 1)
+      kept.push_back(count);
+  }
+  auto loops = AffineMap::get(kept.size(), 0, old, op.getContext());
+  // A subscript that shrinks to one loop claims that the loop fills it.
+  for (OpOperand &operand : op->getOpOperands()) {
+    AffineMap map = op.getMatchingIndexingMap(&operand);
+    for (auto [before, after, size] :
+         llvm::zip(map.getResults(), map.compose(loops).getResults(),
+                   op.getShape(&operand)))
+      if (auto loop = dyn_cast<AffineDimExpr>(after);
+          loop && !isa<AffineDimExpr>(before) &&
+          (ShapedType::isDynamic(size) || size != kept[loop.getPosition()]))
+        return;
+  }
+  replaceLoops(op, loops);
+}
+
+static linalg::GenericOp createMap(OpBuilder &builder, Location loc,
+                                   ValueRange inputs, ValueRange outputs,
+                                   ArrayRef<AffineMap> maps, BodyFn buildBody) {
+  SmallVector<utils::IteratorType> iterators(maps.front().getNumDims(),
+                                             utils::IteratorType::parallel);
+  auto op = linalg::GenericOp::create(
+      builder, loc,
+      isa<TensorType>(outputs[0].getType()) ? TypeRange(outputs) : TypeRange(),
+      inputs, outputs, maps, iterators,
+      [&](OpBuilder &nested, Location, ValueRange arguments) {
+        linalg::YieldOp::create(nested, loc, buildBody(nested, arguments));
+      });
+  dropUnitLoops(op);
+  return op;
+}
+
 static void replaceWithMap(OpBuilder &builder, Operation *op, ValueRange inputs,
                            ValueRange outputs, ArrayRef<AffineMap> maps,
                            BodyFn buildBody) {
-  SmallVector<utils::IteratorType> iterators(maps.front().getNumDims(),
-                                             utils::IteratorType::parallel);
-  op->replaceAllUsesWith(linalg::GenericOp::create(
-      builder, op->getLoc(), op->getResultTypes(), inputs, outputs, maps,
-      iterators, [&](OpBuilder &nested, Location loc, ValueRange arguments) {
-        linalg::YieldOp::create(nested, loc, buildBody(nested, arguments));
-      }));
+  op->replaceAllUsesWith(
+      createMap(builder, op->getLoc(), inputs, outputs, maps, buildBody));
   op->erase();
 }
 
@@ -49,7 +97,31 @@ static SmallVector<AffineMap> getIdentityMaps(Value shaped, size_t count) {
           cast<ShapedType>(shaped.getType()).getRank(), shaped.getContext()));
 }
 
-static void generalizeLinalg(OpBuilder &builder, linalg::LinalgOp op) {
+static SmallVector<Value> yieldInput(OpBuilder &, ValueRange arguments) {
+  return {arguments.front()};
+}
+
+/// Makes each output a tensor of its own, by a copy into which the initial
+/// value's producer can be inlined.
+static void copyInitialValues(OpBuilder &builder, linalg::GenericOp op) {
+  for (OpOperand &output : op.getDpsInitsMutable()) {
+    Value initial = output.get();
+    // A loop updates what it carries in place.
+    if (!isa<TensorType>(initial.getType()) ||
+        (isa<BlockArgument>(initial) &&
+         isa<LoopLikeOpInterface>(initial.getParentBlock()->getParentOp())))
+      continue;
+    Value empty = createEmpty(builder, op.getLoc(), initial.getType(), initial);
+    output.set(initial.getDefiningOp<tensor::EmptyOp>()
+                   ? empty
+                   : createMap(builder, op.getLoc(), initial, empty,
+                               getIdentityMaps(empty, 2), yieldInput)
+                         .getResult(0));
+  }
+}
+
+/// Turns the outputs that a map reads or replaces into inputs.
+static void separateOutputs(OpBuilder &builder, linalg::LinalgOp op) {
   Block *body = op.getBlock();
   SmallVector<Value> inputs, outputs;
   SmallVector<AffineMap> inputMaps, outputMaps;
@@ -85,6 +157,29 @@ static void generalizeLinalg(OpBuilder &builder, linalg::LinalgOp op) {
                      results.push_back(mapping.lookupOrDefault(value));
                    return results;
                  });
+}
+
+static void generalizeLinalg(OpBuilder &builder, linalg::LinalgOp op) {
+  auto generic = dyn_cast<linalg::GenericOp>(op.getOperation());
+  if (!generic) {
+    generic = linalg::GenericOp::create(
+        builder, op.getLoc(), op->getResultTypes(), op.getDpsInputs(),
+        op.getDpsInits(), op.getIndexingMapsArray(),
+        op.getIteratorTypesArray());
+    generic.getRegion().takeBody(op->getRegion(0));
+    op->replaceAllUsesWith(generic);
+    op.erase();
+    builder.setInsertionPoint(generic);
+  }
+  dropUnitLoops(generic);
+  if (isMap(generic) &&
+      (generic.hasPureBufferSemantics() ||
+       llvm::all_of(generic.getDpsInitsMutable(), [&](OpOperand &output) {
+         return coversOutput(generic, output);
+       })))
+    separateOutputs(builder, generic);
+  else
+    copyInitialValues(builder, generic);
 }
 
 static void generalizeScalarOp(OpBuilder &builder, Operation *op) {
@@ -155,17 +250,40 @@ static void generalizeCopy(OpBuilder &builder, memref::CopyOp op) {
   if (!llvm::all_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))
     return;
   replaceWithMap(builder, op, op.getSource(), op.getTarget(),
-                 getIdentityMaps(op.getSource(), 2),
-                 [](OpBuilder &, ValueRange arguments) -> SmallVector<Value> {
-                   return {arguments.front()};
-                 });
+                 getIdentityMaps(op.getSource(), 2), yieldInput);
+}
+
+/// Upstream expands a softmax only on tensors.
+static linalg::SoftmaxOp moveToTensors(linalg::SoftmaxOp op) {
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Type type = memref::getTensorTypeFromMemRefType(op.getInput().getType());
+  Value input = bufferization::ToTensorOp::create(builder, type, op.getInput(),
+                                                  /*restrict=*/true);
+  auto onTensors = linalg::SoftmaxOp::create(
+      builder, type, input, createEmpty(builder, op.getLoc(), type, input),
+      op.getDimension());
+  bufferization::MaterializeInDestinationOp::create(
+      builder, Type(), onTensors->getResult(0), op.getOutput(),
+      /*restrict=*/false, /*writable=*/true);
+  op.erase();
+  return onTensors;
+}
+
+static void decomposeSoftmax(linalg::SoftmaxOp op) {
+  if (op.hasPureBufferSemantics())
+    op = moveToTensors(op);
+  IRRewriter rewriter(op);
+  FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
+  if (succeeded(results))
+    rewriter.replaceOp(op, *results);
 }
 
 void superopt::generalizeMaps(Operation *root) {
+  root->walk(decomposeSoftmax);
   root->walk([](Operation *op) {
     OpBuilder builder(op);
     if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
-      if (isMap(structured))
+      if (isStage(structured))
         generalizeLinalg(builder, structured);
     } else if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
       generalizeSplat(builder, constant);
@@ -205,21 +323,12 @@ static LogicalResult lowerAffineOnTensors(func::FuncOp function) {
   return applyPartialConversion(function, target, std::move(patterns));
 }
 
-static void decomposeSoftmax(linalg::SoftmaxOp op) {
-  if (!op.hasPureTensorSemantics())
-    return;
-  IRRewriter rewriter(op);
-  FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
-  if (succeeded(results))
-    rewriter.replaceOp(op, *results);
-}
-
 namespace {
 struct Generalize : superopt::impl::SuperoptGeneralizeBase<Generalize> {
   void runOnOperation() override {
     if (failed(lowerAffineOnTensors(getOperation())))
       return signalPassFailure();
-    getOperation().walk(decomposeSoftmax);
+
     generalizeMaps(getOperation());
   }
 };

@@ -24,16 +24,6 @@ static constexpr double maxUnrolledCost = 512;
 static constexpr double maxShortCost = 64;
 static constexpr int64_t maxGrain = int64_t(1) << 62;
 
-/// Whether the points can run at once: calls and stores might race.
-static bool isThreadSafe(linalg::GenericOp op) {
-  return llvm::all_of(*op.getBody(), [](Operation &nested) {
-    auto effects = getEffectsRecursively(&nested);
-    return effects && llvm::all_of(*effects, [](const auto &effect) {
-             return isa<MemoryEffects::Read>(effect.getEffect());
-           });
-  });
-}
-
 namespace {
 class Emitter {
 public:

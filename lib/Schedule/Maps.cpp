@@ -1,11 +1,12 @@
 //===- Maps.cpp - Elementwise linalg ops ----------------------------------===//
 
 #include "Maps.h"
+#include "Generics.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -25,40 +26,48 @@ unsigned superopt::getStorageBytes(Type type) {
 }
 
 bool superopt::isMap(linalg::LinalgOp op) {
-  if (op.getNumParallelLoops() != op.getNumLoops() || op.getNumDpsInits() == 0)
+  if (op.getNumParallelLoops() != op.getNumLoops() || !isStage(op))
     return false;
-  for (OpOperand &operand : op->getOpOperands()) {
-    Type type = operand.get().getType();
-    if (!isElementType(getElementTypeOrSelf(type)) || isa<VectorType>(type))
-      return false;
-    if (auto memref = dyn_cast<MemRefType>(type);
-        memref && (!memref.isStrided() || memref.getMemorySpace()))
-      return false;
+  return llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
     AffineMap map = op.getMatchingIndexingMap(&operand);
-    unsigned numLoops = 0;
-    for (AffineExpr subscript : map.getResults()) {
-      if (isa<AffineDimExpr>(subscript))
-        ++numLoops;
-      else if (subscript != 0)
-        return false;
+    return hasPlainSubscripts(map) &&
+           (op.isDpsInput(&operand) ||
+            (llvm::count_if(map.getResults(), llvm::IsaPred<AffineDimExpr>) ==
+                 op.getNumLoops() &&
+             inversePermutation(map)));
+  });
+}
+
+bool superopt::isThreadSafe(linalg::GenericOp op) {
+  return llvm::all_of(*op.getBody(), [](Operation &nested) {
+    auto effects = getEffectsRecursively(&nested);
+    return effects && llvm::all_of(*effects, [](const auto &effect) {
+             return isa<MemoryEffects::Read>(effect.getEffect());
+           });
+  });
+}
+
+static double getRegionCost(Region &region, const Target &target) {
+  constexpr double typicalTrips = 64;
+  double cost = 0;
+  for (Operation &op : region.getOps()) {
+    if (op.hasTrait<OpTrait::IsTerminator>() ||
+        op.hasTrait<OpTrait::ConstantLike>())
+      continue;
+    double trips = 1;
+    if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
+      std::optional<APInt> count = loop.getStaticTripCount();
+      trips = count ? count->roundToDouble() : typicalTrips;
     }
-    if (op.isDpsInit(&operand) &&
-        (numLoops != op.getNumLoops() || !inversePermutation(map)))
-      return false;
+    cost += target.getCost(&op);
+    for (Region &nested : op.getRegions())
+      cost += trips * getRegionCost(nested, target);
   }
-  return !op.getBlock()
-              ->walk([](linalg::LinalgOp) { return WalkResult::interrupt(); })
-              .wasInterrupted();
+  return cost;
 }
 
 double superopt::getBodyCost(linalg::GenericOp op, const Target &target) {
-  double cost = 0;
-  op.getBody()->walk([&](Operation *nested) {
-    if (!nested->hasTrait<OpTrait::IsTerminator>() &&
-        !nested->hasTrait<OpTrait::ConstantLike>())
-      cost += target.getCost(nested);
-  });
-  return cost;
+  return getRegionCost(op.getRegion(), target);
 }
 
 bool superopt::canSpeculate(Operation *op) {

@@ -19,7 +19,11 @@ unsigned getStorageBytes(Type type);
 /// outputs once, and each subscript is a loop or 0.
 bool isMap(linalg::LinalgOp op);
 
-/// Rewrites the elementwise work under `root` as maps in `linalg.generic`.
+/// Whether the points can run at once: calls and stores might race.
+bool isThreadSafe(linalg::GenericOp op);
+
+/// Rewrites the structured and elementwise work under `root` as
+/// `linalg.generic`.
 void generalizeMaps(Operation *root);
 
 /// The cost of a map's body for one element.

@@ -108,19 +108,44 @@ private:
                     [&](int64_t dim) { return get(source, dim); }));
   }
 
-  void foldQuery(ShapedDimOpInterface query) {
-    Value shaped = query.getShapedValue(), result = query->getResult(0);
-    std::optional<int64_t> dim = getConstantIntValue(query.getDimension());
-    if (!isRanked(shaped) || !dim || *dim < 0 ||
-        *dim >= cast<ShapedType>(shaped.getType()).getRank())
-      return;
-    OpBuilder builder(query);
-    Value size = getValueOrCreateConstantIndexOp(builder, query.getLoc(),
-                                                 get(shaped, *dim));
+  void replaceQuery(Value result, Value shaped, int64_t dim) {
+    OpBuilder builder(result.getDefiningOp());
+    Value size = getValueOrCreateConstantIndexOp(builder, result.getLoc(),
+                                                 get(shaped, dim));
     if (size == result)
       return;
     result.replaceAllUsesWith(size);
     leaders[result] = size;
+  }
+
+  void foldQuery(ShapedDimOpInterface query) {
+    Value shaped = query.getShapedValue();
+    std::optional<int64_t> dim = getConstantIntValue(query.getDimension());
+    if (isRanked(shaped) && dim && *dim >= 0 &&
+        *dim < cast<ShapedType>(shaped.getType()).getRank())
+      replaceQuery(query->getResult(0), shaped, *dim);
+  }
+
+  void foldSubView(memref::SubViewOp view) {
+    llvm::SmallBitVector dropped = view.getDroppedDims();
+    SmallVector<OpFoldResult> known;
+    for (auto [dim, size] : llvm::enumerate(view.getMixedSizes()))
+      if (!dropped.test(dim))
+        known.push_back(size);
+    set(view, known);
+  }
+
+  void foldCollapse(auto op) {
+    ImplicitLocOpBuilder builder(op.getLoc(), op);
+    SmallVector<OpFoldResult> known;
+    for (ArrayRef<int64_t> group : op.getReassociationIndices()) {
+      Int product(builder, builder.getIndexType(), 1);
+      for (int64_t dim : group)
+        product = product * getValueOrCreateConstantIndexOp(
+                                builder, op.getLoc(), get(op.getSrc(), dim));
+      known.push_back(Value(product));
+    }
+    set(op.getResult(), known);
   }
 
   void foldRequirement(RequireOp op) {
@@ -172,6 +197,12 @@ private:
   void enter(Operation *op) {
     if (auto query = dyn_cast<ShapedDimOpInterface>(op))
       return foldQuery(query);
+    if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op)) {
+      for (auto [dim, size] : llvm::enumerate(metadata.getSizes()))
+        if (!size.use_empty())
+          replaceQuery(size, metadata.getSource(), dim);
+      return;
+    }
     if (auto requirement = dyn_cast<RequireOp>(op))
       return foldRequirement(requirement);
     if (llvm::none_of(op->getResults(), [](Value result) {
@@ -197,9 +228,12 @@ private:
       set(alloc, alloc.getMixedSizes());
     } else if (auto alloca = dyn_cast<memref::AllocaOp>(op)) {
       set(alloca, alloca.getMixedSizes());
-    } else if (auto view = dyn_cast<memref::SubViewOp>(op);
-               view && view.getDroppedDims().none()) {
-      set(view, view.getMixedSizes());
+    } else if (auto view = dyn_cast<memref::SubViewOp>(op)) {
+      foldSubView(view);
+    } else if (auto collapse = dyn_cast<memref::CollapseShapeOp>(op)) {
+      foldCollapse(collapse);
+    } else if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(op)) {
+      foldCollapse(collapse);
     } else if (auto reshape = dyn_cast<tensor::ReshapeOp>(op)) {
       foldShape(reshape);
     } else if (isa<ReifyRankedShapedTypeOpInterface>(op)) {

@@ -1,10 +1,19 @@
 //===- Sketches.cpp - The ways to compile a kernel ------------------------===//
 
 #include "Sketches.h"
+#include "Generics.h"
 #include "Maps.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
+
+KernelOp superopt::wrapInKernel(linalg::GenericOp op) {
+  OpBuilder builder(op);
+  auto kernel = KernelOp::create(builder, op.getLoc(), ScheduleAttr());
+  Block &body = kernel.getRegion().emplaceBlock();
+  op->moveBefore(&body, body.end());
+  return kernel;
+}
 
 linalg::GenericOp superopt::getMap(KernelOp kernel) {
   auto op = dyn_cast<linalg::GenericOp>(kernel.getBody()->front());
@@ -14,17 +23,10 @@ linalg::GenericOp superopt::getMap(KernelOp kernel) {
 }
 
 double superopt::estimateMap(linalg::GenericOp op, const Target &target) {
-  auto count = [](Value memref) {
-    double elements = 1;
-    for (int64_t size : cast<MemRefType>(memref.getType()).getShape())
-      elements *= double(ShapedType::isStatic(size) ? size : typicalSize);
-    return elements;
-  };
   double bytes = 0;
   for (Value operand : op->getOperands())
-    if (auto type = dyn_cast<MemRefType>(operand.getType()))
-      bytes += count(operand) * getStorageBytes(type.getElementType());
-  double work = count(op.getOutputs()[0]) * getBodyCost(op, target);
+    bytes += guessBytes(operand);
+  double work = guessCount(getStaticTrips(op)) * getBodyCost(op, target);
   Throughput rates = Throughput::get(target);
   return rates.launchTime +
          std::max(bytes / rates.bytes, work / rates.operations);
@@ -37,5 +39,6 @@ SketchList superopt::getSketches(KernelOp kernel, const Target &target) {
   } else {
     addCPUMapSketches(kernel, target, list);
   }
+  addPlainSketch(kernel, target, list);
   return list;
 }

@@ -64,9 +64,13 @@ using SketchList = std::vector<std::unique_ptr<Sketch>>;
 /// Each of these adds the sketches of one family that fit `kernel`.
 void addCPUMapSketches(KernelOp kernel, const Target &target, SketchList &list);
 void addGPUMapSketches(KernelOp kernel, const Target &target, SketchList &list);
+void addPlainSketch(KernelOp kernel, const Target &target, SketchList &list);
 
 /// The sketches of all families.
 SketchList getSketches(KernelOp kernel, const Target &target);
+
+/// Moves `op` into a new kernel without a schedule, in its place.
+KernelOp wrapInKernel(linalg::GenericOp op);
 
 /// The op of a kernel that is one map, or null.
 linalg::GenericOp getMap(KernelOp kernel);

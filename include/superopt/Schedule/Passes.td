@@ -39,13 +39,13 @@ def SuperoptCheckTarget : Pass<"superopt-check-target", "::mlir::ModuleOp"> {
 }
 
 def SuperoptGeneralize : Pass<"superopt-generalize", "::mlir::func::FuncOp"> {
-  let summary = "Writes all elementwise work as linalg.generic";
+  let summary = "Writes all work on arrays as linalg.generic";
   let description = [{
-    Rewrites named elementwise `linalg` ops, `memref.copy`, splats,
-    bitcasts and scalar ops on tensors. No resulting map reads its outputs,
-    and one on tensors writes a `tensor.empty`. It also expands what cannot be
-    bufferized or lowered as it is: `linalg.softmax`, and affine loops that
-    carry tensors.
+    Rewrites named `linalg` ops, `memref.copy`, splats, bitcasts and scalar ops
+    on tensors, without their loops of one trip. No resulting map reads its
+    outputs, and one on tensors writes a `tensor.empty`. Any other op on tensors
+    gets copies of its initial values. It also expands what cannot be bufferized
+    or lowered as it is: `linalg.softmax`, and affine loops that carry tensors.
 
     ```mlir
     %r = arith.addf %a, %b : tensor<8xf32>
@@ -53,7 +53,8 @@ def SuperoptGeneralize : Pass<"superopt-generalize", "::mlir::func::FuncOp"> {
     %r = linalg.generic ... ins(%a, %b : ...) outs(%empty : ...) { arith.addf }
     ```
   }];
-  let dependentDialects = hostDialects # ["::mlir::math::MathDialect"];
+  let dependentDialects = hostDialects # [
+    "::mlir::bufferization::BufferizationDialect", "::mlir::math::MathDialect"];
 }
 
 def SuperoptCheckSizes : Pass<"superopt-check-sizes", "::mlir::func::FuncOp"> {
@@ -71,10 +72,11 @@ def SuperoptCheckSizes : Pass<"superopt-check-sizes", "::mlir::func::FuncOp"> {
 }
 
 def SuperoptFuse : Pass<"superopt-fuse", "::mlir::func::FuncOp"> {
-  let summary = "Fuses maps on tensors, or on memrefs through temporaries";
+  let summary = "Inlines maps, on tensors or on memrefs through temporaries";
   let description = [{
-    Inlines a map into the maps that read it, unless that would repeat much
-    work, and joins maps of one shape into one with several results. It expects
+    Inlines a map into the `linalg` ops that read it, unless that would repeat
+    much work, and joins maps of one shape into one with several results. A
+    matrix product takes only transposes, broadcasts and extensions. It expects
     the output of `superopt-generalize` and `superopt-check-sizes`.
 
     Where the memrefs that a fused map reads may overlap those that it writes,
@@ -139,10 +141,14 @@ def SuperoptSinkConstants
 
 def SuperoptFormKernels
     : Pass<"superopt-form-kernels", "::mlir::func::FuncOp"> {
-  let summary = "Wraps each map of an entry in a superopt.kernel";
+  let summary = "Groups the linalg ops of an entry into superopt.kernel ops";
   let description = [{
-    On a CPU the other `linalg` ops become loops. On a GPU they are errors, as
-    is every access to memory from the side that does not have it.
+    Reductions over the same rows share a kernel with the maps around them, and
+    a product or a convolution shares one with its initial value, prologues and
+    epilogues. Buffers that only one kernel uses become `memref.alloca` in it.
+
+    On a CPU, the ops that no kernel can hold become loops. On a GPU they are
+    errors, as is every access to memory from the side that does not have it.
   }];
   let options = [TargetOption<>];
   let dependentDialects = hostDialects;
@@ -153,8 +159,9 @@ def SuperoptPlanWorkspace
   let summary = "Places an entry's temporaries in the workspace";
   let description = [{
     Each allocation whose size follows from the arguments becomes a view of
-    `superopt.workspace`, and `superopt_workspace_NAME` returns the total. On a
-    CPU the other allocations stay on the heap.
+    `superopt.workspace`, and `superopt_workspace_NAME` returns the total. One
+    that is first used after another's `memref.dealloc` may take its place. On a
+    CPU the other allocations stay on the heap, as do those with `superopt.heap`.
   }];
   let options = [TargetOption<>];
   let dependentDialects = hostDialects #
@@ -162,11 +169,14 @@ def SuperoptPlanWorkspace
 }
 
 def SuperoptFreeBuffers : Pass<"superopt-free-buffers", "::mlir::ModuleOp"> {
-  let summary = "Frees the buffers of tensors that are not in the workspace";
+  let summary = "Frees each buffer after its last use";
   let description = [{
-    Those are the allocations without `bufferization.manual_deallocation`, which
+    It marks with `superopt.heap` the allocations that the workspace cannot
+    hold. Where control flow hands those on, it tracks their owners at run time,
+    unless they have `bufferization.manual_deallocation`, which
     `superopt-bufferize` puts on the program's own.
   }];
+  let options = [TargetOption<>];
   let dependentDialects = hostDialects # [
     "::mlir::bufferization::BufferizationDialect", "::mlir::func::FuncDialect"];
 }

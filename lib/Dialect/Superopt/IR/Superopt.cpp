@@ -91,6 +91,8 @@ LogicalResult KernelOp::verify() {
   if (getBody()->empty())
     return emitOpError("must not be empty");
   for (Operation &op : *getBody()) {
+    if (op.getName().getStringRef() == "memref.alloca")
+      continue;
     auto structured = dyn_cast<DestinationStyleOpInterface>(op);
     if (!structured || !structured.hasPureBufferSemantics())
       return emitOpError("must hold only linalg ops on memrefs, not '")
