@@ -5,9 +5,10 @@
 // ENTRY: error: no function named 'absent' is defined
 // TARGET: error: target 'sm_80' needs --superopt-to-nvvm
 
-func.func @matmul(%x: memref<4x4xf32>, %y: memref<4x4xf32>) {
-  // expected-error @+1 {{'linalg.matmul' cannot run on a GPU: reductions and contractions are not supported}}
-  linalg.matmul ins(%x, %x : memref<4x4xf32>, memref<4x4xf32>) outs(%y : memref<4x4xf32>)
+func.func @complex(%x: memref<4xf32>) {
+  %z = memref.alloc() : memref<4xcomplex<f32>>
+  // expected-error @+1 {{'linalg.copy' cannot run on a GPU: it must have outputs, strided operands of integers or floats}}
+  linalg.copy ins(%z : memref<4xcomplex<f32>>) outs(%z : memref<4xcomplex<f32>>)
   return
 }
 

@@ -19,11 +19,27 @@ func.func @fresh_output(%x: tensor<?xf32>, %y: tensor<?xf32>) -> tensor<?xf32> {
   return %r : tensor<?xf32>
 }
 
-// CHECK-LABEL: @not_maps
+// CHECK-LABEL: @table
 // CHECK-NEXT: arith.constant dense<[1, 2]>
-// CHECK-NEXT: linalg.matmul
-func.func @not_maps(%x: memref<4x4xf32>, %y: memref<4x4xf32>) -> tensor<2xi8> {
+func.func @table() -> tensor<2xi8> {
   %table = arith.constant dense<[1, 2]> : tensor<2xi8>
-  linalg.matmul ins(%x, %x : memref<4x4xf32>, memref<4x4xf32>) outs(%y : memref<4x4xf32>)
   return %table : tensor<2xi8>
+}
+
+// The loop of one trip goes, and the product gets a copy of its initial value.
+// CHECK-LABEL: @product
+// CHECK: %[[COPY:.*]] = linalg.generic {{.*}} ["parallel"]} ins(%arg2 :
+// CHECK: linalg.generic {{.*}} ["parallel", "reduction"]} ins(%arg0, %arg1 : {{.*}}) outs(%[[COPY]] :
+func.func @product(%a: tensor<4x8xf32>, %b: tensor<8x1xf32>, %c: tensor<4x1xf32>) -> tensor<4x1xf32> {
+  %r = linalg.matmul ins(%a, %b : tensor<4x8xf32>, tensor<8x1xf32>) outs(%c : tensor<4x1xf32>) -> tensor<4x1xf32>
+  return %r : tensor<4x1xf32>
+}
+
+// The loop stays, so that the dynamic size is checked against it.
+// CHECK-LABEL: @unchecked_unit
+// CHECK: linalg.generic {{.*}} ["parallel", "parallel"]}
+func.func @unchecked_unit(%x: tensor<4x?xf32>) -> tensor<4x1xf32> {
+  %empty = tensor.empty() : tensor<4x1xf32>
+  %r = linalg.negf ins(%x : tensor<4x?xf32>) outs(%empty : tensor<4x1xf32>) -> tensor<4x1xf32>
+  return %r : tensor<4x1xf32>
 }
