@@ -15,13 +15,34 @@ namespace mlir::superopt {
 using namespace mlir;
 using namespace mlir::superopt;
 
-/// Kernels only read what they get by value, so they need no copy of it. A
-/// `gpu.func` cannot say so.
-static void markGridConstants(LLVM::LLVMFuncOp kernel) {
-  for (unsigned index : llvm::seq(kernel.getNumArguments()))
-    if (kernel.getArgAttr(index, LLVM::LLVMDialect::getByValAttrName()))
-      kernel.setArgAttr(index, NVVM::NVVMDialect::getGridConstantAttrName(),
-                        UnitAttr::get(kernel.getContext()));
+namespace {
+/// A parameter that a kernel gets by value. Upstream's conversion forgets this.
+struct ByValue {
+  StringAttr kernel;
+  /// After the conversion.
+  unsigned position;
+  Attribute type;
+};
+} // namespace
+
+static SmallVector<ByValue> findByValue(gpu::GPUModuleOp module,
+                                        const LLVMTypeConverter &converter) {
+  SmallVector<ByValue> parameters;
+  for (auto kernel : module.getOps<gpu::GPUFuncOp>()) {
+    TypeConverter::SignatureConversion signature(kernel.getNumArguments());
+    if (!kernel.isKernel() ||
+        !converter.convertFunctionSignature(
+            kernel.getFunctionType(), /*isVariadic=*/false,
+            /*useBarePtrCallConv=*/false, signature))
+      continue;
+    for (unsigned index : llvm::seq(kernel.getNumArguments()))
+      if (Attribute type =
+              kernel.getArgAttr(index, LLVM::LLVMDialect::getByValAttrName()))
+        parameters.push_back(
+            {kernel.getNameAttr(),
+             unsigned(signature.getInputMapping(index)->inputNo), type});
+  }
+  return parameters;
 }
 
 namespace {
@@ -42,13 +63,18 @@ struct ConvertToNVVM
       auto ptx = dyn_cast<NVVM::BasicPtxBuilderInterface>(op);
       return !ptx || ptx.hasIntrinsic();
     });
+    SmallVector<ByValue> byValue = findByValue(module, converter);
     if (failed(expandToBranches(module)) ||
         failed(convertWithoutFolding(module, target, std::move(patterns))) ||
         failed(finishConversion(module)))
       return signalPassFailure();
-    for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-      if (function->hasAttr(NVVM::NVVMDialect::getKernelFuncAttrName()))
-        markGridConstants(function);
+    // Kernels only read such a parameter, so they need no copy of it.
+    for (auto [name, position, type] : byValue) {
+      auto kernel = module.lookupSymbol<LLVM::LLVMFuncOp>(name);
+      kernel.setArgAttr(position, LLVM::LLVMDialect::getByValAttrName(), type);
+      kernel.setArgAttr(position, NVVM::NVVMDialect::getGridConstantAttrName(),
+                        UnitAttr::get(&getContext()));
+    }
   }
 };
 } // namespace
