@@ -140,7 +140,10 @@ def main() -> None:
     parser.add_argument("--library", type=Path, default=default)
     parser.add_argument("--target", choices=["cpu", "cuda"], default="cpu")
     options = parser.parse_args()
-    bench, ops = Bench(Library(options.library), options.target), list_ops(options.target)
+    bench, ops = (
+        Bench(Library(options.library), options.target),
+        list_ops(options.target),
+    )
 
     # Two long chains, whose difference is free of the loop and the call.
     bare: list[Case] = [(None, e, mix) for e in ("f32", "f64") for mix in (8, 24)]

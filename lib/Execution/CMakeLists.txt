@@ -1,9 +1,11 @@
 superopt_add_library(SuperoptExecution
   Array.cpp
+  Exhaustive.cpp
   Externals.cpp
   Inputs.cpp
   Invocation.cpp
   Jit.cpp
   Npy.cpp
   Program.cpp
-  Signature.cpp)
+  Signature.cpp
+  Twins.cpp)

@@ -199,9 +199,13 @@ LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> buffer) {
     return emitError(entry.getLoc())
            << "the function '" << options.entry << "' has no body";
   FailureOr<Signature> found = Signature::get(entry);
-  if (failed(found) || failed(policy.forFunction(entry)))
+  if (failed(found))
+    return failure();
+  FailureOr<Policy> own = policy.forFunction(entry);
+  if (failed(own))
     return failure();
   signature = std::move(*found);
+  policy = *own;
   return success();
 }
 
@@ -275,7 +279,8 @@ llvm::Expected<const SuperoptFunctions *> Program::load() {
 }
 
 llvm::Expected<Verdict> Program::check(ArrayRef<Array> inputs,
-                                       ArrayRef<Array> outputs) {
+                                       ArrayRef<Array> outputs,
+                                       const std::optional<Policy> &other) {
   auto view = [](const Array &array) {
     return HostArray{array.getData(), llvm::to_vector(array.getShape())};
   };
@@ -284,7 +289,8 @@ llvm::Expected<Verdict> Program::check(ArrayRef<Array> inputs,
                   signature.getWrittenArguments()};
   FailureOr<Verdict> verdict;
   if (llvm::Error error = diagnose([&]() -> LogicalResult {
-        return verdict = checkRun(*source, options.entry, policy, run);
+        return verdict = checkRun(*source, options.entry,
+                                  other.value_or(policy), run);
       }))
     return error;
   return *verdict;

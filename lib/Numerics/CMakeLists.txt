@@ -1,5 +1,7 @@
 superopt_add_library(SuperoptNumerics
+  Bound.cpp
   Boundaries.cpp
+  Enclosure.cpp
   Evaluator.cpp
   ExactOps.cpp
   FloatRange.cpp
@@ -10,6 +12,8 @@ superopt_add_library(SuperoptNumerics
   Real.cpp
   Reference.cpp
   Sampler.cpp
+  Series.cpp
   Tape.cpp
+  TaylorModel.cpp
   Validator.cpp
   ValueRanges.cpp)

@@ -1,6 +1,7 @@
 //===- Validator.cpp - Tests the forms of one result ----------------------===//
 
 #include "superopt/Numerics/Validator.h"
+#include "Bound.h"
 
 #include "llvm/Support/Format.h"
 
@@ -102,6 +103,9 @@ Expected<Findings> Validator::validate(Value value, Effort effort) {
   Expected<Slot> root = tape.addForm(value, getLibraryError(budget));
   if (!root)
     return root.takeError();
+  bool enumerates = effort != Effort::Screen && canEnumerate();
+  if (enumerates)
+    effort = Effort::Prove;
   if (auto found = known.find({*root, effort}); found != known.end())
     return found->second;
 
@@ -110,15 +114,21 @@ Expected<Findings> Validator::validate(Value value, Effort effort) {
   if (runs * form.size() * numSamples > maxFormWork)
     return createStringError("it is too large to validate");
 
-  Judge judge(form, budget, effort == Effort::Exhaust ? 1 : samplingMargin);
-  if (effort == Effort::Exhaust && !exhaustive)
+  Judge judge(form, budget, effort == Effort::Prove ? 1 : samplingMargin);
+  if (enumerates && !exhaustive)
     exhaustive = makeSuite(Sampler(domains, /*seed=*/0).enumerate());
-  const Suite &suite =
-      effort == Effort::Exhaust ? *exhaustive : getSharedSuite();
+  const Suite &suite = enumerates ? *exhaustive : getSharedSuite();
   if (judge.examine(suite.samples, suite.references) &&
       effort == Effort::Search && !domains.empty())
     search(judge, form);
-  return known[{*root, effort}] = judge.getFindings();
+  Findings findings = judge.getFindings();
+  if (enumerates || domains.empty())
+    findings.evidence = Evidence::Exhaustive;
+  else if (effort == Effort::Prove && findings.isValid)
+    if (llvm::Error error =
+            boundError(source, form, domains, budget).moveInto(findings))
+      return error;
+  return known[{*root, effort}] = findings;
 }
 
 std::optional<Observation> Validator::findSourceShortfall() {

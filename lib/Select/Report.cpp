@@ -27,6 +27,10 @@ static std::string describeError(const ResultValidator &validator,
          validator.describe(observation.input);
 }
 
+static StringRef stringify(Evidence evidence) {
+  return std::array{"sampled", "bounded", "exhaustive"}[size_t(evidence)];
+}
+
 void Report::remark(CandidatesOp op, bool passed, StringRef name,
                     const Twine &text) {
   (passed ? Remark::passed : Remark::missed)(op, name) << StringRef(text.str());
@@ -57,7 +61,9 @@ void Report::refused(CandidatesOp op, double cost,
 
 void Report::chosen(CandidatesOp op, double strictCost, double cost,
                     const ResultValidator &validator,
-                    const Observation &worst) {
+                    const Findings &findings) {
+  const Observation &worst = findings.worst;
+  evidence = std::min(evidence, findings.evidence);
   if (!worstOfAll || worst.getShare() > worstOfAll->getShare())
     worstOfAll = worst;
   std::string grounds;
@@ -69,7 +75,8 @@ void Report::chosen(CandidatesOp op, double strictCost, double cost,
   remark(op, /*passed=*/true, "chosen",
          "cost " + print(strictCost) + " -> " + print(cost) + ", " +
              describeError(validator, worst) + ", evidence " +
-             (grounds.empty() ? evidence : StringRef(grounds)));
+             (grounds.empty() ? stringify(findings.evidence)
+                              : StringRef(grounds)));
 }
 
 void Report::missedBudget(CandidatesOp op, const ResultValidator &validator,
@@ -94,7 +101,7 @@ void Report::record() {
   NamedAttrList entries(
       function->getAttrOfType<DictionaryAttr>(accuracyAttrName));
   if (!entries.get("assumed"))
-    entries.set("evidence", builder.getStringAttr(evidence));
+    entries.set("evidence", builder.getStringAttr(stringify(evidence)));
   entries.set("error", builder.getF64FloatAttr(worstOfAll->error));
   entries.set("spent",
               builder.getF64FloatAttr(std::min(worstOfAll->getShare(), 1.0)));

@@ -14,9 +14,7 @@ namespace mlir::superopt {
 /// error that they spent.
 class Report {
 public:
-  /// `evidence` is that of a form that rests on no assumed rule.
-  Report(FunctionOpInterface function, StringRef evidence)
-      : function(function), evidence(evidence) {}
+  explicit Report(FunctionOpInterface function) : function(function) {}
 
   void keptStrict(CandidatesOp op, const Twine &reason);
   void refused(CandidatesOp op, double cost, const Twine &reason);
@@ -25,7 +23,7 @@ public:
                const numerics::Observation &failure);
   void chosen(CandidatesOp op, double strictCost, double cost,
               const numerics::ResultValidator &validator,
-              const numerics::Observation &worst);
+              const numerics::Findings &findings);
   void missedBudget(CandidatesOp op, const numerics::ResultValidator &validator,
                     const numerics::Observation &shortfall);
   void mayMissBudget(CandidatesOp op,
@@ -39,7 +37,8 @@ private:
   void remark(CandidatesOp op, bool passed, StringRef name, const Twine &text);
 
   FunctionOpInterface function;
-  StringRef evidence;
+  /// The weakest of the chosen forms'.
+  numerics::Evidence evidence = numerics::Evidence::Exhaustive;
   std::optional<numerics::Observation> worstOfAll;
   llvm::SetVector<Attribute> assumed;
 };

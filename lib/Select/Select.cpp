@@ -34,7 +34,7 @@ class Selector {
 public:
   Selector(FunctionOpInterface function, const Platform &platform, bool proved)
       : function(function), proved(proved), pricing(function, platform),
-        report(function, proved ? "exhaustive" : "sampled") {}
+        report(function) {}
 
   void add(CandidatesOp op, Validation &validation) {
     Result &result = results.emplace_back();
@@ -79,7 +79,7 @@ public:
 
 private:
   bool mayRelax(Result &result) const {
-    return result.validator && (!proved || (result.validator->canEnumerate() &&
+    return result.validator && (!proved || (!result.validator->isSummed() &&
                                             !result.op.getAssumed()));
   }
 
@@ -88,7 +88,7 @@ private:
     if (!isNew)
       return entry->second.has_value();
     llvm::Expected<Findings> findings = result.validator->validate(
-        form, proved ? Validator::Effort::Exhaust : Validator::Effort::Search);
+        form, proved ? Validator::Effort::Prove : Validator::Effort::Search);
     if (!findings)
       report.refused(result.op, cost, llvm::toString(findings.takeError()));
     else if (!findings->isValid)
@@ -140,7 +140,7 @@ private:
     if (choice != op.getStrict()) {
       const Findings &findings = *result.tried.at(choice);
       report.chosen(op, pricing.getCost(op.getStrict()),
-                    pricing.getCost(choice), *result.validator, findings.worst);
+                    pricing.getCost(choice), *result.validator, findings);
       if (auto lambda = op->getParentOfType<rvsdg::LambdaOp>())
         lambda.markImproved();
       shortfall = findings.shortfall;

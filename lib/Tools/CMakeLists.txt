@@ -1,4 +1,5 @@
 superopt_add_library(SuperoptOptMain OptMain.cpp)
-superopt_add_library(SuperoptRunMain RunMain.cpp RunOptions.cpp)
+superopt_add_library(SuperoptRunMain
+  Pareto.cpp ParetoPlot.cpp RunMain.cpp RunOptions.cpp)
 target_compile_definitions(SuperoptRunMain PRIVATE
   SUPEROPT_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,9 @@
 //===- RunMain.cpp - superopt-run -----------------------------------------===//
 
+#include "Pareto.h"
 #include "RunOptions.h"
 
+#include "superopt/Execution/Exhaustive.h"
 #include "superopt/Execution/Inputs.h"
 #include "superopt/Execution/Invocation.h"
 #include "superopt/Execution/Npy.h"
@@ -142,7 +144,7 @@ void Report::printJSON(raw_ostream &os) const {
   object["compile_ms"] = compileMilliseconds;
   llvm::json::Array descriptions;
   for (auto [name, output] :
-       llvm::zip_equal(getOutputNames(program.getSignature()), outputs))
+       llvm::zip(getOutputNames(program.getSignature()), outputs))
     descriptions.push_back(llvm::json::Object{
         {"name", name},
         {"type", formatShape(output.getShape(), output.getType())}});
@@ -170,12 +172,9 @@ static Error writeOutput(const Array &array, StringRef path) {
   return Error::success();
 }
 
-static Expected<std::unique_ptr<Program>> compile(const RunOptions &options) {
-  auto source = llvm::MemoryBuffer::getFileOrSTDIN(options.file);
-  if (!source)
-    return createStringError("cannot read '" + options.file +
-                             "': " + source.getError().message());
-  auto program = Program::compile(std::move(*source), options.compile);
+static Expected<std::unique_ptr<Program>>
+compile(std::unique_ptr<llvm::MemoryBuffer> source, const RunOptions &options) {
+  auto program = Program::compile(std::move(source), options.compile);
   if (!program)
     return program;
   if (Error error = (*program)->load().takeError())
@@ -192,6 +191,15 @@ static Expected<std::unique_ptr<Program>> compile(const RunOptions &options) {
 static Error execute(Program &program, SuperoptThreadPool *pool,
                      Report &report) {
   const RunOptions &options = report.options;
+  if (options.exhaustive) {
+    FaultReporter scope;
+    if (Error error =
+            checkExhaustively(program, report.threads).moveInto(report.verdict))
+      return error;
+    // It needs no inputs, and a dynamic shape has none by default.
+    if (options.inputs.empty() && options.outputs.empty() && !options.benchmark)
+      return Error::success();
+  }
   auto inputs = makeInputs(program.getSignature().arguments, options.inputs);
   if (!inputs)
     return inputs.takeError();
@@ -206,7 +214,7 @@ static Error execute(Program &program, SuperoptThreadPool *pool,
   for (auto [output, path] : llvm::zip(report.outputs, options.outputs))
     if (Error error = writeOutput(output, path))
       return error;
-  if (options.check)
+  if (options.check && !options.exhaustive)
     if (Error error =
             program.check(*inputs, report.outputs).moveInto(report.verdict))
       return error;
@@ -231,8 +239,16 @@ static Error run(ArrayRef<char *> arguments) {
       superoptCreateThreadPool(options->threads), superoptDestroyThreadPool);
   if (!pool)
     return createStringError(Twine(superoptGetLastError()));
+  auto source = llvm::MemoryBuffer::getFileOrSTDIN(options->file);
+  if (!source)
+    return createStringError("cannot read '" + options->file +
+                             "': " + source.getError().message());
+  if (options->pareto)
+    return runPareto(**source, *options, pool.get());
+
   auto start = std::chrono::steady_clock::now();
-  Expected<std::unique_ptr<Program>> program = compile(*options);
+  Expected<std::unique_ptr<Program>> program =
+      compile(std::move(*source), *options);
   if (!program)
     return program.takeError();
   std::chrono::duration<double, std::milli> elapsed =

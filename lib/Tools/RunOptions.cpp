@@ -37,8 +37,9 @@ constexpr Option knownOptions[] = {
     {"sketch", "=NAME", "The kernels' sketch, with any decisions to force"},
     {"schedule-rules", "=LIST", "The rules of sketches (default: all)"},
     {"threads", "=N", "CPU threads (default: one for each processor)"},
-    {"check", "", "Compare with the source in higher precision",
-     &RunOptions::check},
+    {"check", "[=exhaustive]", "Compare with the source in higher precision"},
+    {"pareto", "[=FILE.svg]",
+     "Measure time and error over a ladder of budgets"},
     {"benchmark", "", "Measure the median time of a warm call",
      &RunOptions::benchmark},
     {"json", "", "Print one JSON object", &RunOptions::json},
@@ -73,7 +74,14 @@ static llvm::Error setOption(RunOptions &options, StringRef name,
   if (name == "output" && value != "/dev/null" &&
       llvm::is_contained(options.outputs, value))
     return createStringError("two outputs would be written to '" + value + "'");
-  if (name == "input")
+  if (name == "check" && value != "true" && value != "exhaustive")
+    return createStringError("--check takes no value but 'exhaustive', not '" +
+                             value + "'");
+  if (name == "check")
+    (value == "true" ? options.check : options.exhaustive) = true;
+  else if (name == "pareto")
+    options.pareto = value == "true" ? "" : value;
+  else if (name == "input")
     options.inputs.push_back(value.str());
   else if (name == "output")
     options.outputs.push_back(value.str());

@@ -14,7 +14,9 @@ struct RunOptions {
   CompileOptions compile;
   std::vector<std::string> inputs, outputs;
   int32_t threads = 0;
-  bool check = false, benchmark = false, json = false;
+  /// Where to draw the ladder, or empty for only the terminal.
+  std::optional<std::string> pareto;
+  bool check = false, exhaustive = false, benchmark = false, json = false;
   bool help = false, version = false;
 
   static llvm::Expected<RunOptions> parse(ArrayRef<char *> arguments);

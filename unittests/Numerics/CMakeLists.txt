@@ -1,4 +1,5 @@
 superopt_add_unittest(Numerics SOURCES
+  BoundTest.cpp
   EvaluatorTest.cpp
   FloatRangeTest.cpp
   ReferenceTest.cpp

@@ -53,10 +53,16 @@ public:
   /// Thread-safe.
   llvm::Expected<const SuperoptFunctions *> load();
 
-  /// Judges one call's outputs against the source.
-  llvm::Expected<Verdict> check(ArrayRef<Array> inputs,
-                                ArrayRef<Array> outputs);
+  /// Judges one call's outputs against the source, by `other` if it is given.
+  llvm::Expected<Verdict> check(ArrayRef<Array> inputs, ArrayRef<Array> outputs,
+                                const std::optional<Policy> &other = {});
 
+  const CompileOptions &getOptions() const { return options; }
+  /// The module as it was written, and as the optimizer left it.
+  ModuleOp getSource() const { return *source; }
+  ModuleOp getOptimized() const { return *optimized; }
+  /// The entry's own, if it has one.
+  const Policy &getPolicy() const { return policy; }
   const Target &getTarget() const { return target; }
   const Signature &getSignature() const { return signature; }
   const Accuracy &getAccuracy() const { return accuracy; }

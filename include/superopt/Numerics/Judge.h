@@ -21,6 +21,9 @@ struct Observation {
   double getShare() const;
 };
 
+/// From the weakest to the strongest.
+enum class Evidence : uint8_t { Sampled, Bounded, Exhaustive };
+
 /// What is known about a form after some inputs.
 struct Findings {
   /// Whether every input kept its allowance, and the margin.
@@ -30,6 +33,8 @@ struct Findings {
   /// The finite input where the form is furthest over the budget, which it may
   /// be where the source is too. Its allowance is the budget's.
   std::optional<Observation> shortfall;
+  /// What a valid form rests on.
+  Evidence evidence = Evidence::Sampled;
 };
 
 /// Applies the rules of a policy to one form.

@@ -16,10 +16,10 @@ public:
   enum class Effort {
     /// The inputs that all forms share: enough to compare forms.
     Screen,
-    /// Also a search for the form's own worst inputs: `sampled` evidence.
+    /// Every input if there are few, and else a search for the form's worst.
     Search,
-    /// Every input: `exhaustive` evidence. Needs `canEnumerate()`.
-    Exhaust,
+    /// Every input if there are few, and else a rigorous bound.
+    Prove,
   };
 
   using RangeFn = function_ref<std::optional<InputRange>(Value leaf)>;
@@ -29,11 +29,9 @@ public:
   /// Whether it applies the rules for summed results, or else for elements.
   virtual bool isSummed() const { return false; }
 
-  /// Fails with the reason if `form` cannot be evaluated.
+  /// Fails with the reason if `form` cannot be evaluated, or if a proof is
+  /// asked for and none is found. A summed result has none.
   virtual llvm::Expected<Findings> validate(Value form, Effort effort) = 0;
-
-  /// Whether there are few enough inputs to try them all.
-  virtual bool canEnumerate() const { return false; }
 
   /// An input where the source, with correctly rounded ops, misses the budget.
   virtual std::optional<Observation> findSourceShortfall() = 0;

@@ -19,8 +19,7 @@ public:
          RangeFn getLeafRange, const Platform &platform);
 
   llvm::Expected<Findings> validate(Value form, Effort effort) override;
-  /// Whether the only variable has at most 16 bits.
-  bool canEnumerate() const override;
+
   std::optional<Observation> findSourceShortfall() override;
   std::optional<Observation> findStrictShortfall(Value strict) override;
   std::string describe(ArrayRef<Cell> input) const override;
@@ -35,6 +34,8 @@ private:
   Validator(const Platform &platform, const std::optional<Budget> &budget)
       : tape(platform), budget(budget) {}
 
+  /// Whether the only variable has at most 16 bits.
+  bool canEnumerate() const;
   Suite makeSuite(Samples samples) const;
   const Suite &getSharedSuite();
   void search(Judge &judge, const Program &form);
