@@ -23,6 +23,10 @@ static void addKernelPasses(OpPassManager &pm, const BackendOptions &options,
     optimizer.target = target;
     buildOptimizerPipeline(pm, optimizer, Consumer::Backend);
   }
+  // No proof covers what a schedule does with that.
+  if (isGpu && options.evidence != "proved")
+    pm.addPass(
+        createSuperoptMarkRelaxed({options.fp, options.rtol, options.atol}));
   pm.addPass(rvsdg::createSuperoptInlinePass({/*all=*/true}));
   pm.addPass(createSymbolDCEPass());
 

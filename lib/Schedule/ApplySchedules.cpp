@@ -4,6 +4,8 @@
 #include "Sketches.h"
 #include "superopt/Schedule/Passes.h"
 
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTAPPLYSCHEDULES
 #include "superopt/Schedule/Passes.h.inc"

@@ -25,15 +25,25 @@ superopt_add_library(SuperoptSchedule
   MapGPU.cpp
   MapNest.cpp
   Maps.cpp
+  MarkRelaxed.cpp
   MapTile.cpp
   Nest.cpp
+  OnlineSum.cpp
   Plain.cpp
   PlanWorkspace.cpp
   Point.cpp
   PrintSchedules.cpp
   Reduction.cpp
+  ReductionGPU.cpp
+  RowCost.cpp
+  RowEmitter.cpp
+  RowGroup.cpp
+  RowLayout.cpp
+  RowSweep.cpp
+  RowTile.cpp
   Selection.cpp
   SinkConstants.cpp
   Sizes.cpp
   Sketches.cpp
-  StageGraph.cpp)
+  StageGraph.cpp
+  TransposeGPU.cpp)

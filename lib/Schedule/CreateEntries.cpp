@@ -211,6 +211,8 @@ struct CreateEntries
       entry.setName(getCompiledName("entry", function.getName()));
       entry->setDiscardableAttrs(
           builder.getNamedAttr(entryAttrName, builder.getUnitAttr()));
+      if (Attribute relaxed = function->getAttr(relaxedAttrName))
+        entry->setAttr(relaxedAttrName, relaxed);
       if (wrappers && canWrap(function))
         entry->setAttr(wrapperAttrName, function.getNameAttr());
       entry.removeArgAttrsAttr();

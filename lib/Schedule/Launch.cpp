@@ -1,6 +1,7 @@
 //===- Launch.cpp - GPU kernels and their launches ------------------------===//
 
 #include "Launch.h"
+#include "Nest.h"
 #include "Sizes.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -99,6 +100,35 @@ LaunchedKernel superopt::emitLaunch(ImplicitLocOpBuilder &builder,
       capture(kernel), /*asyncTokenType=*/Type(),
       /*asyncDependencies=*/ValueRange(), cluster);
   return {kernel, op};
+}
+
+bool superopt::narrowIfStatic(ImplicitLocOpBuilder &builder,
+                              NestValues &values) {
+  constexpr int64_t maxCount = 1 << 28;
+  for (Value count : values.counts)
+    if (getConstantIntValue(count).value_or(INT64_MAX) > maxCount)
+      return false;
+  for (const NestValues::Stream &stream : values.streams) {
+    int64_t reach = 0;
+    for (auto [size, stride] : llvm::zip(values.sizes, stream.strides)) {
+      std::optional<int64_t> trips = getConstantIntValue(size);
+      std::optional<int64_t> step = getConstantIntValue(stride);
+      if (!trips || !step || !llvm::isInt<32>(*trips) ||
+          !llvm::isInt<32>(*step))
+        return false;
+      reach += std::abs(*step) * *trips;
+      if (!llvm::isInt<32>(reach))
+        return false;
+    }
+  }
+  auto narrow = [&](Value &value) {
+    value = Int(builder, builder.getI32Type(), *getConstantIntValue(value));
+  };
+  llvm::for_each(values.sizes, narrow);
+  llvm::for_each(values.counts, narrow);
+  for (NestValues::Stream &stream : values.streams)
+    llvm::for_each(stream.strides, narrow);
+  return true;
 }
 
 Int superopt::createThreadId(ImplicitLocOpBuilder &builder, Type type) {

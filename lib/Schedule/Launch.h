@@ -12,6 +12,8 @@ namespace mlir::superopt {
 constexpr unsigned globalAddressSpace = 1, sharedAddressSpace = 3;
 constexpr int64_t warpSize = 32;
 
+struct NestValues;
+
 /// A launch of a grid in one dimension.
 struct Launch {
   StringRef name;
@@ -35,6 +37,10 @@ struct LaunchedKernel {
 LaunchedKernel emitLaunch(ImplicitLocOpBuilder &builder, SymbolTable &symbols,
                           const Launch &launch,
                           function_ref<void()> buildThread);
+
+/// Makes all sizes and strides `i32` if they are constants, and positions and
+/// offsets fit with room to spare. Returns whether it did.
+bool narrowIfStatic(ImplicitLocOpBuilder &builder, NestValues &values);
 
 /// The number of this thread in its block, and of the block in the grid.
 Int createThreadId(ImplicitLocOpBuilder &builder, Type type);

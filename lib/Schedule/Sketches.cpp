@@ -36,6 +36,8 @@ SketchList superopt::getSketches(KernelOp kernel, const Target &target) {
   SketchList list;
   if (target.isGpu()) {
     addGPUMapSketches(kernel, target, list);
+    addGPUTransposeSketches(kernel, target, list);
+    addGPUReductionSketches(kernel, target, list);
   } else {
     addCPUMapSketches(kernel, target, list);
   }

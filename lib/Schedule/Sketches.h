@@ -64,6 +64,10 @@ using SketchList = std::vector<std::unique_ptr<Sketch>>;
 /// Each of these adds the sketches of one family that fit `kernel`.
 void addCPUMapSketches(KernelOp kernel, const Target &target, SketchList &list);
 void addGPUMapSketches(KernelOp kernel, const Target &target, SketchList &list);
+void addGPUTransposeSketches(KernelOp kernel, const Target &target,
+                             SketchList &list);
+void addGPUReductionSketches(KernelOp kernel, const Target &target,
+                             SketchList &list);
 void addPlainSketch(KernelOp kernel, const Target &target, SketchList &list);
 
 /// The sketches of all families.

@@ -20,6 +20,9 @@
 
 namespace mlir::superopt {
 
+/// On a function whose kernels may be rewritten by real-number algebra.
+constexpr StringLiteral relaxedAttrName = "superopt.relaxed";
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "superopt/Schedule/Passes.h.inc"

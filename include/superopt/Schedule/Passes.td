@@ -38,6 +38,19 @@ def SuperoptCheckTarget : Pass<"superopt-check-target", "::mlir::ModuleOp"> {
   ];
 }
 
+def SuperoptMarkRelaxed : Pass<"superopt-mark-relaxed", "::mlir::ModuleOp"> {
+  let summary = "Tells schedules which functions allow real-number algebra";
+  let description = [{
+    Sets `superopt.relaxed` on each function whose numerics are relaxed, as are
+    those of all that it calls. Only its kernels have online sketches.
+  }];
+  let options = [
+    Option<"fp", "fp", "std::string", "", "strict or relaxed">,
+    Option<"rtol", "rtol", "std::string", "", "Relative error allowed">,
+    Option<"atol", "atol", "std::string", "", "Absolute error allowed">
+  ];
+}
+
 def SuperoptGeneralize : Pass<"superopt-generalize", "::mlir::func::FuncOp"> {
   let summary = "Writes all work on arrays as linalg.generic";
   let description = [{
@@ -229,6 +242,7 @@ def SuperoptApplySchedules
   let options = [TargetOption<>];
   let dependentDialects = hostDialects # [
     "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::NVVM::NVVMDialect",
     "::mlir::vector::VectorDialect"];
 }
 
