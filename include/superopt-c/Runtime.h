@@ -90,6 +90,23 @@ void superoptParallelFor(
     const SuperoptContext *context, int64_t count, int64_t grain,
     void (*body)(void *closure, int64_t begin, int64_t end), void *closure);
 
+/// A batch of matrices. Strides count elements.
+typedef struct SuperoptMatrices {
+  void *data;
+  int64_t batchStride, rowStride, columnStride;
+} SuperoptMatrices;
+
+/// `out = lhs @ rhs`, or `out += lhs @ rhs`, in `float` or `double`.
+typedef struct SuperoptProduct {
+  int64_t elementBytes, accumulates;
+  int64_t batches, m, n, k;
+  SuperoptMatrices lhs, rhs, out;
+} SuperoptProduct;
+
+/// Has an installed CBLAS compute `product`. Returns 0, with nothing written,
+/// if there is none, or if it cannot take these sizes and strides.
+int32_t superoptMultiplyMatrices(const SuperoptProduct *product);
+
 /// A GPU kernel, as a writable global of the compiled code.
 typedef struct SuperoptKernel {
   /// A cubin, or PTX that ends in a NUL.

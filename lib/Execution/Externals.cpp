@@ -29,6 +29,8 @@ void *superopt::findExternal(StringRef name) {
   if (void *address =
           llvm::StringSwitch<void *>(name)
               .Case("superoptParallelFor", getAddress(superoptParallelFor))
+              .Case("superoptMultiplyMatrices",
+                    getAddress(superoptMultiplyMatrices))
               .Case("superoptLaunch", getAddress(superoptLaunch))
               .Case("superoptCountMultiprocessors",
                     getAddress(superoptCountMultiprocessors))

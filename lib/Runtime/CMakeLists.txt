@@ -1,4 +1,5 @@
 superopt_add_library(SuperoptRuntime NO_MLIR
+  Cblas.cpp
   Cuda.cpp
   Driver.cpp
   Error.cpp

@@ -7,6 +7,15 @@ superopt_add_library(SuperoptSchedule
   ChooseSchedules.cpp
   Combiner.cpp
   Contraction.cpp
+  CPU/Code.cpp
+  CPU/Extremum.cpp
+  CPU/PackedProduct.cpp
+  CPU/ProductSketches.cpp
+  CPU/ReductionSketches.cpp
+  CPU/RowFacts.cpp
+  CPU/RowTasks.cpp
+  CPU/RowTiles.cpp
+  CPU/TransposeSketch.cpp
   CreateEntries.cpp
   DesignSpace.cpp
   Estimate.cpp
@@ -21,6 +30,7 @@ superopt_add_library(SuperoptSchedule
   KernelShape.cpp
   Lanes.cpp
   Launch.cpp
+  Loops.cpp
   MapCPU.cpp
   MapGPU.cpp
   MapNest.cpp

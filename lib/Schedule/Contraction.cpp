@@ -52,7 +52,7 @@ std::optional<Contraction> Contraction::match(KernelOp kernel) {
     if (other.getNumReductionLoops() > 0 && std::exchange(op, other))
       return std::nullopt;
   Operation *multiplication = op ? findMultiplication(op) : nullptr;
-  if (!multiplication)
+  if (!multiplication || !superopt::isVectorizable(op))
     return std::nullopt;
   Contraction result;
   result.kernel = kernel;

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lanes.h"
+#include "Loops.h"
 #include "Maps.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -105,7 +106,26 @@ static Value convert(ImplicitLocOpBuilder &builder, Value value, Type type) {
   return arith::ExtUIOp::create(builder, type, value);
 }
 
+/// Builds `access` for a stride of 1 and for any other, if `lanes` ask for
+/// that.
+static std::optional<SmallVector<Value>>
+testStride(Lanes lanes, Value stride,
+           function_ref<SmallVector<Value>(const Lanes &, Value)> access) {
+  if (!std::exchange(lanes.testsStride, false) || lanes.count == 1 ||
+      getConstantIntValue(stride))
+    return std::nullopt;
+  Int one(lanes.builder, stride.getType(), 1);
+  return buildBranch(
+      lanes.builder, one.eq(stride), [&] { return access(lanes, one); },
+      [&] { return access(lanes, stride); });
+}
+
 Value Lanes::load(Type element, Value first, Value stride) const {
+  if (auto tested =
+          testStride(*this, stride, [&](const Lanes &lanes, Value step) {
+            return SmallVector<Value>{lanes.load(element, first, step)};
+          }))
+    return tested->front();
   Type stored = getStorageType(element);
   unsigned bytes = getStorageBytes(element);
   if (count == 1 || isZeroInteger(stride))
@@ -132,6 +152,11 @@ Value Lanes::load(Type element, Value first, Value stride) const {
 }
 
 void Lanes::store(Value value, Value first, Value stride) const {
+  if (testStride(*this, stride, [&](const Lanes &lanes, Value step) {
+        lanes.store(value, first, step);
+        return SmallVector<Value>();
+      }))
+    return;
   Type stored = getStorageType(getElementTypeOrSelf(value));
   unsigned bytes = getStorageBytes(stored);
   value = convert(builder, value, widen(stored));

@@ -37,6 +37,8 @@ struct Lanes {
   /// Whether each contiguous vector is aligned to its size, or to
   /// `maxAlignment`.
   bool isAligned = false;
+  /// Whether a stride that is not constant is tested for 1 at each access.
+  bool testsStride = false;
 
   static constexpr unsigned maxAlignment = 16;
 

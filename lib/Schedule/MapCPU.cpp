@@ -6,23 +6,17 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CPU/Code.h"
 #include "MapTile.h"
 #include "Maps.h"
-#include "Sketches.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
+using namespace mlir::superopt::cpu;
 
-/// The work that pays for waking a thread, in additions of one vector.
-static constexpr double minThreadCost = 32768;
-/// What a vector's trip to memory counts as.
-static constexpr double accessCost = 4;
-/// Beyond this many ops, a body has work enough to hide its own latencies.
-static constexpr double maxUnrolledCost = 512;
 /// A body this short is one chain of latencies. With narrow vectors it takes
 /// eight such chains to keep the units busy.
 static constexpr double maxShortCost = 64;
-static constexpr int64_t maxGrain = int64_t(1) << 62;
 
 namespace {
 class Emitter {
@@ -32,7 +26,7 @@ public:
     bool isScalar = !isVectorizable(op);
     width = isScalar ? 1 : schedule.getDecision("width");
     unroll = isScalar ? 1 : schedule.getDecision("unroll");
-    grain = isThreadSafe(op) ? schedule.getDecision("grain") : maxGrain;
+    grain = isThreadSafe(op) ? schedule.getDecision("grain") : unbounded;
   }
 
   void emit() {
@@ -52,15 +46,10 @@ private:
   /// `vectors` is the number in a trip of the main loop; 0 leaves it out.
   void emitParallel(const MapNest &nest, unsigned vectors) {
     Int count(builder, nest.count);
-    if (grain == maxGrain || count.le(grain).isTrue())
-      return emitRange(nest, count * 0, count, vectors);
-    OpBuilder::InsertionGuard guard(builder);
-    auto parallel = ParallelForOp::create(builder, count, grain);
-    Block &body = parallel.getRegion().emplaceBlock();
-    Int begin(builder, body.addArgument(builder.getI64Type(), op.getLoc()));
-    Int end(builder, body.addArgument(builder.getI64Type(), op.getLoc()));
-    builder.setInsertionPointToStart(&body);
-    emitRange(nest, begin, end, vectors);
+    buildParallel(builder, count, Int(builder, builder.getI64Type(), 1), grain,
+                  /*needsStack=*/false, [&](Int begin, Int end) {
+                    emitRange(nest, begin, end, vectors);
+                  });
   }
 
   void emitRange(const MapNest &nest, Int begin, Int end, unsigned vectors) {
@@ -107,13 +96,7 @@ private:
   std::string getName() const override { return "map"; }
 
   SmallVector<ScheduleStep> getSteps() const override {
-    Decision grain{"grain", {maxGrain}, maxGrain};
-    llvm::append_range(grain.candidates,
-                       Decision::powersOfTwo("", 1 << 10, 1 << 18).candidates);
-    return {{ScheduleRule::Parallelize,
-             "split the points among threads",
-             {grain},
-             /*isOptional=*/true},
+    return {getThreadStep("split the points among threads"),
             {ScheduleRule::Vectorize,
              "take the points of a row in vectors",
              {Decision::powersOfTwo("width", 1, 64)},
@@ -127,27 +110,12 @@ private:
   void choose(Choice &choice) const override {
     linalg::GenericOp op = getMap(kernel);
     double cost = getBodyCost(op, target) + accessCost * op->getNumOperands();
-    int64_t width = 1, unroll = 1;
-    if (isVectorizable(op)) {
-      // Sixteen-bit floats are computed as f32.
-      unsigned bytes = 1;
-      auto note = [&](Type type) {
-        bytes =
-            std::max({bytes, getStorageBytes(type), type.isFloat() ? 4u : 1u});
-      };
-      llvm::for_each(op.getBody()->getArgumentTypes(), note);
-      op.getBody()->walk([&](Operation *nested) {
-        if (!isa<arith::ConstantOp>(nested))
-          llvm::for_each(nested->getResultTypes(), note);
-      });
-      width = target.getVectorBits() / 8 / bytes;
-      if (cost <= maxUnrolledCost)
-        unroll = target.getVectorBits() < 512 && cost <= maxShortCost ? 8 : 4;
-    }
-    int64_t vectors = llvm::PowerOf2Ceil(minThreadCost / cost + 1);
-    width = choice.make("width", width);
+    int64_t unroll = 1;
+    if (isVectorizable(op) && cost <= maxUnrolledCost)
+      unroll = target.getVectorBits() < 512 && cost <= maxShortCost ? 8 : 4;
+    int64_t width = choice.make("width", getRegisterLanes(op, target));
     unroll = choice.make("unroll", unroll);
-    choice.make("grain", std::max(vectors, unroll) * width);
+    choice.make("grain", std::max(chooseGrain(cost, width), unroll * width));
   }
 
   double estimate(ScheduleAttr) const override {

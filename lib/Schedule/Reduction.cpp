@@ -236,8 +236,11 @@ Partial Reduction::accumulate(Point &element, unsigned stage,
   SmallVector<Value> values = element.evaluate(stage, combiner->getElements());
   Value positions =
       combiner->needsPosition() ? createPositions(element) : Value();
-  Value mask =
-      lanes.numActive && lanes.count > 1 ? lanes.createMask() : Value();
+  // An idle lane that has a row of its own spoils no other.
+  bool isAlong = element.laneLoop == element.values.nest->getInnermost(reduced);
+  Value mask = isAlong && lanes.numActive && lanes.count > 1
+                   ? lanes.createMask()
+                   : Value();
   auto step = [&](function_ref<Value(Value)> pick) {
     Partial next = combiner->accumulate(builder, partial,
                                         llvm::map_to_vector(values, pick),
@@ -266,8 +269,11 @@ void Reduction::finish(Point &row, unsigned stage,
 }
 
 Partial superopt::mergeLanes(ImplicitLocOpBuilder &builder,
-                             const Combiner &combiner, Partial partial) {
+                             const Combiner &combiner, Partial partial,
+                             unsigned lanes) {
   while (auto type = dyn_cast<VectorType>(partial[0].getType())) {
+    if (type.getNumElements() <= lanes)
+      break;
     int64_t half = type.getNumElements() / 2;
     assert(llvm::isPowerOf2_64(half) && "lanes must be a power of two");
     auto take = [&](int64_t first) {

@@ -76,9 +76,9 @@ struct Reduction {
   SmallVector<unsigned> fullStores, rowStores;
 };
 
-/// Merges the lanes of a partial result into a scalar one.
+/// Merges the lanes of a partial result down to `lanes`. One lane is a scalar.
 Partial mergeLanes(ImplicitLocOpBuilder &builder, const Combiner &combiner,
-                   Partial partial);
+                   Partial partial, unsigned lanes = 1);
 
 } // namespace mlir::superopt
 

@@ -40,6 +40,9 @@ SketchList superopt::getSketches(KernelOp kernel, const Target &target) {
     addGPUReductionSketches(kernel, target, list);
   } else {
     addCPUMapSketches(kernel, target, list);
+    addCPUTransposeSketches(kernel, target, list);
+    addCPUReductionSketches(kernel, target, list);
+    addCPUProductSketches(kernel, target, list);
   }
   addPlainSketch(kernel, target, list);
   return list;

@@ -63,6 +63,12 @@ using SketchList = std::vector<std::unique_ptr<Sketch>>;
 
 /// Each of these adds the sketches of one family that fit `kernel`.
 void addCPUMapSketches(KernelOp kernel, const Target &target, SketchList &list);
+void addCPUTransposeSketches(KernelOp kernel, const Target &target,
+                             SketchList &list);
+void addCPUReductionSketches(KernelOp kernel, const Target &target,
+                             SketchList &list);
+void addCPUProductSketches(KernelOp kernel, const Target &target,
+                           SketchList &list);
 void addGPUMapSketches(KernelOp kernel, const Target &target, SketchList &list);
 void addGPUTransposeSketches(KernelOp kernel, const Target &target,
                              SketchList &list);
