@@ -13,6 +13,16 @@ superopt_add_library(SuperoptNumerics
   Reference.cpp
   Sampler.cpp
   Series.cpp
+  Summed/Axis.cpp
+  Summed/Bench.cpp
+  Summed/Draws.cpp
+  Summed/Miniature.cpp
+  Summed/NormRule.cpp
+  Summed/Roles.cpp
+  Summed/SummedValidator.cpp
+  Summed/TensorEvaluator.cpp
+  Summed/TensorReference.cpp
+  Summed/TensorTape.cpp
   Tape.cpp
   TaylorModel.cpp
   Validator.cpp

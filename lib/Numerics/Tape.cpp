@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/BitVector.h"
@@ -35,9 +36,16 @@ bool numerics::isConeOp(Operation *op) {
                     op->getDialect()));
 }
 
+bool numerics::isSummedConeOp(Operation *op) {
+  return isConeOp(op) ||
+         isa_and_present<rvsdg::ReduceOp, rvsdg::ContractOp>(op) ||
+         (op && rvsdg::isRearrangement(op));
+}
+
 OperandRange numerics::getElementOperands(Operation *op) {
-  return isa<rvsdg::ViewOp>(op) ? op->getOperands().take_front()
-                                : op->getOperands();
+  return isa<rvsdg::ViewOp, tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op)
+             ? op->getOperands().take_front()
+             : op->getOperands();
 }
 
 std::optional<Opcode> numerics::lookupOpcode(StringRef opName) {

@@ -1,9 +1,13 @@
 //===- Pricing.cpp - What a form adds to the cost of a function -----------===//
 
 #include "Pricing.h"
+#include "superopt/Conversion/ExportForms.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Dialect/RVSDG/IR/Values.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Schedule/Estimate.h"
 #include "superopt/Target/Elements.h"
+#include "superopt/Target/Limits.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -20,7 +24,7 @@ superopt::getCone(Value root, function_ref<bool(Operation *)> follow) {
   SmallVector<std::pair<Operation *, unsigned>> stack;
   auto visit = [&](Value value) {
     Operation *op = value.getDefiningOp();
-    if (isConeOp(op) && seen.insert(op).second && follow(op))
+    if (isSummedConeOp(op) && seen.insert(op).second && follow(op))
       stack.emplace_back(op, 0);
   };
   visit(root);
@@ -38,7 +42,7 @@ superopt::getCone(Value root, function_ref<bool(Operation *)> follow) {
 Pricing::Pricing(FunctionOpInterface function, const Platform &platform)
     : platform(platform) {
   function.walk([&](Operation *op) {
-    if (!isConeOp(op) && !isa<CandidatesOp, tensor::DimOp>(op) &&
+    if (!isSummedConeOp(op) && !isa<CandidatesOp, tensor::DimOp>(op) &&
         !isOpTriviallyDead(op))
       for (Value operand : op->getOperands())
         add(operand);
@@ -49,9 +53,38 @@ void Pricing::count(Value form, int change) {
   SmallVector<Value> stack = {form};
   while (!stack.empty()) {
     Operation *op = stack.pop_back_val().getDefiningOp();
-    if (isConeOp(op) && (uses[op] += change) == unsigned(change > 0))
+    if (isSummedConeOp(op) && (uses[op] += change) == unsigned(change > 0))
       llvm::append_range(stack, getElementOperands(op));
   }
+}
+
+/// The cost of `op` for all the elements of its result.
+static double getWholeCost(Operation *op, const Target &target,
+                           bool approximate) {
+  Type type = op->getResult(0).getType(), element = getElementTypeOrSelf(type);
+  if (isa<arith::ConstantOp>(op) || rvsdg::isRearrangement(op))
+    return 0;
+  if (auto reduce = dyn_cast<rvsdg::ReduceOp>(op))
+    return countElements(reduce.getSource().getType()) *
+           target.getCost(reduce.getCombiner(), element);
+  if (auto contract = dyn_cast<rvsdg::ContractOp>(op)) {
+    RankedTensorType lhs = contract.getLhs().getType();
+    SmallVector<int64_t> loops(contract.getType().getShape());
+    for (auto [dim, size] : llvm::enumerate(lhs.getShape()))
+      if (contract.getLhsMap().getDimPosition(dim) >=
+          contract.getType().getRank())
+        loops.push_back(size);
+    return countElements(lhs.clone(loops)) *
+           target.getCost(isa<FloatType>(element) ? "math.fma" : "arith.muli",
+                          element);
+  }
+  double cost = target.getCost(op);
+  if (approximate && !isa<ApproxOp>(op))
+    cost =
+        std::min(cost, target.getCost(op->getName().getStringRef(),
+                                      getElementTypeOrSelf(op->getOperand(0)),
+                                      /*approximate=*/true));
+  return cost * countElements(type);
 }
 
 double Pricing::getCost(Value form, bool approximate) const {
@@ -59,19 +92,30 @@ double Pricing::getCost(Value form, bool approximate) const {
   constexpr double leastShare = 1.0 / 64;
   double total = 0, elements = countElements(form.getType());
   for (Operation *op :
-       getCone(form, [&](Operation *op) { return !uses.lookup(op); })) {
-    if (isa<rvsdg::ViewOp, arith::ConstantOp>(op))
-      continue;
-    const Target &target = platform.getTarget(op);
-    double cost = target.getCost(op);
-    if (approximate && !isa<ApproxOp>(op))
-      cost =
-          std::min(cost, target.getCost(op->getName().getStringRef(),
-                                        getElementTypeOrSelf(op->getOperand(0)),
-                                        /*approximate=*/true));
-    total +=
-        cost * std::clamp(countElements(op->getResult(0).getType()) / elements,
-                          leastShare, 1.0);
-  }
+       getCone(form, [&](Operation *op) { return !uses.lookup(op); }))
+    total += getWholeCost(op, platform.getTarget(op), approximate) /
+             std::min(elements,
+                      countElements(op->getResult(0).getType()) / leastShare);
   return total;
+}
+
+Pricing::Price Pricing::getFusedPrice(Value form) {
+  SmallVector<Operation *> cone =
+      getCone(form, [&](Operation *op) { return !uses.lookup(op); });
+  if (cone.empty())
+    return {};
+  auto [entry, isNew] = prices.try_emplace(cone);
+  if (isNew) {
+    // Sizes are computed from one another, whatever the form.
+    DenseSet<Operation *> own(llvm::from_range, cone);
+    OwningOpRef<func::FuncOp> scratch = exportForms(form, [&](Operation *op) {
+      return own.contains(op) || op->getResult(0).getType().isIndex();
+    });
+    Estimate estimate = estimateFused(*scratch, platform.target);
+    double rate = Throughput::get(platform.target).operations;
+    entry->second = {estimate.microseconds * rate /
+                         countElements(form.getType()),
+                     estimate.operations};
+  }
+  return entry->second;
 }

@@ -12,7 +12,7 @@ namespace mlir::superopt {
 /// The ops of the cone of `root` that `follow` admits, operands first.
 SmallVector<Operation *>
 getCone(Value root,
-        function_ref<bool(Operation *)> follow = numerics::isConeOp);
+        function_ref<bool(Operation *)> follow = numerics::isSummedConeOp);
 
 /// Counts each op once, however many results need it. Costs are per element of
 /// a result, where an f32 addition costs 1.
@@ -28,6 +28,16 @@ public:
   /// each counts as its cheapest plausible implementation.
   double getCost(Value form, bool approximate = false) const;
 
+  struct Price {
+    double cost = 0;
+    /// For all elements.
+    double operations = 0;
+  };
+
+  /// The same ops as kernels, by the time of their operations, bytes and
+  /// launches once the back end has fused them.
+  Price getFusedPrice(Value form);
+
   /// Records that the function needs `form`, or no longer does.
   void add(Value form) { count(form, 1); }
   void remove(Value form) { count(form, -1); }
@@ -38,6 +48,7 @@ private:
   numerics::Platform platform;
   /// The uses of each op by needed ops and results.
   DenseMap<Operation *, unsigned> uses;
+  std::map<SmallVector<Operation *>, Price> prices;
 };
 
 } // namespace mlir::superopt

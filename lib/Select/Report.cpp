@@ -59,24 +59,43 @@ void Report::refused(CandidatesOp op, double cost,
   refused(op, cost, reason);
 }
 
-void Report::chosen(CandidatesOp op, double strictCost, double cost,
-                    const ResultValidator &validator,
-                    const Findings &findings) {
+void Report::spend(const Findings &findings) {
   const Observation &worst = findings.worst;
   evidence = std::min(evidence, findings.evidence);
   if (!worstOfAll || worst.getShare() > worstOfAll->getShare())
     worstOfAll = worst;
+}
+
+std::string Report::rely(CandidatesOp op, Evidence found) {
   std::string grounds;
   if (ArrayAttr rules = op.getAssumedAttr()) {
     assumed.insert_range(rules);
     for (StringRef rule : rules.getAsValueRange<StringAttr>())
       grounds += (grounds.empty() ? "assumed from " : ", ") + rule.str();
   }
+  return "evidence " + (grounds.empty() ? stringify(found).str() : grounds);
+}
+
+void Report::chosen(CandidatesOp op, double strictCost, double cost,
+                    const ResultValidator &validator,
+                    const Findings &findings) {
+  spend(findings);
   remark(op, /*passed=*/true, "chosen",
          "cost " + print(strictCost) + " -> " + print(cost) + ", " +
-             describeError(validator, worst) + ", evidence " +
-             (grounds.empty() ? stringify(findings.evidence)
-                              : StringRef(grounds)));
+             describeError(validator, findings.worst) + ", " + rely(op, findings.evidence));
+}
+
+void Report::chosenPart(CandidatesOp op, double strictCost, double cost) {
+  remark(op, /*passed=*/true, "chosen",
+         "cost " + print(strictCost) + " -> " + print(cost) + " for a part, " +
+             rely(op, Evidence::Sampled));
+}
+
+void Report::confirmed(CandidatesOp op, const ResultValidator &validator,
+                       const Findings &findings) {
+  spend(findings);
+  remark(op, /*passed=*/true, "confirmed",
+         "all parts together: " + describeError(validator, findings.worst));
 }
 
 void Report::missedBudget(CandidatesOp op, const ResultValidator &validator,

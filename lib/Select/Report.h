@@ -24,6 +24,10 @@ public:
   void chosen(CandidatesOp op, double strictCost, double cost,
               const numerics::ResultValidator &validator,
               const numerics::Findings &findings);
+  /// For a part, whose own error says nothing of the function's.
+  void chosenPart(CandidatesOp op, double strictCost, double cost);
+  void confirmed(CandidatesOp op, const numerics::ResultValidator &validator,
+                 const numerics::Findings &findings);
   void missedBudget(CandidatesOp op, const numerics::ResultValidator &validator,
                     const numerics::Observation &shortfall);
   void mayMissBudget(CandidatesOp op,
@@ -35,6 +39,9 @@ public:
 
 private:
   void remark(CandidatesOp op, bool passed, StringRef name, const Twine &text);
+  void spend(const numerics::Findings &findings);
+  /// Returns the evidence for a relaxed form of `op`.
+  std::string rely(CandidatesOp op, numerics::Evidence found);
 
   FunctionOpInterface function;
   /// The weakest of the chosen forms'.

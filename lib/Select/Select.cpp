@@ -1,5 +1,6 @@
 //===- Select.cpp - Keep the cheapest valid form of each result -----------===//
 
+#include "Parts.h"
 #include "Pricing.h"
 #include "Report.h"
 #include "Validation.h"
@@ -7,9 +8,13 @@
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Select/Passes.h"
 #include "superopt/Support/PricingPass.h"
+#include "superopt/Target/Elements.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SELECTPASS
@@ -30,13 +35,22 @@ struct Result {
   DenseMap<Value, std::optional<Findings>> tried;
 };
 
+struct Offer {
+  Value form;
+  Pricing::Price price;
+  /// Breaks ties.
+  size_t position;
+};
+
 class Selector {
 public:
-  Selector(FunctionOpInterface function, const Platform &platform, bool proved)
-      : function(function), proved(proved), pricing(function, platform),
+  Selector(FunctionOpInterface function, const Platform &platform,
+           Validation &validation, bool proved, unsigned rank)
+      : function(function), validation(validation), proved(proved), rank(rank),
+        pricing(function, platform),
         report(function) {}
 
-  void add(CandidatesOp op, Validation &validation) {
+  void add(CandidatesOp op) {
     Result &result = results.emplace_back();
     result.op = op;
     if (!getBudget(op) && llvm::all_of(op.getRelaxed(), [&](Value form) {
@@ -63,6 +77,7 @@ public:
     double cost = descend(choices);
     if (descend(separate) < cost - Pricing::epsilon)
       choices = separate;
+    confirm(choices);
 
     for (auto [result, choice] : llvm::zip(results, choices))
       announce(result, choice);
@@ -98,21 +113,68 @@ private:
     return entry->second.has_value();
   }
 
-  /// The valid form that adds the least to what the function needs now.
+  Pricing::Price getPrice(Result &result, Value form) {
+    if (result.validator && result.validator->isSummed())
+      return pricing.getFusedPrice(form);
+    return {pricing.getCost(form)};
+  }
+
+  /// The forms by what they add to what the function needs now. A relaxed form
+  /// that ties with the strict one follows it.
+  SmallVector<Offer> getOffers(Result &result) {
+    llvm::SetVector<Value> forms;
+    forms.insert(result.op.getStrict());
+    forms.insert_range(result.op.getRelaxed());
+    SmallVector<Offer> offers;
+    for (Value form : forms)
+      offers.push_back({form, getPrice(result, form), offers.size()});
+    offers.front().price.cost -= Pricing::epsilon;
+    llvm::sort(offers, [](const Offer &a, const Offer &b) {
+      return std::tie(a.price.cost, a.position) <
+             std::tie(b.price.cost, b.position);
+    });
+    // Operations are counted, whereas a kernel's time is only estimated.
+    constexpr double resolution = 1.05;
+    for (Offer *first = offers.begin(), *last; first != offers.end();
+         first = last) {
+      last = std::find_if(first + 1, offers.end(), [&](const Offer &offer) {
+        return offer.price.cost > first->price.cost * resolution;
+      });
+      llvm::sort(first, last, [](const Offer &a, const Offer &b) {
+        return std::tie(a.price.operations, a.price.cost, a.position) <
+               std::tie(b.price.operations, b.price.cost, b.position);
+      });
+    }
+    return offers;
+  }
+
+  /// The valid form of the wanted rank, or else the last.
   Value choose(Result &result) {
-    Value strict = result.op.getStrict();
+    Value strict = result.op.getStrict(), choice = strict;
     if (!mayRelax(result))
       return strict;
-    double limit = pricing.getCost(strict) - Pricing::epsilon;
-    std::multimap<double, Value> offers;
-    for (Value form : result.op.getRelaxed())
-      if (double cost = pricing.getCost(form); cost < limit)
-        offers.emplace(cost, form);
+    unsigned numValid = 0;
+    for (const Offer &offer : getOffers(result)) {
+      if (offer.form != strict &&
+          !isValid(result, offer.form, offer.price.cost))
+        continue;
+      choice = offer.form;
+      if (numValid++ == rank)
+        break;
+    }
+    return choice;
+  }
 
-    for (auto [cost, form] : offers)
-      if (isValid(result, form, cost))
-        return form;
-    return strict;
+  /// Takes back the forms of parts that the whole does not bear.
+  void confirm(MutableArrayRef<Value> choices) {
+    llvm::MapVector<Operation *, Value> parts;
+    for (auto [result, choice] : llvm::zip(results, choices))
+      if (validation.isPart(result.op))
+        parts[result.op] = choice;
+    confirmParts(parts, validation, report);
+    for (auto [result, choice] : llvm::zip(results, choices))
+      if (Value kept = parts.lookup(result.op))
+        choice = kept;
   }
 
   /// Improves each choice given the others, and returns the cost of them all.
@@ -125,9 +187,9 @@ private:
       pricing.add(choice);
     }
     double total = 0;
-    for (Value choice : choices) {
+    for (auto [result, choice] : llvm::zip(results, choices)) {
       pricing.remove(choice);
-      total += pricing.getCost(choice);
+      total += getPrice(result, choice).cost * countElements(choice.getType());
     }
     return total;
   }
@@ -136,15 +198,19 @@ private:
     CandidatesOp op = result.op;
     if (!result.validator)
       return;
+    bool isPart = validation.isPart(op);
     std::optional<Observation> shortfall;
     if (choice != op.getStrict()) {
       const Findings &findings = *result.tried.at(choice);
-      report.chosen(op, pricing.getCost(op.getStrict()),
-                    pricing.getCost(choice), *result.validator, findings);
+      double before = getPrice(result, op.getStrict()).cost,
+             after = getPrice(result, choice).cost;
       if (auto lambda = op->getParentOfType<rvsdg::LambdaOp>())
         lambda.markImproved();
+      if (isPart)
+        return report.chosenPart(op, before, after);
+      report.chosen(op, before, after, *result.validator, findings);
       shortfall = findings.shortfall;
-    } else if (getBudget(op)) {
+    } else if (getBudget(op) && !isPart) {
       shortfall = result.validator->findSourceShortfall();
       if (!shortfall)
         if (auto miss = result.validator->findStrictShortfall(choice))
@@ -155,7 +221,9 @@ private:
   }
 
   FunctionOpInterface function;
+  Validation &validation;
   bool proved;
+  unsigned rank;
   Pricing pricing;
   Report report;
   std::vector<Result> results;
@@ -180,9 +248,10 @@ struct SelectPass : PricingPass<superopt::impl::SelectPassBase<SelectPass>> {
     Validation &validation = getAnalysis<ValidationCache>().get(function);
     if (failed(validation.prepare(platform)))
       return failure();
-    Selector selector(function, platform, evidence == "proved");
+    Selector selector(function, platform, validation, evidence == "proved",
+                      rank);
     for (CandidatesOp op : ops)
-      selector.add(op, validation);
+      selector.add(op);
     selector.run();
     getAnalysis<ValidationCache>().erase(function);
     return success();

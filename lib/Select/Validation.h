@@ -4,6 +4,7 @@
 #define SUPEROPT_LIB_SELECT_VALIDATION_H
 
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Numerics/SummedValidator.h"
 #include "superopt/Numerics/Validator.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -30,7 +31,19 @@ public:
   /// Fails with the reason why the result of `op` cannot be validated.
   llvm::Expected<numerics::ResultValidator &> get(CandidatesOp op);
 
+  /// Whether `op` stands for a piece of a long summed computation. It is
+  /// validated on its own with a share of the budget, which proves nothing.
+  bool isPart(CandidatesOp op) const { return parts.contains(op); }
+  /// Whether a part is a result of the function too, or ends in one.
+  bool isFinal(CandidatesOp op) const;
+  /// Validates a final part together with all that lead to it.
+  llvm::Expected<std::unique_ptr<numerics::ResultValidator>>
+  createWhole(CandidatesOp op, const numerics::Choices &choices) const;
+
 private:
+  void findSummed();
+
+  DenseSet<Operation *> summed, parts;
   FunctionOpInterface function;
   numerics::Platform platform;
   DenseMap<Operation *, std::unique_ptr<numerics::ResultValidator>> validators;

@@ -29,8 +29,15 @@ struct Platform {
 /// cone is the ops of this kind that it is made of; its leaves are the rest.
 bool isConeOp(Operation *op);
 
+/// Whether `op` may be in the cone of a summed result, which also has
+/// reductions, contractions and rearrangements.
+bool isSummedConeOp(Operation *op);
+
 /// The operands of a cone's op that hold elements, as opposed to sizes.
 OperandRange getElementOperands(Operation *op);
+
+/// The opcode of the op that has this name.
+std::optional<Opcode> lookupOpcode(StringRef opName);
 
 /// The opcode of `op`, if it is one that can be evaluated.
 std::optional<Opcode> getOpcode(Operation *op);

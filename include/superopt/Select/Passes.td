@@ -47,6 +47,10 @@ def SelectPass : FunctionPass<"superopt-select"> {
     evidence, the error found and the share of the allowance that it takes.
     Remarks of the category `superopt` say what was chosen and refused.
 
+    The forms of a summed result are priced as the kernels that they would fuse
+    into. Where one such result feeds another, both are parts of a whole: each
+    is chosen on its own, and then the whole is validated.
+
     ```mlir
     %0 = math.sqrt %x : f32
     %1 = arith.divf %one, %0 : f32
@@ -64,11 +68,15 @@ def SelectPass : FunctionPass<"superopt-select"> {
     Option<"hostScalars", "host-scalars", "bool", "false",
            "With a GPU target, ops that are not on tensors run on the host">,
     Option<"evidence", "evidence", "std::string", [{"sampled"}],
-           "The weakest evidence to accept: 'sampled' or 'proved'">
+           "The weakest evidence to accept: 'sampled' or 'proved'">,
+    Option<"rank", "rank", "unsigned", "0",
+           "How many cheaper valid forms of each result to pass over">
   ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
-    "::mlir::superopt::SuperoptDialect", "::mlir::superopt::rvsdg::RVSDGDialect"
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::superopt::SuperoptDialect", "::mlir::tensor::TensorDialect",
+    "::mlir::superopt::rvsdg::RVSDGDialect"
   ];
 }
 

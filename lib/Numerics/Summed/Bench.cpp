@@ -1,0 +1,155 @@
+//===- Bench.cpp - Tests the forms of a summed result at one size ---------===//
+
+#include "Bench.h"
+#include "NormRule.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+using namespace mlir::superopt::numerics;
+using llvm::Expected;
+
+/// A small result is drawn again, up to this many elements or draws.
+constexpr unsigned wantedElements = 64, maxDraws = 16;
+/// The inputs that get a NaN and infinities in turn.
+constexpr unsigned maxSpecialInputs = 6;
+/// A shorter row says too little about its scale, and joins the next.
+constexpr size_t minRowLength = 8;
+
+Bench::Bench(std::unique_ptr<Miniature> miniature, NodeId source,
+             const std::optional<Budget> &budget)
+    : miniature(std::move(miniature)),
+      source(this->miniature->tape.slice(source)), budget(budget) {}
+
+unsigned Bench::countDraws(double size) {
+  return std::min<double>(maxDraws, std::ceil(wantedElements / size));
+}
+
+std::string Bench::describe(ArrayRef<Cell> input) {
+  return (numerics::describe(Distribution(input[0].integer)) +
+          (input[1].integer ? ", by norm" : ""))
+      .str();
+}
+
+/// Whether `result` is near `reference`, as after an overflow that does no
+/// harm, such as that of the exponential in a sigmoid.
+static bool isUnharmed(ArrayRef<Cell> result, ArrayRef<long double> reference) {
+  long double norm = 0, error = 0;
+  for (auto [cell, ref] : llvm::zip_equal(result, reference)) {
+    norm += ref * ref;
+    error += (cell.real - ref) * (cell.real - ref);
+  }
+  return std::isfinite(error) && error <= 1e-3 * norm;
+}
+
+ArrayRef<Bench::Trial> Bench::getTrials(Distribution distribution) {
+  auto [entry, isNew] = trials.try_emplace(distribution);
+  if (!isNew)
+    return entry->second;
+  SmallVector<Draw> draws;
+  if (distribution < Distribution::NaN) {
+    for (unsigned seed :
+         llvm::seq(countDraws(miniature->getAxes(source.back()).size())))
+      draws.push_back({distribution, seed});
+  } else {
+    for (NodeId id : source)
+      if (const Node &node = miniature->tape[id];
+          node.kind == Node::Input && admitsSpecial(node, distribution) &&
+          draws.size() < maxSpecialInputs)
+        draws.push_back({distribution, unsigned(draws.size()), id});
+  }
+  for (const Draw &draw : draws) {
+    Run run(*miniature, source, draw);
+    ArrayRef<Cell> result = run.lookup(source.back())->cells;
+    std::vector<long double> reference =
+        computeReference(*miniature, source, run);
+    if (!run.overflowed || isUnharmed(result, reference))
+      entry->second.push_back({draw, std::move(run), std::move(reference)});
+  }
+  return entry->second;
+}
+
+namespace {
+/// What a form may do where it or the source is not finite.
+struct Liberties {
+  /// A reordered product may exchange NaN and infinity.
+  bool mayExchange;
+  /// If one did so on the way, whatever follows from the infinity is right too.
+  bool mayHaveExchanged;
+
+  bool admit(double value, double source) const {
+    if (isSameResult(value, source))
+      return true;
+    if (!mayExchange || !(std::isnan(value) || std::isnan(source)))
+      return false;
+    return mayHaveExchanged || std::isinf(value) || std::isinf(source);
+  }
+};
+} // namespace
+
+Expected<bool> Bench::examine(NodeId form, Distribution distribution,
+                              Findings &findings) {
+  const TensorTape &tape = miniature->tape;
+  Expected<Layout> common = miniature->align(source.back(), form);
+  if (!common)
+    return common.takeError();
+  int64_t rowLength = 1;
+  for (const Axis *axis : common->axes)
+    rowLength = axis->size > 1 ? axis->getNumGroups() : rowLength;
+
+  SmallVector<NodeId> cone = tape.slice(form);
+  bool reorders = false, isUncertain = false;
+  for (NodeId id : cone) {
+    reorders |= tape[id].isContraction() && !llvm::binary_search(source, id);
+    isUncertain |= tape[id].formula && tape[id].formula->isUncertain;
+  }
+  auto note = [&](Observation observation, bool isByNorm) {
+    observation.input = {{.integer = int64_t(distribution)},
+                         {.integer = isByNorm}};
+    return observation;
+  };
+
+  bool compared = false;
+  for (Errors errors : {Errors::Systematic, Errors::Scattered}) {
+    std::vector<std::vector<Outcome>> rows(1);
+    for (const Trial &trial : getTrials(distribution)) {
+      Run run(*miniature, cone, trial.draw, errors, &trial.run);
+      Liberties liberties{reorders, run.cancelledInfinities ||
+                                        trial.run.cancelledInfinities};
+      // Only an infinite input can excuse a NaN for a number.
+      liberties.mayHaveExchanged &= distribution > Distribution::NaN;
+      ArrayRef<Cell> sources = trial.run.lookup(source.back())->cells;
+      ArrayRef<Cell> values = run.lookup(form)->cells;
+      for (auto [element, at] : llvm::enumerate(common->offsets[0])) {
+        if (element % rowLength == 0 && rows.back().size() >= minRowLength)
+          rows.emplace_back();
+        Outcome outcome{trial.reference[at], sources[at].real,
+                        values[common->offsets[1][element]].real};
+        if (!std::isfinite(double(outcome.ref)))
+          outcome.ref = outcome.source;
+        if (std::isfinite(outcome.source) && std::isfinite(outcome.value)) {
+          rows.back().push_back(outcome);
+        } else if (!liberties.admit(outcome.value, outcome.source)) {
+          findings.isValid = false;
+          findings.worst = note({{}, outcome.value, outcome.source, INFINITY},
+                                /*isByNorm=*/false);
+          return true;
+        }
+      }
+    }
+    if (rows.front().empty())
+      break;
+    compared = true;
+    Ruling ruling = applyNormRule(rows, tape[form].type, budget);
+    if (!ruling.isValid || findings.worst.input.empty() ||
+        ruling.worst.getShare() > findings.worst.getShare())
+      findings.worst = note(ruling.worst, ruling.isByNorm);
+    if (ruling.shortfall && isTypical(distribution) &&
+        (!findings.shortfall ||
+         ruling.shortfall->getShare() > findings.shortfall->getShare()))
+      findings.shortfall = note(*ruling.shortfall, /*isByNorm=*/true);
+    findings.isValid = ruling.isValid;
+    if (!ruling.isValid || !isUncertain)
+      break;
+  }
+  return compared;
+}

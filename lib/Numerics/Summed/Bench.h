@@ -1,0 +1,49 @@
+//===- Bench.h - Tests the forms of a summed result at one size -----------===//
+
+#ifndef SUPEROPT_LIB_NUMERICS_SUMMED_BENCH_H
+#define SUPEROPT_LIB_NUMERICS_SUMMED_BENCH_H
+
+#include "TensorEvaluator.h"
+#include "superopt/Numerics/Judge.h"
+
+namespace mlir::superopt::numerics {
+
+/// Holds the draws of a miniature, with what the source gives on each.
+class Bench {
+public:
+  /// The miniature has `source` already.
+  Bench(std::unique_ptr<Miniature> miniature, NodeId source,
+        const std::optional<Budget> &budget);
+
+  /// How many draws of each distribution a result of `size` elements needs.
+  static unsigned countDraws(double size);
+
+  Miniature &getMiniature() { return *miniature; }
+
+  /// Adds what `form`, which the miniature has, gives on `distribution` to
+  /// `findings`. Returns whether any finite element could be compared.
+  llvm::Expected<bool> examine(NodeId form, Distribution distribution,
+                               Findings &findings);
+
+  /// Names the input of an observation.
+  static std::string describe(ArrayRef<Cell> input);
+
+private:
+  struct Trial {
+    Draw draw;
+    Run run;
+    std::vector<long double> reference;
+  };
+
+  /// Those on which the source does not overflow.
+  ArrayRef<Trial> getTrials(Distribution distribution);
+
+  std::unique_ptr<Miniature> miniature;
+  SmallVector<NodeId> source;
+  std::optional<Budget> budget;
+  std::map<Distribution, std::vector<Trial>> trials;
+};
+
+} // namespace mlir::superopt::numerics
+
+#endif // SUPEROPT_LIB_NUMERICS_SUMMED_BENCH_H

@@ -1,0 +1,164 @@
+//===- Draws.cpp - The data on which summed results are tested ------------===//
+
+#include "Draws.h"
+#include "superopt/Numerics/Sampler.h"
+
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+
+#include <random>
+
+using namespace mlir;
+using namespace mlir::superopt;
+using namespace mlir::superopt::numerics;
+
+StringRef numerics::describe(Distribution distribution) {
+  static constexpr StringLiteral names[] = {"N(0, 1) with scaled weights",
+                                            "N(0, 1)",
+                                            "U(0, 1)",
+                                            "100 + N(0, 1)",
+                                            "32 N(0, 1)",
+                                            "large data",
+                                            "large data and weights",
+                                            "tiny data",
+                                            "data far from zero",
+                                            "data with a NaN",
+                                            "data with +inf",
+                                            "data with -inf"};
+  return names[unsigned(distribution)];
+}
+
+static double getSpecial(Distribution distribution) {
+  if (distribution == Distribution::NaN)
+    return NAN;
+  return distribution == Distribution::PlusInfinity ? INFINITY : -INFINITY;
+}
+
+bool numerics::admitsSpecial(const Node &input, Distribution distribution) {
+  return input.type.format &&
+         Domain(input.type, input.range).find(getSpecial(distribution));
+}
+
+namespace {
+/// The values from `center - radius` to `center + radius`.
+struct Spread {
+  double center, radius;
+};
+} // namespace
+
+/// A bell curve is the mean of this many uniform numbers, which needs no libm.
+constexpr int numTerms = 6, termBits = 21;
+/// Its radius, in standard deviations.
+constexpr double bellRadius = 4.242640687119285;
+
+static Spread getSpread(Distribution distribution, Scalar type,
+                        std::optional<double> weightScale) {
+  if (distribution == Distribution::Uniform)
+    return {0.5, 0.5};
+  if (distribution == Distribution::Shifted)
+    return {100, bellRadius};
+  if (!type.format || distribution == Distribution::Normal)
+    return {0, bellRadius};
+  if (weightScale && distribution != Distribution::Huge)
+    return {0, *weightScale * bellRadius};
+  bool isHalf = type.format == &APFloat::IEEEhalf();
+  switch (distribution) {
+  case Distribution::Wide:
+    return {0, 32 * bellRadius};
+  case Distribution::Large:
+  case Distribution::Huge:
+    return {0, (isHalf ? 0x1p11 : 0x1p40) * bellRadius};
+  case Distribution::Tiny:
+    return {0, (isHalf ? 0x1p-10 : 0x1p-20) * bellRadius};
+  case Distribution::Distant:
+    // The squares of these have lost all digits of their differences.
+    return {std::max(256.0, std::ldexp(2.0, type.getPrecision() / 2)),
+            bellRadius};
+  default:
+    return {0, bellRadius};
+  }
+}
+
+static std::vector<Cell> drawInput(const Node &node, size_t size, Spread spread,
+                                   bool isUniform, std::mt19937_64 &random) {
+  Domain domain(node.type, node.range);
+  double lo = domain.toNumber(domain.fromOrdinal(domain.getFirst()));
+  double hi = domain.toNumber(domain.fromOrdinal(domain.getLast()));
+  // Narrowed and moved no more than it must be to lie in the range.
+  double radius = std::min(spread.radius, hi / 2 - lo / 2);
+  double center = std::min(std::max(spread.center, lo + radius), hi - radius);
+
+  std::vector<Cell> cells(size);
+  for (Cell &cell : cells) {
+    uint64_t bits[] = {random(), random()}, sum = 0;
+    for (int term = 0; term < numTerms; ++term)
+      sum += bits[term % 2] >> (term / 2 * termBits) & ((1 << termBits) - 1);
+    double share = isUniform ? double(bits[0] >> 11) * 0x1p-53
+                             : double(sum) / (numTerms << termBits);
+    double number = center + radius * (2 * share - 1);
+    if (node.type.format)
+      cell.real = std::clamp(node.type.round(number), lo, hi);
+    else
+      cell.integer = std::llround(std::clamp(number, -0x1p62, 0x1p62));
+  }
+  return cells;
+}
+
+static Cell readConstant(const Node &node, int64_t position) {
+  APInt bits(node.type.width, 0);
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(node.value)) {
+    unsigned bytes = llvm::divideCeil(node.type.width, 8);
+    uint64_t word = 0;
+    std::memcpy(&word, &resource.getData()[position * bytes], bytes);
+    bits = APInt(64, word).trunc(node.type.width);
+  } else if (auto integers = dyn_cast<DenseIntElementsAttr>(node.value)) {
+    bits = integers.getValues<APInt>()[position];
+  } else if (auto reals = dyn_cast<DenseFPElementsAttr>(node.value)) {
+    bits = reals.getValues<APFloat>()[position].bitcastToAPInt();
+  } else if (auto integer = dyn_cast<IntegerAttr>(node.value)) {
+    bits = integer.getValue();
+  } else {
+    bits = cast<FloatAttr>(node.value).getValue().bitcastToAPInt();
+  }
+  if (node.type.format)
+    return {.real = node.type.fromBits(bits.getSExtValue())};
+  return {.integer = bits.getSExtValue()};
+}
+
+std::vector<Cell> numerics::drawLeaf(const Miniature &miniature, NodeId id,
+                                     const Draw &draw) {
+  const Node &node = miniature.tape[id];
+  const Layout &layout = miniature.getAxes(id);
+  if (layout.number)
+    return {{.integer = *layout.number}};
+
+  // Terms that repeat add up to more than independent ones would.
+  std::optional<double> scale;
+  if (std::optional<NodeId> sum = miniature.roles.getWeighted(id)) {
+    ArrayRef<const Axis *> summed = miniature.getAxes(*sum).summed;
+    double terms = countRepresented(summed);
+    scale = std::sqrt(countStored(summed) / terms /
+                      (node.kind == Node::Input ? terms : 1));
+  }
+
+  std::vector<Cell> cells;
+  if (node.kind == Node::Input) {
+    std::mt19937_64 random(uint64_t(id) << 32 | draw.seed << 8 |
+                           unsigned(draw.distribution));
+    cells = drawInput(node, layout.size(),
+                      getSpread(draw.distribution, node.type, scale),
+                      draw.distribution == Distribution::Uniform, random);
+    if (draw.distribution >= Distribution::NaN && id == draw.special)
+      cells[random() % cells.size()].real = getSpecial(draw.distribution);
+    return cells;
+  }
+  forEachStored(layout.axes, [&](ArrayRef<int64_t> index) {
+    int64_t position = 0;
+    for (auto [axis, coordinate] : llvm::zip_equal(layout.axes, index))
+      position = position * axis->size + coordinate;
+    Cell &cell = cells.emplace_back(readConstant(node, position));
+    if (scale && node.type.format && !miniature.periods.wholeConstants)
+      cell.real = node.type.round(cell.real * *scale);
+  });
+  return cells;
+}

@@ -1,0 +1,52 @@
+//===- Draws.h - The data on which summed results are tested --------------===//
+
+#ifndef SUPEROPT_LIB_NUMERICS_SUMMED_DRAWS_H
+#define SUPEROPT_LIB_NUMERICS_SUMMED_DRAWS_H
+
+#include "Miniature.h"
+
+namespace mlir::superopt::numerics {
+
+enum class Distribution {
+  // What a budget is about.
+  Scaled,
+  Normal,
+  Uniform,
+  Shifted,
+  // What the guards of a source are about. Weights stay scaled, but in `Huge`.
+  Wide,
+  Large,
+  Huge,
+  Tiny,
+  Distant,
+  // `Scaled`, and one special element.
+  NaN,
+  PlusInfinity,
+  MinusInfinity,
+};
+
+inline bool isTypical(Distribution distribution) {
+  return distribution <= Distribution::Shifted;
+}
+
+/// Such as "N(0, 1)".
+StringRef describe(Distribution distribution);
+
+/// Data for all inputs.
+struct Draw {
+  Distribution distribution;
+  unsigned seed = 0;
+  /// The input that has the special element.
+  NodeId special = 0;
+};
+
+/// Whether the range of an input admits the special element of `distribution`.
+bool admitsSpecial(const Node &input, Distribution distribution);
+
+/// The stored elements of a node that has no operands.
+std::vector<Cell> drawLeaf(const Miniature &miniature, NodeId id,
+                           const Draw &draw);
+
+} // namespace mlir::superopt::numerics
+
+#endif // SUPEROPT_LIB_NUMERICS_SUMMED_DRAWS_H
