@@ -1,7 +1,9 @@
 //===- Array.cpp - The reference's tensors and memrefs --------------------===//
 
 #include "Array.h"
+#include "Deferred.h"
 
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/Support/Endian.h"
 
 using namespace mlir;
@@ -38,6 +40,8 @@ static uint64_t readWord(const void *data, int64_t position) {
 }
 
 Scalar Storage::readInitial(int64_t position) const {
+  if (deferred)
+    return deferred->read(position);
   if (!hostData)
     return Scalar();
   auto *read = format.width <= 8    ? readWord<uint8_t>
@@ -53,6 +57,7 @@ void Storage::materialize() {
   elements.reserve(size);
   for (int64_t position = 0; position < size; ++position)
     elements.push_back(readInitial(position));
+  deferred.reset();
 }
 
 Array Array::create(const Format &format, ArrayRef<int64_t> sizes,
@@ -67,11 +72,33 @@ Array Array::create(const Format &format, ArrayRef<int64_t> sizes,
   return array;
 }
 
-Array Array::fromAttribute(const Format &format, DenseElementsAttr attr) {
-  Array array = create(format, attr.getType().getShape());
-  for (auto [position, element] : llvm::enumerate(attr.getValues<Attribute>()))
+std::optional<Array> Array::fromAttribute(const Format &format,
+                                          Attribute attr) {
+  if (auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(attr)) {
+    ArrayRef<char> data = resource.getData();
+    Array array = create(format, resource.getType().getShape(), data.data());
+    size_t bytes = llvm::PowerOf2Ceil(llvm::divideCeil(format.width, 8));
+    if (data.size() != bytes * array.storage->size)
+      return std::nullopt;
+    return array;
+  }
+  auto dense = dyn_cast_if_present<DenseElementsAttr>(attr);
+  if (!dense)
+    return std::nullopt;
+  if (format.isFloat() && !dense.isSplat())
+    return create(format, dense.getType().getShape(),
+                  dense.getRawData().data());
+  Array array = create(format, dense.getType().getShape());
+  for (auto [position, element] : llvm::enumerate(dense.getValues<Attribute>()))
     (*array.storage)[position] = Scalar::fromAttribute(element);
   return array;
+}
+
+int64_t Array::getRowLength() const {
+  int64_t length = 1;
+  for (int64_t size : sizes)
+    length = size > 1 ? size : length;
+  return length;
 }
 
 int64_t Array::getNumElements() const { return llvm::product_of(sizes); }

@@ -20,6 +20,8 @@ LogicalResult forEachPoint(ArrayRef<int64_t> sizes,
 /// The point at `position` in the row-major order of `sizes`.
 Indices getPoint(int64_t position, ArrayRef<int64_t> sizes);
 
+class Deferred;
+
 /// Elements in a row. A `Scalar` is many times the size of the number that it
 /// stands for, so none is kept before the first write.
 class Storage {
@@ -40,8 +42,13 @@ public:
   /// After this, threads may write different elements at once.
   void materialize();
 
+  /// Whether the elements are numbers in the host's memory.
+  bool isExact() const { return hostData && !isMaterialized(); }
+
   const Format format;
   const int64_t size;
+  /// If set, it gives the elements until the first write.
+  std::shared_ptr<Deferred> deferred;
 
 private:
   Scalar readInitial(int64_t position) const;
@@ -59,10 +66,15 @@ struct Array {
   /// A row-major array with a storage of its own.
   static Array create(const Format &format, ArrayRef<int64_t> sizes,
                       const void *hostData = nullptr);
-  static Array fromAttribute(const Format &format, DenseElementsAttr attr);
+  /// The elements of a dense attribute or resource, if it has them.
+  static std::optional<Array> fromAttribute(const Format &format,
+                                            Attribute attr);
 
   const Format &getFormat() const { return storage->format; }
   int64_t getNumElements() const;
+  /// The last size that is greater than 1, or else 1.
+  int64_t getRowLength() const;
+  bool isDeferred() const { return storage && storage->deferred; }
 
   bool contains(ArrayRef<int64_t> point) const;
   /// The position of `point` in the storage.

@@ -3,6 +3,7 @@
 #include "Interpreter.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -208,11 +209,18 @@ Step ArrayOpTranslator::collapse(ArrayRef<ReassociationIndices> groups) {
 Step ArrayOpTranslator::translate() {
   return TypeSwitch<Operation *, Step>(op)
       .Case([&](arith::ConstantOp constant) -> Step {
-        if (auto dense = dyn_cast<DenseElementsAttr>(constant.getValue()))
-          return define({{}, Array::fromAttribute(getFormat(constant), dense)});
+        if (auto array =
+                Array::fromAttribute(getFormat(constant), constant.getValue()))
+          return define({{}, *array});
         if (!isa<IntegerAttr, FloatAttr>(constant.getValue()))
           return nullptr;
         return define({Scalar::fromAttribute(constant.getValue())});
+      })
+      .Case<index::ConstantOp, index::BoolConstantOp>([&](auto constant) {
+        return define({Scalar::fromAttribute(constant.getValueAttr())});
+      })
+      .Case([&](index::SizeOfOp size) {
+        return define({Scalar::fromInteger(getFormat(size).width)});
       })
       .Case([&](ub::PoisonOp poison) {
         return isa<ShapedType>(poison.getType()) ? nullptr : define({});
@@ -221,16 +229,14 @@ Step ArrayOpTranslator::translate() {
         auto global =
             interpreter.symbols.lookupNearestSymbolFrom<memref::GlobalOp>(
                 op, get.getNameAttr());
-        auto dense =
-            dyn_cast_or_null<DenseElementsAttr>(global.getInitialValueAttr());
-        if (!dense && !global.isUninitialized())
-          return nullptr;
         Array &array = interpreter.getGlobal(global);
-        if (!array.storage)
-          array = dense
-                      ? Array::fromAttribute(getFormat(get), dense)
-                      : Array::create(getFormat(get), get.getType().getShape());
-        return define({{}, array});
+        if (!array.storage && global.isUninitialized())
+          array = Array::create(getFormat(get), get.getType().getShape());
+        else if (!array.storage)
+          array =
+              Array::fromAttribute(getFormat(get), global.getInitialValueAttr())
+                  .value_or(Array());
+        return array.storage ? define({{}, array}) : nullptr;
       })
       .Case<tensor::EmptyOp, memref::AllocOp, memref::AllocaOp>(
           [&](auto create) { return allocate(create.getDynamicSizes()); })

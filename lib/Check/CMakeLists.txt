@@ -3,6 +3,8 @@ superopt_add_library(SuperoptCheck
   ArrayOps.cpp
   Check.cpp
   ControlFlowOps.cpp
+  Deferred.cpp
+  DeferredLoops.cpp
   FloatArithmetic.cpp
   FloatOps.cpp
   IntegerOps.cpp

@@ -69,10 +69,11 @@ FailureOr<Verdict> mlir::superopt::checkRun(ModuleOp source, StringRef entry,
                                            : Datum{inputs.back().read({})});
   }
   Data arguments = values;
-  if (failed(Interpreter(policy->relaxed).run(function, values)))
+  Interpreter interpreter(policy->relaxed);
+  if (failed(interpreter.run(function, values)))
     return failure();
 
-  Judge judge(*policy, inputs);
+  Judge judge(*policy, inputs, interpreter.deferredWork);
   for (auto [number, type] : llvm::enumerate(function.getResultTypes())) {
     Array actual = wrap(run.outputs[number], type);
     Array &expected = values[number].array;
@@ -94,5 +95,7 @@ FailureOr<Verdict> mlir::superopt::checkRun(ModuleOp source, StringRef entry,
       judge.judge("argument " + Twine(number), inputs[number], expected);
     }
   }
+  if (failed(interpreter.checkDeferred()))
+    return failure();
   return judge.getVerdict();
 }

@@ -3,8 +3,9 @@
 #include "Interpreter.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -81,15 +82,45 @@ static std::optional<Outcome> raise(APInt base, APInt exponent) {
   return result;
 }
 
+/// The `arith` op that does what an op of the `index` dialect does, or else the
+/// op itself.
+static StringRef getArithName(Operation *op) {
+  return llvm::StringSwitch<StringRef>(op->getName().getStringRef())
+      .Case("index.add", "arith.addi")
+      .Case("index.sub", "arith.subi")
+      .Case("index.mul", "arith.muli")
+      .Case("index.divs", "arith.divsi")
+      .Case("index.divu", "arith.divui")
+      .Case("index.ceildivs", "arith.ceildivsi")
+      .Case("index.ceildivu", "arith.ceildivui")
+      .Case("index.floordivs", "arith.floordivsi")
+      .Case("index.rems", "arith.remsi")
+      .Case("index.remu", "arith.remui")
+      .Case("index.maxs", "arith.maxsi")
+      .Case("index.maxu", "arith.maxui")
+      .Case("index.mins", "arith.minsi")
+      .Case("index.minu", "arith.minui")
+      .Case("index.shl", "arith.shli")
+      .Case("index.shrs", "arith.shrsi")
+      .Case("index.shru", "arith.shrui")
+      .Case("index.and", "arith.andi")
+      .Case("index.or", "arith.ori")
+      .Case("index.xor", "arith.xori")
+      .Case("index.casts", "arith.index_cast")
+      .Case("index.castu", "arith.index_castui")
+      .Default(op->getName().getStringRef());
+}
+
 /// The first result of `op`. An op with one operand gets it twice.
 static IntegerFn getFunction(Operation *op) {
   if (op->getNumResults() == 0)
     return nullptr;
   unsigned width = getFormat(op->getResult(0)).width;
   Promises promises(op);
+  StringRef name = getArithName(op);
   using enum APInt::Rounding;
 #define OP(Op, ...)                                                            \
-  if (isa<Op>(op))                                                             \
+  if (name == Op::getOperationName())                                          \
     return __VA_ARGS__;
 #define TOTAL(Op, ...)                                                         \
   OP(Op, [=](Int a, Int b) { return Outcome(__VA_ARGS__); })
@@ -137,14 +168,20 @@ static IntegerFn getFunction(Operation *op) {
   TOTAL(math::CountLeadingZerosOp, APInt(width, a.countl_zero()))
   TOTAL(math::CountTrailingZerosOp, APInt(width, a.countr_zero()))
   TOTAL(math::CtPopOp, APInt(width, a.popcount()))
+  std::optional<arith::CmpIPredicate> predicate;
   if (auto compare = dyn_cast<arith::CmpIOp>(op))
-    return [predicate = compare.getPredicate()](Int a, Int b) {
-      return APInt(1, arith::applyCmpPredicate(predicate, a, b));
-    };
-  return nullptr;
+    predicate = compare.getPredicate();
+  else if (auto compare = dyn_cast<index::CmpOp>(op))
+    predicate = arith::symbolizeCmpIPredicate(stringifyEnum(compare.getPred()));
+  if (!predicate)
+    return nullptr;
+  return [=](Int a, Int b) {
+    return APInt(1, arith::applyCmpPredicate(*predicate, a, b));
+  };
 }
 
 static IntegerFn getSecondResult(Operation *op) {
+  StringRef name = op->getName().getStringRef();
   TOTAL(arith::AddUIExtendedOp, APInt(1, (a + b).ult(a)))
   TOTAL(arith::MulSIExtendedOp, APIntOps::mulhs(a, b))
   TOTAL(arith::MulUIExtendedOp, APIntOps::mulhu(a, b))

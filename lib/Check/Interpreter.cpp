@@ -94,6 +94,18 @@ static LogicalResult closeBranch(const Frame &frame, bool writes,
   return success();
 }
 
+static LogicalResult reportFailure(const Thread &thread) {
+  if (!thread.failedOp)
+    return success();
+  return emitError(thread.failedOp->getLoc())
+         << "cannot check the results: '" << thread.failedOp->getName() << "' "
+         << thread.reason;
+}
+
+LogicalResult Interpreter::checkDeferred() const {
+  return reportFailure(deferredThread);
+}
+
 LogicalResult Interpreter::run(func::FuncOp function, Data &values) {
   const Function &entry = getFunction(function);
   while (!untranslated.empty()) {
@@ -104,13 +116,9 @@ LogicalResult Interpreter::run(func::FuncOp function, Data &values) {
     translated.numSlots = slots.size();
   }
   Thread thread;
-  if (succeeded(entry.call(thread, values)) &&
-      (!thread.openBranch ||
-       succeeded(closeBranch(Frame{&thread}, mayWrite(function), values))))
-    return success();
-  return emitError(thread.failedOp->getLoc())
-         << "cannot check the results: '" << thread.failedOp->getName() << "' "
-         << thread.reason;
+  if (succeeded(entry.call(thread, values)) && thread.openBranch)
+    (void)closeBranch(Frame{&thread}, mayWrite(function), values);
+  return reportFailure(deferredThread.failedOp ? deferredThread : thread);
 }
 
 //===----------------------------------------------------------------------===//

@@ -115,6 +115,13 @@ public:
   /// error if that fails.
   LogicalResult run(func::FuncOp function, Data &values);
 
+  /// Emits an error if an element of a deferred tensor could not be computed.
+  LogicalResult checkDeferred() const;
+
+  /// What computes the elements of deferred tensors, and its work so far.
+  Thread deferredThread;
+  double deferredWork = 0;
+
   //===--------------------------------------------------------------------===//
   // For the translation of ops
   //===--------------------------------------------------------------------===//

@@ -1,6 +1,7 @@
 //===- Judge.cpp - Compares outputs with what the source gives ------------===//
 
 #include "Judge.h"
+#include "Deferred.h"
 
 #include "superopt/Numerics/Tolerance.h"
 
@@ -179,15 +180,28 @@ void Judge::judge(const Twine &name, const Array &actual, const Array &source) {
     }
     return;
   }
-  bool isRowMajor = source.offset == 0 && source.strides == actual.strides;
-  Array expected = isRowMajor ? source : source.clone();
+  if (!source.isDeferred() || source.getNumElements() == 0) {
+    bool isRowMajor = source.offset == 0 && source.strides == actual.strides;
+    return compare(name, actual, isRowMajor ? source : source.clone(),
+                   source.sizes, [](int64_t position) { return position; });
+  }
+  Sample sample = drawSample(source, work);
+  Array picked = Array::create(actual.getFormat(), sample.elements.sizes);
+  for (auto [index, position] : llvm::enumerate(sample.positions))
+    (*picked.storage)[index] = actual.storage->read(position);
+  verdict.skipped += source.getNumElements() - picked.getNumElements();
+  compare(name, picked, sample.elements, source.sizes,
+          [&](int64_t index) { return sample.positions[index]; });
+}
+
+void Judge::compare(const Twine &name, const Array &actual,
+                    const Array &expected, ArrayRef<int64_t> outputSizes,
+                    function_ref<int64_t(int64_t)> locate) {
   const Format &format = expected.getFormat();
   double relative = format.isFloat() ? judgeNorm(name, actual, expected) : 0;
   double absolute = policy.budget ? policy.budget->atol : 0;
 
-  int64_t rowLength = 1;
-  for (int64_t size : expected.sizes)
-    rowLength = size > 1 ? size : rowLength;
+  int64_t rowLength = expected.getRowLength();
   double rowScale = 0;
 
   for (int64_t position = 0, end = expected.getNumElements(); position < end;
@@ -218,14 +232,14 @@ void Judge::judge(const Twine &name, const Array &actual, const Array &source) {
     Finding *finding = measure ? record(name, *measure) : nullptr;
     if (!finding)
       continue;
-    Indices point = getPoint(position, expected.sizes);
+    Indices point = getPoint(locate(position), outputSizes);
     finding->index.emplace(point.begin(), point.end());
     finding->value = out.toString(format);
     if (format.isFloat())
       element.machine = measure->reference;
     finding->reference = element.toString(format);
     for (auto [number, input] : llvm::enumerate(inputs))
-      if (input.sizes == expected.sizes && !element.is(Scalar::Summed))
+      if (ArrayRef(input.sizes) == outputSizes && !element.is(Scalar::Summed))
         finding->inputs.emplace_back(
             number, input.read(point).toString(input.getFormat()));
   }

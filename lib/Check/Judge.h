@@ -12,9 +12,10 @@ namespace mlir::superopt::check {
 /// Applies a policy to one output after another, and keeps the verdict.
 class Judge {
 public:
-  /// `inputs` are the arguments as they were before the call.
-  Judge(const Policy &policy, ArrayRef<Array> inputs)
-      : policy(policy), inputs(inputs) {}
+  /// `inputs` are the arguments as they were before the call. `work` counts
+  /// what deferred tensors take.
+  Judge(const Policy &policy, ArrayRef<Array> inputs, const double &work)
+      : policy(policy), inputs(inputs), work(work) {}
 
   /// Compares `actual`, which is row-major, with `expected`.
   void judge(const Twine &name, const Array &actual, const Array &expected);
@@ -29,6 +30,12 @@ private:
     /// A wrong sign of zero has no error, and is not kept.
     bool isKept = true;
   };
+
+  /// Compares two row-major arrays. `locate` gives the place in the output of a
+  /// position in them.
+  void compare(const Twine &name, const Array &actual, const Array &expected,
+               ArrayRef<int64_t> outputSizes,
+               function_ref<int64_t(int64_t)> locate);
 
   /// Each gives nothing if the source admits any value.
   std::optional<Measure> measureStrict(double out,
@@ -46,6 +53,7 @@ private:
 
   const Policy &policy;
   ArrayRef<Array> inputs;
+  const double &work;
   Verdict verdict;
   double worstShare = -1;
 };

@@ -1,7 +1,7 @@
 //===- LinalgOps.cpp - The meaning of structured ops ----------------------===//
 
 #include "FloatArithmetic.h"
-#include "Interpreter.h"
+#include "LoopNest.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -14,63 +14,12 @@ using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::check;
 
-/// More would take many minutes.
-constexpr double maxIterations = 0x1p32;
+/// Of an op that is not deferred. More would take minutes.
+constexpr double maxIterations = 0x1p29;
+/// A result with more elements is deferred.
+constexpr int64_t maxStored = 1 << 22;
 /// The iterations that are worth a task for the thread pool.
 constexpr int64_t taskIterations = 1 << 16;
-
-namespace {
-/// How an output combines the iterations that share one of its elements.
-enum class Combiner { Sequence, Sum, Product };
-
-struct Operand {
-  Slot slot;
-  AffineMap map;
-  /// The body's argument, if anything uses it.
-  std::optional<Slot> argument;
-  /// Only for a tensor that is an output.
-  std::function<Array(Frame &)> take;
-  Combiner combiner = Combiner::Sequence;
-};
-
-/// The elements of an operand, by the point in the iteration space.
-class Access {
-public:
-  Access(Array array, AffineMap map);
-
-  /// The position in the storage, or -1 for an element out of bounds.
-  int64_t locate(ArrayRef<int64_t> point) const;
-
-  Array array;
-
-private:
-  AffineMap map;
-  /// The stride of each loop, unless the map is not a plain choice of loops.
-  std::optional<Indices> strides;
-};
-
-/// Runs one structured op. The outer loops are those that give each iteration
-/// its own output elements, so threads can share them.
-class LoopNest {
-public:
-  LoopNest(linalg::LinalgOp op, Interpreter &interpreter);
-
-  LogicalResult operator()(Frame &frame) const;
-
-private:
-  LogicalResult runInnerLoops(Frame &frame, ArrayRef<Access> accesses,
-                              Indices &point, ArrayRef<int64_t> sizes) const;
-
-  Operation *op;
-  Body body;
-  SmallVector<Operand> operands;
-  unsigned numInputs;
-  Slots results;
-  SmallVector<unsigned> outerLoops, innerLoops;
-  /// The loop and the slot of each `linalg.index`.
-  SmallVector<std::pair<unsigned, Slot>> indices;
-};
-} // namespace
 
 static int64_t evaluate(AffineExpr expr, ArrayRef<int64_t> point) {
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
@@ -132,8 +81,28 @@ static Combiner getCombiner(linalg::LinalgOp op, OpOperand &output) {
   return Combiner::Sequence;
 }
 
+/// Whether the body of `op` is `out + a * b`, with `a` and `b` perhaps
+/// extended.
+static bool multipliesInputs(linalg::LinalgOp op) {
+  Block *body = op.getBlock();
+  auto sum = body->back().getOperand(0).getDefiningOp<arith::AddFOp>();
+  if (body->getNumArguments() != 3 || op.getNumDpsInputs() != 2 || !sum)
+    return false;
+  auto product = sum->getOperand(sum.getLhs() == body->getArgument(2))
+                     .getDefiningOp<arith::MulFOp>();
+  if (!product || product.getFastmath() != arith::FastMathFlags::none ||
+      sum.getFastmath() != arith::FastMathFlags::none)
+    return false;
+  return llvm::equal(product->getOperands(), body->getArguments().drop_back(),
+                     [](Value factor, Value input) {
+                       auto extension = factor.getDefiningOp<arith::ExtFOp>();
+                       return input == (extension ? extension.getIn() : factor);
+                     });
+}
+
 LoopNest::LoopNest(linalg::LinalgOp op, Interpreter &interpreter)
-    : op(op), body(interpreter.translate(op->getRegion(0))),
+    : op(op), interpreter(interpreter),
+      body(interpreter.translate(op->getRegion(0))),
       numInputs(op.getNumDpsInputs()),
       results(interpreter.getSlots(op->getResults())) {
   bool bodyWrites = llvm::any_of(*op.getBlock(), [&](Operation &nested) {
@@ -170,11 +139,56 @@ LoopNest::LoopNest(linalg::LinalgOp op, Interpreter &interpreter)
         }))
       operand.combiner = getCombiner(op, output);
   }
+
+  isProduct = operands.back().combiner == Combiner::Sum && multipliesInputs(op);
+  canDefer = op.hasPureTensorSemantics() && isMemoryEffectFree(op) &&
+             llvm::all_of(outputs, [&](OpOperand &output) {
+               AffineMap map = op.getMatchingIndexingMap(&output);
+               return map.isProjectedPermutation(/*allowZeroInResults=*/true) &&
+                      llvm::none_of(innerLoops, [&](unsigned loop) {
+                        return map.isFunctionOfDim(loop);
+                      });
+             });
+}
+
+bool LoopNest::isExactProduct(ArrayRef<Access> accesses) const {
+  return isProduct && accesses[2].array.getFormat().width < 64 &&
+         llvm::all_of(
+             accesses.take_front(2),
+             [](const Access &factor) {
+               return factor.strides && factor.array.storage &&
+                      factor.array.storage->isExact();
+             });
+}
+
+void LoopNest::sumProducts(Frame &frame, ArrayRef<Access> accesses,
+                           Indices &point, ArrayRef<int64_t> sizes) const {
+  const Access &lhs = accesses[0], &rhs = accesses[1];
+  const Format &format = accesses[2].array.getFormat();
+  Scalar &output = (*accesses[2].array.storage)[accesses[2].locate(point)];
+  Sum sum(output, format);
+  (void)forEachPoint(sizes, [&](const Indices &inner) {
+    for (size_t index = 0; index < inner.size(); ++index)
+      point[innerLoops[index]] = inner[index];
+    // A double holds the product of two narrower floats.
+    double product = lhs.array.storage->read(lhs.locate(point)).machine *
+                     rhs.array.storage->read(rhs.locate(point)).machine;
+    Scalar term = Scalar::fromFloat(format.round(product));
+    term.reference = product;
+    term.bound = std::isfinite(product) ? format.getRoundingError(product) : 0;
+    sum.add(term);
+    return success();
+  });
+  frame.store(output, sum.getResult(), format);
 }
 
 LogicalResult LoopNest::runInnerLoops(Frame &frame, ArrayRef<Access> accesses,
                                       Indices &point,
                                       ArrayRef<int64_t> sizes) const {
+  if (isExactProduct(accesses)) {
+    sumProducts(frame, accesses, point, sizes);
+    return success();
+  }
   // The body adds one term to a zero, and the terms are summed out here.
   SmallVector<std::optional<Sum>, 1> sums(operands.size() - numInputs);
   auto getOutput = [&](size_t output) -> Scalar & {
@@ -239,8 +253,7 @@ LogicalResult LoopNest::operator()(Frame &frame) const {
   SmallVector<Access> accesses;
   Indices sizes(outerLoops.size() + innerLoops.size(), -1);
   for (const Operand &operand : operands) {
-    Array array =
-        operand.take ? operand.take(frame) : frame.getArray(operand.slot);
+    const Array &array = frame.getArray(operand.slot);
     for (auto [expr, size] : llvm::zip(operand.map.getResults(), array.sizes)) {
       auto dim = dyn_cast<AffineDimExpr>(expr);
       if (dim &&
@@ -248,19 +261,34 @@ LogicalResult LoopNest::operator()(Frame &frame) const {
                               std::exchange(sizes[dim.getPosition()], size)))
         return frame.fail(op, "has operands of different sizes");
     }
-    accesses.emplace_back(std::move(array), operand.map);
   }
+  double iterations = llvm::product_of(sizes, 1.0);
+  bool seesDeferred = llvm::any_of(
+      frame.slots, [](const Datum &datum) { return datum.array.isDeferred(); });
+  bool defers = canDefer && iterations > 0 &&
+                (iterations > quickWork ||
+                 llvm::any_of(operands, [&](const Operand &operand) {
+                   const Array &array = frame.getArray(operand.slot);
+                   return array.isDeferred() ||
+                          (operand.take && array.getNumElements() > maxStored);
+                 }));
+
+  for (const Operand &operand : operands)
+    accesses.emplace_back(operand.take && !defers
+                              ? operand.take(frame)
+                              : frame.getArray(operand.slot),
+                          operand.map);
   for (auto [index, slot] : llvm::enumerate(results))
     frame.getArray(slot) = accesses[numInputs + index].array;
-
-  double iterations = llvm::product_of(sizes, 1.0);
   if (iterations == 0)
     return success();
-  if (iterations > maxIterations)
-    return frame.fail(op, "has more than 2^32 iterations");
   for (const Access &access : accesses)
     if (access.array.getNumElements() == 0)
       return frame.fail(op, "is out of bounds on these inputs");
+  if (defers)
+    return defer(frame, std::move(accesses), sizes);
+  if (iterations > maxIterations)
+    return frame.fail(op, "is too large: it has more than 2^29 iterations");
   for (const Access &output : ArrayRef(accesses).drop_front(numInputs))
     output.array.storage->materialize();
 
@@ -269,7 +297,9 @@ LogicalResult LoopNest::operator()(Frame &frame) const {
   auto innerSizes = llvm::map_to_vector(innerLoops, getSize);
   int64_t count = llvm::product_of(outerSizes);
   int64_t perTask =
-      llvm::divideCeil(taskIterations, llvm::product_of(innerSizes));
+      seesDeferred
+          ? count
+          : llvm::divideCeil(taskIterations, llvm::product_of(innerSizes));
   auto runTask = [&](Frame &frame, int64_t task) {
     Indices point(sizes.size(), 0);
     int64_t end = std::min(count, (task + 1) * perTask);

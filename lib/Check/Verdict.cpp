@@ -14,6 +14,8 @@ namespace json = llvm::json;
 void Verdict::print(raw_ostream &os) const {
   os << (passed ? "passed" : "FAILED") << " on " << checked
      << (checked == 1 ? " element" : " elements");
+  if (skipped)
+    os << ", a sample of " << checked + undetermined + skipped;
   if (undetermined)
     os << " (the source does not determine " << undetermined << " more)";
   if (!worst)
@@ -39,7 +41,8 @@ static json::Value toNumberOrNull(double value) {
 json::Value mlir::superopt::toJSON(const Verdict &verdict) {
   json::Object object{{"passed", verdict.passed},
                       {"checked", verdict.checked},
-                      {"undetermined", verdict.undetermined}};
+                      {"undetermined", verdict.undetermined},
+                      {"skipped", verdict.skipped}};
   if (!verdict.worst)
     return object;
   const Finding &finding = *verdict.worst;

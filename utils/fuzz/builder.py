@@ -50,7 +50,7 @@ class Module:
     rng: random.Random
     # The statements that this program draws from, with their weights.
     menu: "Menu"
-    # Whether it may use vectors and the index dialect, which the evaluator lacks.
+    # Whether it may use vectors, which the evaluator lacks, and the index dialect.
     is_exotic: bool = False
     functions: list[str] = field(default_factory=list)
     num_callees: int = 0

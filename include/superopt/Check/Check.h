@@ -59,6 +59,8 @@ struct Verdict {
   /// The elements for which any value is right: the source leaves them
   /// undefined, or they hang on a decision that may go either way.
   int64_t undetermined = 0;
+  /// The elements of large outputs that were left out of their samples.
+  int64_t skipped = 0;
   /// The comparison that used the greatest share of its allowance.
   std::optional<Finding> worst;
 
