@@ -82,7 +82,8 @@ void Report::chosen(CandidatesOp op, double strictCost, double cost,
   spend(findings);
   remark(op, /*passed=*/true, "chosen",
          "cost " + print(strictCost) + " -> " + print(cost) + ", " +
-             describeError(validator, findings.worst) + ", " + rely(op, findings.evidence));
+             describeError(validator, findings.worst) + ", " +
+             rely(op, findings.evidence));
 }
 
 void Report::chosenPart(CandidatesOp op, double strictCost, double cost) {

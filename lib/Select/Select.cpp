@@ -47,8 +47,7 @@ public:
   Selector(FunctionOpInterface function, const Platform &platform,
            Validation &validation, bool proved, unsigned rank)
       : function(function), validation(validation), proved(proved), rank(rank),
-        pricing(function, platform),
-        report(function) {}
+        pricing(function, platform), report(function) {}
 
   void add(CandidatesOp op) {
     Result &result = results.emplace_back();

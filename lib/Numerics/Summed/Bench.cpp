@@ -2,6 +2,7 @@
 
 #include "Bench.h"
 #include "NormRule.h"
+#include "superopt/Numerics/Sampler.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -10,8 +11,8 @@ using llvm::Expected;
 
 /// A small result is drawn again, up to this many elements or draws.
 constexpr unsigned wantedElements = 64, maxDraws = 16;
-/// The inputs that get a NaN and infinities in turn.
-constexpr unsigned maxSpecialInputs = 6;
+/// The inputs get a NaN and each infinity in turn, in at most this many draws.
+constexpr unsigned maxSpecialDraws = 18;
 /// A shorter row says too little about its scale, and joins the next.
 constexpr size_t minRowLength = 8;
 
@@ -46,17 +47,18 @@ ArrayRef<Bench::Trial> Bench::getTrials(Distribution distribution) {
   if (!isNew)
     return entry->second;
   SmallVector<Draw> draws;
-  if (distribution < Distribution::NaN) {
-    for (unsigned seed :
-         llvm::seq(countDraws(miniature->getAxes(source.back()).size())))
-      draws.push_back({distribution, seed});
-  } else {
-    for (NodeId id : source)
-      if (const Node &node = miniature->tape[id];
-          node.kind == Node::Input && admitsSpecial(node, distribution) &&
-          draws.size() < maxSpecialInputs)
-        draws.push_back({distribution, unsigned(draws.size()), id});
-  }
+  for (unsigned seed :
+       llvm::seq(countDraws(miniature->getAxes(source.back()).size())))
+    draws.push_back({distribution, seed});
+  size_t limit =
+      draws.size() + (distribution == Distribution::Special) * maxSpecialDraws;
+  for (NodeId id : source)
+    if (const Node &node = miniature->tape[id];
+        node.kind == Node::Input && node.type.format)
+      for (double special : {-INFINITY, INFINITY, NAN})
+        if (draws.size() < limit && Domain(node.type, node.range).find(special))
+          draws.push_back(
+              {distribution, unsigned(draws.size()), {{id, special}}});
   for (const Draw &draw : draws) {
     Run run(*miniature, source, draw);
     ArrayRef<Cell> result = run.lookup(source.back())->cells;
@@ -116,7 +118,8 @@ Expected<bool> Bench::examine(NodeId form, Distribution distribution,
       Liberties liberties{reorders, run.cancelledInfinities ||
                                         trial.run.cancelledInfinities};
       // Only an infinite input can excuse a NaN for a number.
-      liberties.mayHaveExchanged &= distribution > Distribution::NaN;
+      liberties.mayHaveExchanged &=
+          trial.draw.special && std::isinf(trial.draw.special->second);
       ArrayRef<Cell> sources = trial.run.lookup(source.back())->cells;
       ArrayRef<Cell> values = run.lookup(form)->cells;
       for (auto [element, at] : llvm::enumerate(common->offsets[0])) {

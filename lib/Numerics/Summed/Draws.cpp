@@ -22,21 +22,8 @@ StringRef numerics::describe(Distribution distribution) {
                                             "large data and weights",
                                             "tiny data",
                                             "data far from zero",
-                                            "data with a NaN",
-                                            "data with +inf",
-                                            "data with -inf"};
+                                            "data with a NaN or an infinity"};
   return names[unsigned(distribution)];
-}
-
-static double getSpecial(Distribution distribution) {
-  if (distribution == Distribution::NaN)
-    return NAN;
-  return distribution == Distribution::PlusInfinity ? INFINITY : -INFINITY;
-}
-
-bool numerics::admitsSpecial(const Node &input, Distribution distribution) {
-  return input.type.format &&
-         Domain(input.type, input.range).find(getSpecial(distribution));
 }
 
 namespace {
@@ -148,8 +135,8 @@ std::vector<Cell> numerics::drawLeaf(const Miniature &miniature, NodeId id,
     cells = drawInput(node, layout.size(),
                       getSpread(draw.distribution, node.type, scale),
                       draw.distribution == Distribution::Uniform, random);
-    if (draw.distribution >= Distribution::NaN && id == draw.special)
-      cells[random() % cells.size()].real = getSpecial(draw.distribution);
+    if (draw.special && draw.special->first == id)
+      cells[random() % cells.size()].real = draw.special->second;
     return cells;
   }
   forEachStored(layout.axes, [&](ArrayRef<int64_t> index) {

@@ -19,10 +19,8 @@ enum class Distribution {
   Huge,
   Tiny,
   Distant,
-  // `Scaled`, and one special element.
-  NaN,
-  PlusInfinity,
-  MinusInfinity,
+  // `Scaled`, with a NaN or an infinity in most draws.
+  Special,
 };
 
 inline bool isTypical(Distribution distribution) {
@@ -36,12 +34,9 @@ StringRef describe(Distribution distribution);
 struct Draw {
   Distribution distribution;
   unsigned seed = 0;
-  /// The input that has the special element.
-  NodeId special = 0;
+  /// An input and the value of one of its elements.
+  std::optional<std::pair<NodeId, double>> special;
 };
-
-/// Whether the range of an input admits the special element of `distribution`.
-bool admitsSpecial(const Node &input, Distribution distribution);
 
 /// The stored elements of a node that has no operands.
 std::vector<Cell> drawLeaf(const Miniature &miniature, NodeId id,

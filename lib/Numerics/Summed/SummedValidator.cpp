@@ -187,8 +187,7 @@ Expected<Findings> SummedValidator::validate(Value value, Effort effort) {
   if (effort == Effort::Screen) {
     if (totalWork > maxTotalWork)
       return createStringError("too many forms were tried");
-    Expected<Findings> findings =
-        examine(*small, *form, Distribution::MinusInfinity);
+    Expected<Findings> findings = examine(*small, *form, Distribution::Special);
     if (findings)
       known[{*form, effort}] = *findings;
     return findings;
@@ -196,9 +195,8 @@ Expected<Findings> SummedValidator::validate(Value value, Effort effort) {
 
   auto screened = known.find({*form, Effort::Screen});
   Expected<Findings> first =
-      screened != known.end()
-          ? screened->second
-          : examine(*small, *form, Distribution::MinusInfinity);
+      screened != known.end() ? screened->second
+                              : examine(*small, *form, Distribution::Special);
   if (!first || !first->isValid)
     return first;
   Periods before = small->getMiniature().periods;

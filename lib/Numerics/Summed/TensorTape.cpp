@@ -116,7 +116,8 @@ static void describe(Operation *op, Node &node) {
 }
 
 NodeId TensorTape::intern(const void *identity, Node node) {
-  SmallVector<NodeId> operands(llvm::concat<NodeId>(node.operands, node.sizes));
+  auto operands = llvm::to_vector(node.operands);
+  llvm::append_range(operands, node.sizes);
   auto [entry, isNew] =
       ids.try_emplace({identity, node.formula, operands}, nodes.size());
   if (isNew)
