@@ -4,6 +4,7 @@ Run `python -m benchmarks.compile_time` from the repository's root.
 """
 
 import argparse
+import gzip
 import os
 import statistics
 import subprocess
@@ -18,6 +19,9 @@ from .large_programs import find_survivors, with_redundancies
 GELU = Path(__file__).parent / "workloads" / "gelu_ufunc.mlir"
 GELU_ROWS = (("strict", "", 0.15), ("budget", "rtol=1e-6 atol=1e-6", 0.5))
 GELU_RUNS = 9
+MODELS = GELU.parent / "models"
+BLOCK_ROWS = (("strict", ""), ("relaxed", "fp=relaxed"), ("budget", "rtol=1e-3"))
+BLOCK_RUNS, MAX_BLOCK_GROWTH = 3, 13
 SMALL, LARGE = 10_000, 100_000
 MAX_SECONDS, MAX_MEGABYTES, MAX_GROWTH = 20, 2000, 12
 
@@ -41,6 +45,12 @@ def optimize(tool: Path, source: str, options: str = "") -> Run:
         return Run(seconds, usage.ru_maxrss * 1024 / 1e6, output.read_text())
 
 
+def median_seconds(tool: Path, source: str, options: str, runs: int) -> float:
+    return statistics.median(
+        optimize(tool, source, options).seconds for _ in range(runs)
+    )
+
+
 def print_row(name: str, value: float, unit: str, target: float | None = None) -> None:
     verdict = ""
     if target is not None:
@@ -62,9 +72,17 @@ def main() -> int:
 
     print(f"{'row':<28}{'measured':>10}{'target':>12}")
     for name, options, target in GELU_ROWS:
-        runs = [optimize(tool, GELU.read_text(), options) for _ in range(GELU_RUNS)]
-        median = statistics.median(run.seconds for run in runs)
+        median = median_seconds(tool, GELU.read_text(), options, GELU_RUNS)
         print_row(f"gelu_ufunc, {name}", median, "s", target)
+
+    blocks = (
+        (MODELS / "transformer_1.mlir").read_text(),
+        gzip.decompress((MODELS / "transformer_12.mlir.gz").read_bytes()).decode(),
+    )
+    for name, options in BLOCK_ROWS:
+        one, twelve = (median_seconds(tool, x, options, BLOCK_RUNS) for x in blocks)
+        print_row(f"1 block, {name}", one, "s")
+        print_row(f"12 blocks over 1, {name}", twelve / one, "x", MAX_BLOCK_GROWTH)
 
     small, large = (optimize(tool, with_redundancies(ops)) for ops in (SMALL, LARGE))
     print_row(f"{SMALL} ops", small.seconds, "s")

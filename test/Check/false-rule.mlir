@@ -15,7 +15,7 @@ func.func @third(%x: tensor<256xf32>) -> tensor<256xf32> {
 
 // RUN: not superopt-run %s --entry=halve --check --json --rules=%S/Inputs/false.rules \
 // RUN:   | FileCheck %s --check-prefix=HALVE
-// HALVE: "check":{"checked":256,"passed":false,"undetermined":0,"worst":{"allowance":0,"error":1,"index":[
+// HALVE: "check":{"checked":256,"passed":false,"skipped":0,"undetermined":0,"worst":{"allowance":0,"error":1,"index":[
 // HALVE-SAME: "inputs":[{"argument":0,"value":"{{-?[0-9]+}}"}],"output":"result 0"
 func.func @halve(%x: tensor<256xi32>) -> tensor<256xi32> {
   %two = arith.constant dense<2> : tensor<256xi32>

@@ -1,0 +1,45 @@
+"""Random tensor programs match NumPy in float64. See docs/testing.md."""
+
+import numpy as np
+import pytest
+from conftest import BIN
+
+from utils.tensor_fuzz.program import compare, generate, run
+
+SEEDS = range(36)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_program(target, seed):
+    assert run(BIN, target, seed) is None
+
+
+def test_the_programs_cover_the_ops_and_types():
+    programs = [generate(seed) for seed in SEEDS]
+    text = "".join(program.text for program in programs)
+    words = [
+        "matmul",
+        "linalg.contract",
+        "linalg.reduce",
+        "softmax",
+        "linalg.broadcast",
+        "linalg.transpose",
+        "collapse_shape",
+        "expand_shape",
+        "extract_slice",
+        "concat",
+        "xf16",
+        "xbf16",
+        "?x",
+    ]
+    assert [word for word in words if word not in text] == []
+    assert any(x.size == 0 for program in programs for x in program.inputs)
+
+
+def test_the_tolerance_catches_a_tenth():
+    caught = 0
+    for program in map(generate, SEEDS):
+        right = [np.asarray(result.value) for result in program.results]
+        assert compare(program, right) is None
+        caught += compare(program, [np.asarray(x * 1.1) for x in right]) is not None
+    assert caught >= 0.75 * len(SEEDS)

@@ -1,0 +1,1 @@
+"""Random tensor programs against a float64 reference; see docs/testing.md."""
