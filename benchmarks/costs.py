@@ -7,6 +7,7 @@ multiply-add for each use and with eight, and the mean counts.
 """
 
 import argparse
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -30,12 +31,14 @@ ESTIMATES = {
         sqrt.approx.f32 sqrt.approx.ftz.f32 tanh.approx.f32 sin.approx.ftz.f32
         cos.approx.ftz.f32 rcp.approx.ftz.f64 rsqrt.approx.ftz.f64""",
 }
-# Uses of the op in a body, and multiply-adds for each use.
-USES = {"cpu": 4, "cuda": 48}
+# Uses of the op in a body, and multiply-adds for each use. A GPU repeats the body,
+# so that a launch costs next to nothing.
+USES = 4
+TRIPS = {"cpu": 1, "cuda": 32}
 MIXES = (1, 8)
 LENGTH = {"cpu": 1 << 13, "cuda": 1 << 21}
-SKETCH = {"cpu": "map{unroll=8}", "cuda": "map{width=2}"}
-CALLS, ROUNDS = 20, 9
+SKETCH = {"cpu": "map{unroll=8}", "cuda": "map{width=1}"}
+CALLS, ROUNDS = {"cpu": 10, "cuda": 4}, {"cpu": 40, "cuda": 3}
 
 # An op's name, or none for the multiply-adds alone; a type; and a mix.
 Case = tuple[str | None, str, int]
@@ -48,7 +51,7 @@ def spell(name: str, x: str) -> str:
     return f"{name} {x}, %b" if name in BINARY.split() else f"{name} {x}"
 
 
-def write_kernel(case: Case, uses: int) -> str:
+def write_kernel(case: Case, trips: int) -> str:
     name, element, mix = case
     lines: list[str] = []
 
@@ -57,13 +60,23 @@ def write_kernel(case: Case, uses: int) -> str:
         return f"%v{len(lines) - 1}"
 
     # With a small `a`, each use gets an operand near `b`.
-    value = "%in"
-    for _ in range(uses):
+    value = "%in" if trips == 1 else "%carried"
+    for _ in range(USES):
         value = add(spell(name, value)) if name else value
         for _ in range(mix):
             value = add(f"math.fma {value}, %a, %b")
     buffer, scalar = f"memref<?x{element}>", f"memref<{element}>"
     body = "\n".join(lines)
+    if trips > 1:
+        body = f"""%c0 = arith.constant 0 : i32
+        %c1 = arith.constant 1 : i32
+        %end = arith.constant {trips} : i32
+        %last = scf.for %trip = %c0 to %end step %c1 iter_args(%carried = %in)
+            -> {element} : i32 {{
+          {body}
+          scf.yield {value} : {element}
+        }}"""
+        value = "%last"
     return f"""
     func.func @main(%x: {buffer}, %pa: {scalar}, %pb: {scalar}, %y: {buffer}) {{
       linalg.generic {{iterator_types = ["parallel"], indexing_maps = [
@@ -83,19 +96,22 @@ class Bench:
         self.library, self.target = library, target
         self.machine = open_machine(target, rounds=None)
 
-    def compile(self, case: Case) -> Program | None:
+    def prepare(self, case: Case) -> Callable[[], float] | None:
         """None for an estimate that this machine lacks."""
         options = [f"target={self.target}", f"sketch={SKETCH[self.target]}"]
-        source = write_kernel(case, USES[self.target])
+        source = write_kernel(case, TRIPS[self.target])
         try:
-            return Program(self.library, source, [*options, "optimize=false"])
+            program = Program(self.library, source, [*options, "optimize=false"])
         except SuperoptError:
             if case[0] in ESTIMATES[self.target].split():
                 return None
             raise
+        run = self.bind(program, case)
+        run()  # Loads the code.
+        return run
 
     def bind(self, program: Program, case: Case) -> Callable[[], float]:
-        """A function that gives the seconds of one use in `CALLS` calls."""
+        """A function that gives the seconds of some calls."""
         dtype = {"f32": np.float32, "f64": np.float64}[case[1]]
         middle = 1.6 if case[0] == "math.acosh" else 0.6
         x = np.full(LENGTH[self.target], middle, dtype)
@@ -105,10 +121,10 @@ class Bench:
         # No pool, so one thread.
         entry = program.bind(Context(), views, [])
 
-        def run() -> float:
+        def run(keep: Program = program) -> float:
             self.machine.widen(arrays[1])  # Waits for the device.
             start = time.perf_counter()
-            for _ in range(CALLS):
+            for _ in range(CALLS[self.target]):
                 entry()
             self.machine.widen(arrays[1])
             return time.perf_counter() - start
@@ -117,12 +133,14 @@ class Bench:
 
     def time(self, cases: list[Case]) -> dict[Case, float]:
         with ThreadPoolExecutor() as pool:
-            programs = list(pool.map(self.compile, cases))
-        return {
-            case: min(run() for run in [self.bind(program, case)] * ROUNDS)
-            for case, program in zip(cases, programs, strict=True)
-            if program
-        }
+            runs = dict(zip(cases, pool.map(self.prepare, cases), strict=True))
+        times: dict[Case, float] = {}
+        # Each round visits all cases, so that a busy spell spoils none for good.
+        for _ in range(ROUNDS[self.target]):
+            for case, run in runs.items():
+                if run:
+                    times[case] = min(run(), times.get(case, math.inf))
+        return times
 
 
 def list_ops(target: str) -> list[tuple[str, str]]:

@@ -25,5 +25,7 @@ fi
 # Without these, ccache cannot store what uses a precompiled header.
 export CCACHE_DEPEND=1
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+# Or else it hashes that header again for each source.
+export CCACHE_INODECACHE=1
 say "Building"
 ninja -C "$build" -j "$(nproc)" "$@"

@@ -3,16 +3,32 @@
 
 // BAD: error: evidence must be 'sampled' or 'proved', not 'hoped'
 
-// CHECK-LABEL: @too_many_inputs
-// CHECK-NOT: superopt.accuracy
-// CHECK: arith.divf
-func.func @too_many_inputs(%x: f32) -> f32 {
+// CHECK-LABEL: @bounded
+// CHECK-SAME: evidence = "bounded"
+// CHECK: math.rsqrt
+func.func @bounded(%x: f32 {superopt.range = [1.0e-3, 1.0e3]}) -> f32 {
   %out = rvsdg.lambda -> f32 {
   ^bb0(%s: !rvsdg.state):
     %one = arith.constant 1.0 : f32
     %root = math.sqrt %x : f32
     %source = arith.divf %one, %root : f32
     %fast = math.rsqrt %x : f32
+    %r = superopt.candidates source %source strict %source relaxed [%fast] : f32
+    rvsdg.yield %s, %r : !rvsdg.state, f32
+  }
+  return %out : f32
+}
+
+// CHECK-LABEL: @no_ranges
+// CHECK-NOT: superopt.accuracy
+// CHECK-NOT: math.fma
+// CHECK: return
+func.func @no_ranges(%x: f32, %y: f32) -> f32 {
+  %out = rvsdg.lambda -> f32 {
+  ^bb0(%s: !rvsdg.state):
+    %square = arith.mulf %x, %x : f32
+    %source = arith.addf %square, %y : f32
+    %fast = math.fma %x, %x, %y : f32
     %r = superopt.candidates source %source strict %source relaxed [%fast] : f32
     rvsdg.yield %s, %r : !rvsdg.state, f32
   }
