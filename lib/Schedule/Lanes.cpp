@@ -136,6 +136,9 @@ Value Lanes::load(Type element, Value first, Value stride) const {
   if (isOneInteger(stride) && !numActive) {
     value =
         LLVM::LoadOp::create(builder, type, first, getAlignment(*this, bytes));
+    // Otherwise LLVM splits a load whose lanes are only used one by one.
+    if (isAligned)
+      value = LLVM::FreezeOp::create(builder, value);
   } else {
     // Idle lanes hold 0, and not a subnormal or a NaN that would be slow.
     Value zero = arith::ConstantOp::create(builder, builder.getZeroAttr(type));

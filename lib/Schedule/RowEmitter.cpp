@@ -384,8 +384,8 @@ static Value allocateScratch(ImplicitLocOpBuilder &builder, Grid &grid,
   auto type =
       LLVM::LLVMPointerType::get(builder.getContext(), globalAddressSpace);
   for (auto [stage, before] : arrays)
-    grid.scratch[stage].push_back(
-        LLVM::IntToPtrOp::create(builder, type, Value(address + cells * before)));
+    grid.scratch[stage].push_back(LLVM::IntToPtrOp::create(
+        builder, type, Value(address + cells * before)));
   return buffer;
 }
 
@@ -418,7 +418,10 @@ void superopt::emitRows(ImplicitLocOpBuilder &builder, SymbolTable &symbols,
     return;
   }
 
-  Value scratch = allocateScratch(builder, grid, blocks);
+  // The workspace's size is computed ahead, where nothing may divide by 0.
+  Value scratch = allocateScratch(
+      builder, grid,
+      blocks.getConstant() ? blocks : rowBlocks.max(plan.blocks));
   unsigned count = reduction.numPasses + !reduction.rowStores.empty();
   for (unsigned pass : llvm::seq(count)) {
     bool isAfterPasses = pass == reduction.numPasses;
