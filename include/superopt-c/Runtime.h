@@ -145,6 +145,37 @@ SuperoptStatus superoptEncodeTensorMap(void *map, void *data,
                                        const uint32_t *box,
                                        int32_t swizzleBytes);
 
+/// The elements of a matrix. TF32 is an `f32` of which only 11 bits count.
+enum { SUPEROPT_F16, SUPEROPT_BF16, SUPEROPT_F32, SUPEROPT_F64, SUPEROPT_TF32 };
+enum { SUPEROPT_IDENTITY, SUPEROPT_RELU, SUPEROPT_GELU };
+
+/// A batch of matrices on the GPU. Strides count elements.
+typedef struct SuperoptMatrix {
+  uint64_t address;
+  int64_t batchStride, rowStride, columnStride;
+} SuperoptMatrix;
+
+/// `result = activation(lhs * rhs + bias)`, summed in `f32` or `f64`.
+typedef struct SuperoptProduct {
+  int64_t batches, rows, columns, depth;
+  SuperoptMatrix lhs, rhs, result;
+  /// If not 0, the address of a row that has the result's type.
+  uint64_t bias;
+  uint64_t workspace;
+  int64_t workspaceBytes;
+  int64_t factorType, resultType;
+  /// If not 0, the sum starts from what `result` holds.
+  int64_t accumulates;
+  int64_t activation;
+  /// From 1, a place in the library's ranking. Past the end is the last.
+  int64_t algorithm;
+} SuperoptProduct;
+
+/// Enqueues the product through cuBLASLt, and returns 1. Returns 0 if that is
+/// not installed or refuses it.
+int32_t superoptTryCublas(const SuperoptContext *context,
+                          const SuperoptProduct *product);
+
 /// Frees what launches loaded. None may be running, or be kept in a graph.
 void superoptUnloadKernel(SuperoptKernel *kernel);
 

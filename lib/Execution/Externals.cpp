@@ -32,6 +32,7 @@ void *superopt::findExternal(StringRef name) {
               .Case("superoptMultiplyMatrices",
                     getAddress(superoptMultiplyMatrices))
               .Case("superoptLaunch", getAddress(superoptLaunch))
+              .Case("superoptTryCublas", getAddress(superoptTryCublas))
               .Case("superoptCountMultiprocessors",
                     getAddress(superoptCountMultiprocessors))
               .Case("superoptEncodeTensorMap",

@@ -1,6 +1,7 @@
 //===- LowerRuntime.cpp - Calls of the runtime ----------------------------===//
 
 #include "Common.h"
+#include "superopt-c/Runtime.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 #include "superopt/Lowering/Passes.h"
 
@@ -36,10 +37,10 @@ public:
              << "' needs a context, which only a lowered entry has";
     builder.setLoc(op->getLoc());
     builder.setInsertionPoint(op);
-    if (failed(
-            TypeSwitch<Operation *, LogicalResult>(op)
-                .Case<ParallelForOp, gpu::LaunchFuncOp, MultiprocessorsOp,
-                      TensorMapOp>([&](auto known) { return replace(known); })))
+    if (failed(TypeSwitch<Operation *, LogicalResult>(op)
+                   .Case<ParallelForOp, gpu::LaunchFuncOp, MultiprocessorsOp,
+                         TensorMapOp, CublasOp>(
+                       [&](auto known) { return replace(known); })))
       return failure();
     op->erase();
     return success();
@@ -222,6 +223,39 @@ private:
          toConstant(op.getSwizzle())});
   }
 
+  LogicalResult replace(CublasOp op) {
+    auto getCode = [](Type type) -> int64_t {
+      return TypeSwitch<Type, int64_t>(type)
+          .Case([](Float16Type) { return SUPEROPT_F16; })
+          .Case([](BFloat16Type) { return SUPEROPT_BF16; })
+          .Case([](FloatTF32Type) { return SUPEROPT_TF32; })
+          .Case([](Float32Type) { return SUPEROPT_F32; })
+          .Default(int64_t(SUPEROPT_F64));
+    };
+    SmallVector<Value> fields;
+    for (ValueRange list :
+         {op.getSizes(), op.getLhs(), op.getRhs(), op.getOut()})
+      llvm::append_range(fields, list);
+    Value bias = op.getBias();
+    fields.append({bias ? bias : createInteger(builder, 64, 0),
+                   op.getWorkspace(), op.getWorkspaceBytes()});
+    for (int64_t field :
+         {getCode(op.getFactorType()), getCode(op.getOutType()),
+          int64_t(op.getAccumulates()), int64_t(op.getActivation()),
+          int64_t(op.getAlgorithm())})
+      fields.push_back(createInteger(builder, 64, field));
+    FailureOr<LLVM::CallOp> done =
+        call("superoptTryCublas", builder.getI32Type(),
+             {entry.getArgument(0), spill(builder, fields)});
+    if (failed(done))
+      return failure();
+    op.replaceAllUsesWith(LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::ne,
+                                               done->getResult(),
+                                               createInteger(builder, 32, 0))
+                              .getResult());
+    return success();
+  }
+
   /// An array of pointers to the parameters of a launch.
   Value createParameters(gpu::LaunchFuncOp op) {
     SmallVector<Value> values;
@@ -285,8 +319,8 @@ struct LowerRuntime : superopt::impl::SuperoptLowerRuntimeBase<LowerRuntime> {
   void runOnOperation() override {
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
-      if (isa<ParallelForOp, gpu::LaunchFuncOp, MultiprocessorsOp, TensorMapOp>(
-              op))
+      if (isa<ParallelForOp, gpu::LaunchFuncOp, MultiprocessorsOp, TensorMapOp,
+              CublasOp>(op))
         ops.push_back(op);
     });
     RuntimeLowering lowering(getOperation());

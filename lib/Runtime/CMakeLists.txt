@@ -1,5 +1,7 @@
 superopt_add_library(SuperoptRuntime NO_MLIR
   Cblas.cpp
+  Cublas.cpp
+  CublasLibrary.cpp
   Cuda.cpp
   Driver.cpp
   Error.cpp

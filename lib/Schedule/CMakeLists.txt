@@ -1,7 +1,9 @@
 superopt_add_library(SuperoptSchedule
   ApplySchedules.cpp
-  Buffers.cpp
+  BlockProduct.cpp
+  BlockSketch.cpp
   Bufferize.cpp
+  Buffers.cpp
   CheckSizes.cpp
   CheckTarget.cpp
   ChooseSchedules.cpp
@@ -17,6 +19,8 @@ superopt_add_library(SuperoptSchedule
   CPU/RowTiles.cpp
   CPU/TransposeSketch.cpp
   CreateEntries.cpp
+  CublasEpilogue.cpp
+  CublasSketch.cpp
   DesignSpace.cpp
   Estimate.cpp
   FormKernels.cpp
@@ -25,6 +29,8 @@ superopt_add_library(SuperoptSchedule
   FusionPlan.cpp
   Generalize.cpp
   Generics.cpp
+  GPUProduct.cpp
+  Hopper.cpp
   KeepEntry.cpp
   KernelPlan.cpp
   KernelShape.cpp
@@ -35,14 +41,15 @@ superopt_add_library(SuperoptSchedule
   MapGPU.cpp
   MapNest.cpp
   Maps.cpp
-  MarkRelaxed.cpp
   MapTile.cpp
+  MarkRelaxed.cpp
   Nest.cpp
   OnlineSum.cpp
   Plain.cpp
   PlanWorkspace.cpp
   Point.cpp
   PrintSchedules.cpp
+  ProductTiles.cpp
   Reduction.cpp
   ReductionGPU.cpp
   RowCost.cpp
@@ -56,4 +63,8 @@ superopt_add_library(SuperoptSchedule
   Sizes.cpp
   Sketches.cpp
   StageGraph.cpp
-  TransposeGPU.cpp)
+  TensorMap.cpp
+  TransposeGPU.cpp
+  WarpgroupProduct.cpp
+  WarpgroupSketch.cpp
+  WarpProduct.cpp)

@@ -38,6 +38,7 @@ SketchList superopt::getSketches(KernelOp kernel, const Target &target) {
     addGPUMapSketches(kernel, target, list);
     addGPUTransposeSketches(kernel, target, list);
     addGPUReductionSketches(kernel, target, list);
+    addGPUProductSketches(kernel, target, list);
   } else {
     addCPUMapSketches(kernel, target, list);
     addCPUTransposeSketches(kernel, target, list);

@@ -74,6 +74,8 @@ void addGPUTransposeSketches(KernelOp kernel, const Target &target,
                              SketchList &list);
 void addGPUReductionSketches(KernelOp kernel, const Target &target,
                              SketchList &list);
+void addGPUProductSketches(KernelOp kernel, const Target &target,
+                           SketchList &list);
 void addPlainSketch(KernelOp kernel, const Target &target, SketchList &list);
 
 /// The sketches of all families.

@@ -8,5 +8,7 @@ superopt_tablegen(SuperoptIncGen SuperoptOps.td
   SuperoptOps.h.inc -gen-op-decls
   SuperoptOps.cpp.inc -gen-op-defs)
 superopt_tablegen(SuperoptDeviceIncGen DeviceOps.td
+  DeviceEnums.h.inc -gen-enum-decls
+  DeviceEnums.cpp.inc -gen-enum-defs
   DeviceOps.h.inc -gen-op-decls
   DeviceOps.cpp.inc -gen-op-defs)

@@ -7,6 +7,8 @@
 
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 
+#include "superopt/Dialect/Superopt/IR/DeviceEnums.h.inc"
+
 #define GET_OP_CLASSES
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h.inc"
 

@@ -9,6 +9,7 @@
 #define SUPEROPT_DIALECT_SUPEROPT_IR_DEVICEOPS_TD
 
 include "mlir/Dialect/LLVMIR/LLVMOpBase.td"
+include "mlir/IR/EnumAttr.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "superopt/Dialect/Superopt/IR/SuperoptBase.td"
 
@@ -50,6 +51,46 @@ def Superopt_TensorMapOp : Superopt_Op<"tensor_map",
   let assemblyFormat = [{
     $data `of` $element `sizes` ` ` `[` $sizes `]` `strides` ` ` `[` $strides `]`
     `box` $box `swizzle` $swizzle attr-dict `:` qualified(type($data))
+  }];
+  let hasVerifier = 1;
+}
+
+// The values are those of Runtime.h.
+def Superopt_Activation : I32EnumAttr<"Activation", "a last function", [
+    I32EnumAttrCase<"None", 0, "identity">,
+    I32EnumAttrCase<"Relu", 1, "relu">,
+    I32EnumAttrCase<"Gelu", 2, "gelu">]> {
+  let cppNamespace = "::mlir::superopt";
+}
+
+def Superopt_CublasOp : Superopt_Op<"cublas",
+    [AttrSizedOperandSegments, MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Tries to enqueue a matrix product through cuBLASLt";
+  let description = [{
+    Calls `superoptTryCublas`, and says whether the product is enqueued.
+    `sizes` counts the batches, rows, columns and terms.
+    Each matrix is an address and its strides along the batch, down and across.
+
+    ```mlir
+    %done = superopt.cublas sizes [%one, %m, %n, %k]
+        lhs [%a, %zero, %k, %one] rhs [%b, %zero, %n, %one]
+        out [%c, %zero, %n, %one] bias %row workspace %scratch, %bytes
+        f16 to f32 then relu algorithm 1
+    ```
+  }];
+  let arguments = (ins Variadic<I64>:$sizes, Variadic<I64>:$lhs,
+                       Variadic<I64>:$rhs, Variadic<I64>:$out,
+                       Optional<I64>:$bias, I64:$workspace, I64:$workspaceBytes,
+                       TypeAttr:$factorType, TypeAttr:$outType,
+                       UnitAttr:$accumulates, Superopt_Activation:$activation,
+                       I64Attr:$algorithm);
+  let results = (outs I1:$done);
+  let assemblyFormat = [{
+    `sizes` ` ` `[` $sizes `]` `lhs` ` ` `[` $lhs `]`
+    `rhs` ` ` `[` $rhs `]` `out` ` ` `[` $out `]` (`accumulates` $accumulates^)?
+    (`bias` $bias^)? `workspace` $workspace `,` $workspaceBytes
+    $factorType `to` $outType `then` $activation `algorithm` $algorithm
+    attr-dict
   }];
   let hasVerifier = 1;
 }

@@ -1,0 +1,207 @@
+//===- BlockSketch.cpp - The sketches `tiled` and `mma` -------------------===//
+
+#include "BlockProduct.h"
+#include "Launch.h"
+#include "Maps.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+using enum Contraction::Group;
+using enum Contraction::Side;
+
+namespace {
+class BlockSketch : public Sketch {
+public:
+  BlockSketch(const Contraction &contraction, const Target &target,
+              bool usesTensorCores)
+      : Sketch(contraction.kernel, target), product(contraction),
+        usesTensorCores(usesTensorCores) {}
+
+  bool fits() const {
+    return usesTensorCores
+               ? product.getNarrowType() && target.getComputeCapability() >= 80
+               : hasBlockProduct(product);
+  }
+
+private:
+  /// The values of the decision `prologue`.
+  enum Prologue : uint8_t { Apart = 1, Inlined };
+
+  std::string getName() const override {
+    return usesTensorCores ? "mma" : "tiled";
+  }
+
+  std::vector<Decision> getTileDecisions() const {
+    return {Decision::powersOfTwo("tile_m", 16, 128),
+            Decision::powersOfTwo("tile_n", 32, 128)};
+  }
+
+  SmallVector<ScheduleStep> getSteps() const override {
+    int64_t scale = usesTensorCores ? 2 : 1;
+    SmallVector<ScheduleStep> steps = {
+        {ScheduleRule::Tile, "give each block a tile of the output",
+         getTileDecisions()},
+        {ScheduleRule::Cache,
+         "load the next tiles of the factors while the warps multiply those "
+         "in shared memory",
+         {Decision::powersOfTwo("tile_k", 8 * scale, 32 * scale)}},
+        {usesTensorCores ? ScheduleRule::TensorCore : ScheduleRule::Tile,
+         usesTensorCores ? "multiply each warp's tile with mma.sync"
+                         : "hold each warp's tile in registers",
+         {Decision::powersOfTwo("warp_m", 16, 32 * scale),
+          Decision::powersOfTwo("warp_n", 32 / scale, 64)}},
+        getSplitStep()};
+    if (product.hasAnyPrologue())
+      steps.push_back({ScheduleRule::Inline,
+                       "compute the prologues while loading (2), and not in "
+                       "kernels of their own (1)",
+                       {{"prologue", {Apart, Inlined}}},
+                       /*isOptional=*/true});
+    return steps;
+  }
+
+  BlockShape getShape(const Choice &choice) const {
+    return {{choice.get("tile_m"), choice.get("tile_n")},
+            {choice.get("warp_m"), choice.get("warp_n")},
+            choice.get("tile_k"),
+            usesTensorCores};
+  }
+
+  /// The largest tiles for warps that leave a block four of them.
+  void chooseWarps(Choice &choice) const {
+    int64_t rows = choice.get("tile_m"), columns = choice.get("tile_n");
+    int64_t down = std::min<int64_t>(rows, usesTensorCores ? 64 : 32);
+    int64_t across = std::min<int64_t>(columns, usesTensorCores ? 32 : 64);
+    while (rows * columns < 4 * down * across)
+      if (down > 16 && 2 * down >= across)
+        down /= 2;
+      else if (across > (usesTensorCores ? 16 : 32))
+        across /= 2;
+      else
+        break;
+    choice.make("warp_m", down);
+    choice.make("warp_n", across);
+  }
+
+  void choose(Choice &choice) const override {
+    std::vector<Decision> options = getTileDecisions();
+    options.push_back(getSplitStep().decisions.front());
+    if (product.hasAnyPrologue())
+      options.push_back({"prologue", {Inlined, Apart}});
+    Limits limits = Limits::get(target);
+    chooseCheapest(choice, options, [&](Choice &made) -> std::optional<double> {
+      chooseWarps(made);
+      // A deep tile hides the memory's latency, where there is little to do.
+      bool isDeep = made.get("tile_m") * made.get("tile_n") <= 2048 &&
+                    product.guess(K) > 32 * made.get("split");
+      made.make("tile_k", (usesTensorCores ? 32 : 16) * (isDeep ? 2 : 1));
+      BlockShape shape = getShape(made);
+      if (!findConflict(shape).empty() ||
+          shape.getSharedBytes(product) > limits.sharedBytes ||
+          shape.getRegisters(product) >
+              std::min(limits.registersPerThread,
+                       limits.registersPerBlock / shape.getThreads()))
+        return std::nullopt;
+      return estimate(made);
+    });
+  }
+
+  static std::string findConflict(const BlockShape &shape) {
+    if (shape.warp[Lhs] > shape.block[Lhs] ||
+        shape.warp[Rhs] > shape.block[Rhs])
+      return "a warp's tile is larger than the block's";
+    return {};
+  }
+  std::string findConflict(ScheduleAttr schedule) const override {
+    return findConflict(getShape(Choice(schedule)));
+  }
+
+  Resources getResources(ScheduleAttr schedule) const override {
+    BlockShape shape = getShape(Choice(schedule));
+    return {shape.getThreads(), shape.getRegisters(product),
+            shape.getSharedBytes(product)};
+  }
+
+  /// The microseconds that a multiprocessor works on one step of a tile.
+  double estimateTrip(const BlockShape &shape, bool inlinesPrologues) const {
+    Throughput rates = Throughput::get(target);
+    auto rows = double(shape.block[Lhs]), columns = double(shape.block[Rhs]);
+    double time =
+        usesTensorCores
+            ? (1.3 * rows * columns + 50 * (rows + columns)) /
+                  rates.narrowMultiplyAdds
+            : (1.05 * rows * columns + 12 * (rows + columns)) /
+                  rates.operations *
+                  target.getCost("math.fma", product.getAccumulatorType());
+    for (Contraction::Side side : {Lhs, Rhs}) {
+      // Each access costs about as much as the arithmetic of its address.
+      double cost = 6.0 / product.getFactorAccess(side, 4).width;
+      if (inlinesPrologues)
+        cost += product.getPrologueCost(side, target);
+      time += double(shape.block[side]) * cost / rates.operations;
+    }
+    return time * double(shape.depth * rates.units);
+  }
+
+  double estimate(const Choice &choice) const {
+    constexpr double latency = 0.6;
+    Throughput rates = Throughput::get(target);
+    Limits limits = Limits::get(target);
+    BlockShape shape = getShape(choice);
+    int64_t split = choice.get("split");
+    auto count = [&](Contraction::Group group, int64_t step) {
+      return std::ceil(double(product.guess(group)) / double(step));
+    };
+    double rounds = std::ceil(count(Batch, 1) * count(M, shape.block[Lhs]) *
+                              count(N, shape.block[Rhs]) * double(split) /
+                              double(rates.units));
+    double trips = count(K, shape.depth * split);
+    auto resident = double(std::clamp<int64_t>(
+        limits.registersPerBlock /
+            (shape.getThreads() * shape.getRegisters(product) * 4 / 3),
+        1,
+        std::max<int64_t>(limits.sharedBytes / shape.getSharedBytes(product),
+                          1)));
+    bool isApart = choice.get("prologue") == Apart;
+    double epilogue =
+        double(shape.block[Lhs] * shape.block[Rhs] * rates.units) *
+        (2 + product.getEpilogueCost(target)) / rates.operations;
+    double busy = rounds * (trips * estimateTrip(shape, !isApart) + epilogue);
+    double waiting = std::ceil(rounds / resident) * trips * latency;
+    return rates.launchTime + latency +
+           std::max({busy + waiting / 8, waiting + busy / 8,
+                     product.countBytes() / rates.bytes + waiting / 8}) +
+           product.estimateSplit(split, target) +
+           (isApart ? product.estimateParts(GPUProduct::prologues, target) : 0);
+  }
+  double estimate(ScheduleAttr schedule) const override {
+    return estimate(Choice(schedule));
+  }
+
+  void emit(ScheduleAttr schedule, SymbolTable &symbols) const override {
+    auto emitRest = [&](const GPUProduct &rest) {
+      emitProduct(rest, symbols, schedule.getDecision("split"),
+                  [&](const ProductCall &call) {
+                    emitBlockProduct(call, getShape(Choice(schedule)));
+                  });
+    };
+    if (schedule.getDecision("prologue") == Apart)
+      product.emitWithout(GPUProduct::prologues, emitRest);
+    else
+      emitRest(product);
+  }
+
+  GPUProduct product;
+  bool usesTensorCores;
+};
+} // namespace
+
+void superopt::addBlockProductSketches(const Contraction &contraction,
+                                       const Target &target, SketchList &list) {
+  for (bool usesTensorCores : {false, true}) {
+    auto sketch =
+        std::make_unique<BlockSketch>(contraction, target, usesTensorCores);
+    if (sketch->fits())
+      list.push_back(std::move(sketch));
+  }
+}

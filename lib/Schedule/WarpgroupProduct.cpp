@@ -1,0 +1,392 @@
+//===- WarpgroupProduct.cpp - Products with producer and consumer warps ---===//
+//
+// One thread keeps a ring of stages in shared memory filled, through the tensor
+// memory accelerator, and one or two warpgroups multiply them with `wgmma`. A
+// block takes one tile after another, so that the loads for the next are under
+// way during the epilogue.
+//
+// An instruction always takes 64 rows. With fewer in the tile it reads on into
+// the right factor, and nobody looks at those sums.
+//
+//===----------------------------------------------------------------------===//
+
+#include "WarpgroupProduct.h"
+#include "BlockProduct.h"
+#include "MapNest.h"
+#include "Maps.h"
+#include "TensorMap.h"
+#include "superopt/Dialect/Superopt/IR/DeviceOps.h"
+
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+using enum Contraction::Group;
+using enum Contraction::Side;
+using Side = Contraction::Side;
+
+namespace {
+/// Builds a thread of the kernel. A step is a use of a stage; the producer and
+/// the consumers count them alike.
+class ThreadBuilder : Hopper {
+public:
+  /// `maps` holds those of the factors, and then the output's if it is copied.
+  ThreadBuilder(const ProductCall &call, const WarpgroupShape &shape,
+                const TileGrid &grid, ArrayRef<TensorMap> maps,
+                unsigned outputWidth, Value clusters)
+      : Hopper{call.builder}, call(call), shape(shape), grid(grid), maps(maps),
+        outputWidth(outputWidth), clusters(clusters),
+        thread(createThreadId(builder, builder.getI32Type())),
+        block(createBlockId(builder, builder.getI32Type())),
+        warp(getWarp(thread)), lane(thread % warpSize),
+        rank(block % shape.getClusterSize()),
+        memory(getDynamicShared(builder, swizzlePeriod)) {}
+
+  void build() {
+    buildIf(builder, thread.eq(0), [&] { setUp(); });
+    if (shape.getClusterSize() > 1)
+      syncCluster();
+    else
+      createBarrier(builder);
+    buildIf(
+        builder, warp.lt(shape.getConsumerWarps()),
+        [&] {
+          setRegisters(232, NVVM::SetMaxRegisterAction::increase);
+          forEachTile([&](const Job &job) { consume(job); });
+          if (shape.copiesOutput)
+            buildIf(builder, lane.eq(0), [&] { waitForStores(0); });
+          // A block must not end while others may touch its barriers.
+          if (shape.multicast > 1)
+            syncCluster();
+        },
+        [&] {
+          setRegisters(40, NVVM::SetMaxRegisterAction::decrease);
+          buildIf(builder, warp.eq(shape.getConsumerWarps()), [&] {
+            buildIf(builder, elect(), [&] {
+              forEachTile([&](const Job &job) { produce(job); });
+            });
+          });
+          if (shape.getClusterSize() > 1)
+            syncCluster();
+        });
+  }
+
+private:
+  static constexpr int64_t depth = WarpgroupShape::depth;
+  static constexpr int64_t panelBytes = depth * swizzleBytes;
+
+  struct Job {
+    ProductTile tile;
+    /// The trips along K, and the step of the first.
+    Int begin, end, step;
+  };
+
+  Value getStage(Int step) const {
+    return advanceBytes(memory, step % shape.stages * shape.getStageBytes());
+  }
+  /// The barriers that tell when a stage is full, and when it is empty.
+  Value getFull(Int step) const {
+    return advanceBytes(memory,
+                        step % shape.stages * 8 + shape.getBarriersStart());
+  }
+  Value getEmpty(Int step) const {
+    return advanceBytes(getFull(step), createWord(8 * shape.stages));
+  }
+  Int getParity(Int step) const { return step / shape.stages % 2; }
+
+  void setUp() const {
+    for (const TensorMap &map : maps)
+      NVVM::PrefetchOp::create(builder, /*cacheLevel=*/nullptr,
+                               /*evictPriority=*/nullptr, map.getValue(),
+                               /*predicate=*/Value(), /*tensormap=*/true);
+    for (int64_t stage : llvm::seq(shape.stages)) {
+      initBarrier(getFull(createWord(stage)), 1);
+      initBarrier(getEmpty(createWord(stage)),
+                  shape.getConsumerWarps() * shape.multicast);
+    }
+    NVVM::FenceMbarrierInitOp::create(builder);
+  }
+
+  void setRegisters(unsigned count, NVVM::SetMaxRegisterAction action) const {
+    if (shape.movesRegisters())
+      NVVM::SetMaxRegisterOp::create(builder, count, action);
+  }
+
+  /// Returns the step that follows the job.
+  Int runJob(Int number, Int step, function_ref<void(const Job &)> body) const {
+    ProductTile tile = grid.locate(number);
+    Int part(builder, tile.slice);
+    if (shape.multicast > 1)
+      tile.row = call.toLong(rank) * shape.tile[Lhs] + tile.row;
+    else
+      part = part * shape.parts + rank;
+    auto [begin, end] = grid.getTrips(part);
+    body({tile, begin, end, step});
+    return step + (end - begin);
+  }
+
+  /// Without `clusters`, there is one for each job.
+  void forEachTile(function_ref<void(const Job &)> body) const {
+    Int first = block / shape.getClusterSize(), step = createWord(0);
+    if (!clusters) {
+      runJob(first, step, body);
+      return;
+    }
+    OpBuilder::InsertionGuard guard(builder);
+    auto loop = scf::ForOp::create(builder, first, call.toWord(grid.jobs),
+                                   clusters, ValueRange{step});
+    builder.setInsertionPointToStart(loop.getBody());
+    step = runJob({builder, loop.getInductionVar()},
+                  {builder, loop.getRegionIterArg(0)}, body);
+    // Only the stage and the parity matter, and the count must not wrap.
+    scf::YieldOp::create(builder, ValueRange{step % (2 * shape.stages)});
+  }
+
+  void produce(const Job &job) const {
+    buildFor(builder, job.begin, job.end, 1, [&](Int trip) {
+      Int step = job.step + (trip - job.begin);
+      // On a new barrier, the phase before the first counts as over.
+      waitForPhase(getEmpty(step), createWord(1) - getParity(step));
+      arriveAndExpect(getFull(step), shape.getStageBytes());
+      for (Side side : {Lhs, Rhs})
+        loadFactor(side, job.tile, trip, step);
+    });
+  }
+
+  /// Blocks that share a factor each copy some of its rows to all.
+  void loadFactor(Side side, const ProductTile &tile, Int trip,
+                  Int step) const {
+    int64_t blocks = side == Rhs ? shape.multicast : 1;
+    Int row = blocks > 1 ? rank * shape.getBoxRows(side) : createWord(0);
+    Int start = (row + (side == Rhs ? shape.tile[Lhs] : 0)) * swizzleBytes;
+    Int line = call.toWord(side == Lhs ? tile.row : tile.column);
+    Int k = trip * depth;
+    auto copy = [&](Int offset, Int inner, Int outer) {
+      load(advanceBytes(getStage(step), offset), maps[side].getValue(),
+           maps[side].getCoordinates(inner, outer, tile.batch), getFull(step),
+           blocks);
+    };
+    if (shape.isAlongK[side])
+      return copy(start, k, line + row);
+    for (int64_t panel : llvm::seq(shape.tile[side] / depth))
+      copy(start + panel * panelBytes, line + panel * depth, k + row);
+  }
+
+  /// Tells the producers of the stage that this warp has read it.
+  void release(Int step) const {
+    buildIf(builder, lane.lt(shape.multicast), [&] {
+      arrive(shape.multicast > 1 ? mapToBlock(getEmpty(step), lane)
+                                 : getEmpty(step));
+    });
+  }
+
+  /// Leaves the last trip's products in flight, and its stage unreleased.
+  Value multiplyAll(const Job &job) const {
+    Int group = warp / (WarpgroupShape::groupRows / WarpgroupShape::warpRows);
+    Factor firsts[] = {
+        describe(advanceBytes(memory, group * panelBytes), shape.isAlongK[Lhs],
+                 panelBytes),
+        describe(
+            advanceBytes(memory, createWord(shape.tile[Lhs] * swizzleBytes)),
+            shape.isAlongK[Rhs], panelBytes)};
+    Value zero = arith::ConstantOp::create(builder, builder.getF32FloatAttr(0));
+    Value sums = pack(SmallVector<Value>(shape.tile[Rhs] / 2, zero));
+
+    OpBuilder::InsertionGuard guard(builder);
+    auto loop = scf::ForOp::create(builder, createWord(0), job.end - job.begin,
+                                   createWord(1), sums);
+    builder.setInsertionPointToStart(loop.getBody());
+    Int trip(builder, loop.getInductionVar()), step = job.step + trip;
+    sums = loop.getRegionIterArg(0);
+    auto getFactor = [&](Side side, int64_t k) {
+      Factor first = advanceBytes(firsts[side],
+                                  step % shape.stages * shape.getStageBytes());
+      return advanceBytes(
+          first, createWord(k * (shape.isAlongK[side] ? 2 : swizzleBytes)));
+    };
+    waitForPhase(getFull(step), getParity(step));
+    NVVM::WgmmaFenceAlignedOp::create(builder);
+    for (int64_t k = 0; k < depth; k += 16)
+      sums = multiply(call.product.getNarrowType(), getFactor(Lhs, k),
+                      getFactor(Rhs, k), sums);
+    NVVM::WgmmaGroupSyncAlignedOp::create(builder);
+    NVVM::WgmmaWaitGroupSyncOp::create(builder, 1);
+    buildIf(builder, !trip.eq(0), [&] { release(step - 1); });
+    scf::YieldOp::create(builder, sums);
+    return loop.getResult(0);
+  }
+
+  /// Whether this warp's rows are in the tile.
+  Int hasRows() const {
+    if (shape.tile[Lhs] >= WarpgroupShape::groupRows)
+      return Int::boolean(builder, true);
+    return warp.lt(shape.tile[Lhs] / WarpgroupShape::warpRows);
+  }
+
+  void consume(const Job &job) const {
+    Value packed = multiplyAll(job);
+    Fragments fragments{warp * WarpgroupShape::warpRows + lane / 4,
+                        lane % 4 * 2, /*length=*/2};
+    // Warps without rows must not load beyond the tile.
+    fragments.row = Int(builder, fragments.row) % shape.tile[Lhs];
+    for (int64_t column = 0; column < shape.tile[Rhs]; column += 8)
+      fragments.offsets.append({{0, column}, {8, column}});
+    TileWriter writer(call, job.tile, fragments, outputWidth);
+    writer.preload(/*registers=*/64);
+
+    NVVM::WgmmaWaitGroupSyncOp::create(builder, uint64_t(0));
+    SmallVector<Value> sums = unpack(packed), runs;
+    buildIf(builder, job.begin.lt(job.end),
+            [&] { release(job.step + (job.end - job.begin) - 1); });
+    for (size_t first = 0; first < sums.size(); first += 2)
+      runs.push_back(vector::FromElementsOp::create(
+          builder, VectorType::get(2, builder.getF32Type()),
+          ArrayRef(sums).slice(first, 2)));
+    Int isWriter = hasRows();
+    if (shape.parts > 1) {
+      sendPart(runs);
+      isWriter = rank.eq(0) & isWriter;
+    }
+    buildIf(builder, isWriter, [&] {
+      addParts(runs);
+      if (shape.copiesOutput)
+        copyOutput(job.tile, writer, runs);
+      else
+        writer.write(runs);
+    });
+  }
+
+  /// The bytes between the runs of a thread, where the first block of a cluster
+  /// receives them.
+  int64_t getRunBytes() const {
+    return shape.tile[Lhs] / WarpgroupShape::warpRows * warpSize * 8;
+  }
+  Value getPart(Int sender) const {
+    return advanceBytes(memory,
+                        (sender - 1) * (shape.tile[Rhs] / 4 * getRunBytes()) +
+                            thread * 8 + shape.getPartsStart());
+  }
+  Value getRun(Value part, size_t run) const {
+    return advanceBytes(part, createWord(int64_t(run) * getRunBytes()));
+  }
+
+  Lanes getPairs() const { return {builder, 2, Value(), /*isAligned=*/true}; }
+
+  void sendPart(ArrayRef<Value> runs) const {
+    buildIf(builder, !rank.eq(0) & hasRows(), [&] {
+      Value part = mapToBlock(getPart(rank), createWord(0));
+      for (auto [run, sum] : llvm::enumerate(runs))
+        getPairs().store(sum, getRun(part, run), createWord(1));
+    });
+    syncCluster();
+  }
+
+  void addParts(MutableArrayRef<Value> runs) const {
+    for (int64_t sender : llvm::seq<int64_t>(1, shape.parts))
+      for (auto [run, sum] : llvm::enumerate(runs))
+        sum = arith::AddFOp::create(
+            builder, sum,
+            getPairs().load(builder.getF32Type(),
+                            getRun(getPart(createWord(sender)), run),
+                            createWord(1)));
+  }
+
+  /// Each warp passes its rows through shared memory, a swizzled row at a time.
+  void copyOutput(const ProductTile &tile, TileWriter &writer,
+                  ArrayRef<Value> runs) const {
+    const TensorMap &map = maps.back();
+    int64_t bytes = getStorageBytes(map.getElementType());
+    int64_t columns = swizzleBytes / bytes, runsPerBox = columns / 4;
+    Int row = call.toWord(tile.row) + warp * WarpgroupShape::warpRows;
+    for (int64_t box : llvm::seq(shape.tile[Rhs] / columns)) {
+      SmallVector<Value> results;
+      for (int64_t run : llvm::seq(box * runsPerBox, (box + 1) * runsPerBox))
+        results.push_back(writer.compute(run, runs[run]));
+      // The first box waits for all of the tile before, and so the second
+      // need not.
+      if (box != 1) {
+        buildIf(builder, lane.eq(0), [&] { waitForStores(box == 0 ? 0 : 1); });
+        syncWarp();
+      }
+      Value staging = advanceBytes(
+          memory, (warp * 2 + box % 2) * WarpgroupShape::stagingBytes +
+                      shape.getStagingStart());
+      for (auto [run, result] : llvm::enumerate(results)) {
+        Int inRow(builder, arith::XOrIOp::create(
+                               builder, (lane % 4 * 2 + run / 2 * 8) * bytes,
+                               lane / 4 * 16));
+        getPairs().store(
+            result,
+            advanceBytes(advanceBytes(staging, lane / 4 * swizzleBytes + inRow),
+                         createWord(int64_t(run % 2) * swizzlePeriod)),
+            createWord(1));
+      }
+      fenceForCopies();
+      syncWarp();
+      buildIf(builder, lane.eq(0), [&] {
+        store(staging, map.getValue(),
+              map.getCoordinates(call.toWord(tile.column) + box * columns, row,
+                                 tile.batch));
+      });
+    }
+  }
+
+  const ProductCall &call;
+  const WarpgroupShape &shape;
+  const TileGrid &grid;
+  ArrayRef<TensorMap> maps;
+  unsigned outputWidth;
+  Value clusters;
+  Int thread, block, warp, lane, rank;
+  Value memory;
+};
+} // namespace
+
+static void launch(const ProductCall &call, const WarpgroupShape &shape,
+                   MutableArrayRef<TensorMap> maps, unsigned outputWidth) {
+  ImplicitLocOpBuilder &builder = call.builder;
+  for (TensorMap &map : maps)
+    map.encode();
+  TileGrid grid(call, shape.tile[Lhs] * shape.multicast, shape.tile[Rhs],
+                WarpgroupShape::depth, shape.parts);
+  Int clusters(builder, grid.jobs);
+  Value stride;
+  if (shape.parts == 1) {
+    Int units(builder,
+              MultiprocessorsOp::create(builder, builder.getI64Type()));
+    clusters = clusters.min((units * shape.resident / shape.multicast).max(1));
+    stride = call.toWord(clusters);
+  }
+  passByValue(emitLaunch(
+      builder, call.symbols,
+      {"product", clusters * shape.getClusterSize(), shape.getThreads(),
+       shape.getSharedBytes(), shape.getClusterSize(), shape.resident},
+      [&] {
+        ThreadBuilder(call, shape, grid, maps, outputWidth, stride).build();
+      }));
+}
+
+void superopt::emitWarpgroupProduct(const ProductCall &call,
+                                    const WarpgroupShape &shape) {
+  const GPUProduct &product = call.product;
+  ProductCall wide = call;
+  Access output = product.getOutputAccess(2);
+  Int fits = wide.assume(output);
+  SmallVector<TensorMap, 3> maps;
+  for (Side side : {Lhs, Rhs}) {
+    Contraction::Group inner = K, outer = GPUProduct::getGroup(side);
+    if (!shape.isAlongK[side])
+      std::swap(inner, outer);
+    maps.emplace_back(call, *product.findStream(product.nest, side), inner,
+                      outer, shape.getBoxRows(side), fits);
+  }
+  if (shape.copiesOutput)
+    maps.emplace_back(call, product.getStream(*product.getOnlyResult()), N, M,
+                      WarpgroupShape::warpRows, fits);
+  buildIf(
+      call.builder, fits, [&] { launch(wide, shape, maps, output.width); },
+      [&] { emitStridedProduct(call, /*usesTensorCores=*/true); });
+}

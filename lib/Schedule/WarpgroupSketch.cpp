@@ -1,0 +1,219 @@
+//===- WarpgroupSketch.cpp - The sketch `wgmma` ---------------------------===//
+
+#include "Maps.h"
+#include "TensorMap.h"
+#include "WarpgroupProduct.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+using enum Contraction::Group;
+using enum Contraction::Side;
+
+namespace {
+class WarpgroupSketch : public Sketch {
+public:
+  WarpgroupSketch(const Contraction &contraction, const Target &target)
+      : Sketch(contraction.kernel, target), product(contraction) {}
+
+  bool fits() const {
+    return target.getChip() == "sm_90a" && product.getNarrowType() &&
+           product.nest.getLoops(Batch).size() <= TensorMap::maxBatchLoops &&
+           getLayout(Lhs) && getLayout(Rhs) && product.guess(K) > 0;
+  }
+
+private:
+  /// The values of the decision `store`.
+  enum Store : uint8_t { Direct = 1, Copied };
+  static constexpr int64_t maxStages = 12;
+
+  std::optional<Contraction::Group> getLayout(Contraction::Side side) const {
+    return product.getMatrixLayout(
+        product.graph.anchor, product.getOperand(side), TensorMap::alignment);
+  }
+
+  bool canCopyOutput() const {
+    std::optional<StageResult> result = product.getOnlyResult();
+    if (!result || !product.isVectorizable() ||
+        product.getOutputAccess(2).width != 2)
+      return false;
+    const Nest::Stream &stream =
+        product.nest.streams[product.getStream(*result)];
+    Type type = getElementTypeOrSelf(stream.memref);
+    return type.isFloat() && getStorageBytes(type) <= 4 &&
+           product.getMatrixLayout(stream.stage, stream.operand,
+                                   TensorMap::alignment) == N;
+  }
+
+  std::string getName() const override { return "wgmma"; }
+
+  std::vector<Decision> getTileDecisions() const {
+    return {Decision::powersOfTwo("tile_m", getLayout(Lhs) == K ? 16 : 64, 128),
+            {"tile_n", {64, 128, 192, 256}}};
+  }
+  static Decision getPartsDecision() {
+    return Decision::powersOfTwo("cluster", 1, 8);
+  }
+
+  SmallVector<ScheduleStep> getSteps() const override {
+    SmallVector<ScheduleStep> steps = {
+        {ScheduleRule::TensorCore,
+         "give a block tiles of the output, one after another, and multiply "
+         "them with wgmma",
+         getTileDecisions()},
+        {ScheduleRule::Cache,
+         "have one thread copy the factors into a ring of stages",
+         {{"stages", {2, 3, 4, 6, 8}, /*anyUpTo=*/maxStages}}},
+        {ScheduleRule::Tile,
+         "share the right factor among the blocks of a cluster",
+         {{"multicast", {1, 2}}},
+         /*isOptional=*/true},
+        {ScheduleRule::CrossThread,
+         "split k among the blocks of a cluster",
+         {getPartsDecision()},
+         /*isOptional=*/true},
+        getSplitStep()};
+    if (canCopyOutput())
+      steps.push_back({ScheduleRule::Vectorize,
+                       "copy the output out of shared memory (2), and not out "
+                       "of registers (1)",
+                       {{"store", {Direct, Copied}}},
+                       /*isOptional=*/true});
+    return steps;
+  }
+
+  WarpgroupShape getShape(const Choice &choice) const {
+    WarpgroupShape shape{{choice.get("tile_m"), choice.get("tile_n")},
+                         {getLayout(Lhs) == K, getLayout(Rhs) == K},
+                         choice.get("stages"),
+                         choice.get("multicast"),
+                         choice.get("cluster"),
+                         choice.get("store") == Copied};
+    // Each block takes a kibibyte more, and two must leave 200 registers.
+    if (shape.tile[Lhs] <= WarpgroupShape::groupRows &&
+        shape.tile[Rhs] <= 128 &&
+        2 * shape.getSharedBytes() + 1024 <= Limits::get(target).sharedBytes)
+      shape.resident = 2;
+    return shape;
+  }
+
+  double count(Contraction::Group group, int64_t step) const {
+    return std::ceil(double(product.guess(group)) / double(step));
+  }
+  double countBlocks(const Choice &choice) const {
+    int64_t multicast = choice.get("multicast");
+    return count(Batch, 1) * count(M, choice.get("tile_m") * multicast) *
+           count(N, choice.get("tile_n")) *
+           double(multicast * choice.get("cluster") * choice.get("split"));
+  }
+  double countTrips(const Choice &choice) const {
+    return count(K, WarpgroupShape::depth * choice.get("cluster") *
+                        choice.get("split"));
+  }
+
+  /// As many stages as are of use and fit.
+  void chooseStages(Choice &choice) const {
+    double rounds =
+        std::ceil(countBlocks(choice) / double(Throughput::get(target).units));
+    WarpgroupShape shape = getShape(choice);
+    shape.stages = int64_t(std::clamp(rounds * countTrips(choice), 2.0, 8.0));
+    int64_t room = Limits::get(target).sharedBytes;
+    // Large clusters leave some multiprocessors idle, unless blocks can share.
+    if (shape.parts > 2 && shape.tile[Lhs] < WarpgroupShape::groupRows)
+      room = room / 2 - 512;
+    while (shape.stages > 2 && shape.getSharedBytes() > room)
+      --shape.stages;
+    choice.make("stages", shape.stages);
+  }
+
+  void choose(Choice &choice) const override {
+    std::vector<Decision> options = getTileDecisions();
+    options.insert(options.end(), {{"multicast", {1, 2}},
+                                   getPartsDecision(),
+                                   getSplitStep().decisions.front()});
+    chooseCheapest(choice, options, [&](Choice &made) -> std::optional<double> {
+      if (canCopyOutput())
+        made.make("store", made.get("split") == 1 && made.get("tile_m") > 64
+                               ? Copied
+                               : Direct);
+      chooseStages(made);
+      if (!findConflict(made).empty() ||
+          getShape(made).getSharedBytes() > Limits::get(target).sharedBytes)
+        return std::nullopt;
+      return estimate(made);
+    });
+  }
+
+  static std::string findConflict(const Choice &choice) {
+    if (choice.get("stages") < 2)
+      return "the ring needs at least two stages";
+    if (choice.get("multicast") > 1 && choice.get("cluster") > 1)
+      return "a cluster cannot both share a factor and split k";
+    if (choice.get("store") == Copied && choice.get("split") > 1)
+      return "partial products cannot be copied to the output";
+    return {};
+  }
+  std::string findConflict(ScheduleAttr schedule) const override {
+    return findConflict(Choice(schedule));
+  }
+
+  Resources getResources(ScheduleAttr schedule) const override {
+    WarpgroupShape shape = getShape(Choice(schedule));
+    return {shape.getThreads(), shape.tile[Rhs] / 2, shape.getSharedBytes(),
+            shape.getClusterSize()};
+  }
+
+  double estimate(const Choice &choice) const {
+    // In microseconds, and bytes in one: from the second cache to one
+    // multiprocessor, and to all.
+    constexpr double latency = 0.8, unitRate = 8e4, cacheRate = 6e6;
+    Throughput rates = Throughput::get(target);
+    WarpgroupShape shape = getShape(choice);
+    auto units = double(rates.units);
+    double blocks = countBlocks(choice);
+    auto rows = double(std::max(shape.tile[Lhs], WarpgroupShape::groupRows));
+    auto columns = double(shape.tile[Rhs]);
+    // A narrow instruction waits for shared memory.
+    double multiply = rows * std::max(columns + 8, columns / 2 + 64) *
+                      WarpgroupShape::depth * units / rates.narrowMultiplyAdds;
+    double fetched =
+        double(swizzleBytes) *
+        double(shape.tile[Lhs] + shape.tile[Rhs] / shape.multicast);
+    double trip = std::max({multiply, double(shape.getStageBytes()) / unitRate,
+                            fetched * std::min(blocks, units) / cacheRate,
+                            latency / double(shape.stages - 1)}) +
+                  multiply * fetched / double(shape.getStageBytes()) / 50;
+    double epilogue =
+        rows * columns * units / rates.operations *
+        (3 + double(shape.parts - 1) + product.getEpilogueCost(target));
+    double busy =
+        std::ceil(blocks / units) * (countTrips(choice) * trip + epilogue);
+    return rates.launchTime + (shape.getClusterSize() > 1 ? 0.5 : 0) +
+           std::max(busy, product.countBytes() / rates.bytes + busy / 16) +
+           product.estimateSplit(choice.get("split"), target) +
+           product.estimateParts(GPUProduct::prologues, target);
+  }
+  double estimate(ScheduleAttr schedule) const override {
+    return estimate(Choice(schedule));
+  }
+
+  void emit(ScheduleAttr schedule, SymbolTable &symbols) const override {
+    product.emitWithout(GPUProduct::prologues, [&](const GPUProduct &rest) {
+      emitProduct(rest, symbols, schedule.getDecision("split"),
+                  [&](const ProductCall &call) {
+                    emitWarpgroupProduct(call, getShape(Choice(schedule)));
+                  });
+    });
+  }
+
+  GPUProduct product;
+};
+} // namespace
+
+void superopt::addWarpgroupSketch(const Contraction &contraction,
+                                  const Target &target, SketchList &list) {
+  auto sketch = std::make_unique<WarpgroupSketch>(contraction, target);
+  if (sketch->fits())
+    list.push_back(std::move(sketch));
+}
