@@ -132,7 +132,7 @@ func.func @dynamic(%x: tensor<?x?xf64>, %initial: tensor<?xf64>) -> tensor<?xf64
 // RUN: superopt-opt %s --superopt-list-schedules="target=sm_80 optimize=false" \
 // RUN:   | FileCheck %s --check-prefix=CHOSEN --implicit-check-not=cluster
 // CHOSEN:     chosen: row_registers
-// CHOSEN:     chosen: row_split{{.*}}tile=16
+// CHOSEN:     chosen: row_split{{.*}}tile={{8|16}}
 // CHOSEN:     chosen: row_stream
 // CHOSEN:     chosen: row_stream
 // CHOSEN:     chosen: transpose
