@@ -8,6 +8,7 @@ superopt_add_library(SuperoptConversion
   EqSatToRVSDG/Motion.cpp
   EqSatToRVSDG/Proposals.cpp
   EqSatToRVSDG/Scopes.cpp
+  EqSatToRVSDG/TensorCosts.cpp
   RVSDGToEqSat/GraphBuilder.cpp
   RVSDGToEqSat/Guards.cpp
   RVSDGToEqSat/Islands.cpp
@@ -17,6 +18,8 @@ superopt_add_library(SuperoptConversion
   RVSDGToSCF/GenericBuilder.cpp
   RVSDGToSCF/NamedOps.cpp
   RVSDGToSCF/RVSDGToSCF.cpp
-  ToRVSDG/ImportLinalg.cpp
+  ToRVSDG/BodyImporter.cpp
+  ToRVSDG/ImportElementwise.cpp
+  ToRVSDG/ImportReduction.cpp
   ToRVSDG/ToRVSDG.cpp
   ToRVSDG/WrapBlock.cpp)

@@ -68,6 +68,7 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
                                       .hostScalars = hostScalars,
                                       .evidence = options.evidence}));
   for (unsigned round = 0; round != laterRounds; ++round) {
+    functions.addPass(rvsdg::createFoldTensorsPass());
     addRegionPasses(functions, options, target);
     functions.addPass(rvsdg::createReduceStrengthPass());
     addRound(functions, options, target, /*again=*/true);

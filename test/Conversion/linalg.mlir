@@ -74,14 +74,14 @@ func.func @swap(%a: memref<4x8xf32>, %b: memref<4x8xf32>) {
 }
 
 // CHECK-LABEL: @stay_whole
-// CHECK: linalg.matmul
+// CHECK: linalg.matmul {tag}
 // CHECK: linalg.exp {tag}
 // CHECK: linalg.index
 // CHECK: linalg.div
 // CHECK: linalg.exp ins({{.*}}"sparse">
 func.func @stay_whole(%a: tensor<4x4xf32>, %i: tensor<4xindex>, %k: tensor<4xi32>, %s: tensor<4xf32, "sparse">)
     -> (tensor<4x4xf32>, tensor<4xindex>, tensor<4xi32>, tensor<4xf32, "sparse">) {
-  %0 = linalg.matmul ins(%a, %a : tensor<4x4xf32>, tensor<4x4xf32>) outs(%a : tensor<4x4xf32>) -> tensor<4x4xf32>
+  %0 = linalg.matmul {tag} ins(%a, %a : tensor<4x4xf32>, tensor<4x4xf32>) outs(%a : tensor<4x4xf32>) -> tensor<4x4xf32>
   %1 = linalg.exp {tag} ins(%0 : tensor<4x4xf32>) outs(%a : tensor<4x4xf32>) -> tensor<4x4xf32>
   %2 = linalg.map outs(%i : tensor<4xindex>) (%o: index) {
     %x = linalg.index 0 : index

@@ -13,7 +13,9 @@ def ConvertToRVSDGPass : FunctionPass<"convert-to-rvsdg"> {
     `rvsdg.gamma`, `scf.for` and `affine.for` become `rvsdg.for`, and other
     loops become `rvsdg.theta`. An elementwise `linalg` op becomes the ops of
     its body, applied to whole tensors and views; on memrefs, between reads and
-    a write. Any other op that has effects or may trap goes on the state chain.
+    a write. Reductions and contractions of tensors become `rvsdg.reduce` and
+    `rvsdg.contract`. Any other op that has effects or may trap goes on the
+    state chain.
 
     The `cf` branches of a `func.func` are structured first. Where that is not
     possible or there are more than 512 blocks, and in the regions of parallel loops and of ops that are not
@@ -100,8 +102,9 @@ def ConvertRVSDGToSCFPass : FunctionPass<"convert-rvsdg-to-scf"> {
   let summary = "Returns to upstream dialects";
   let description = [{
     Regions become the `scf` or `affine` ops that they came from. Elementwise ops on
-    tensors become one `linalg.generic` for each tensor that must exist. A
-    lambda that still has its original body is replaced with that.
+    tensors become one `linalg.generic` for each tensor that must exist, and
+    contractions become named ops. A lambda that still has its original body is
+    replaced with that.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::linalg::LinalgDialect",

@@ -30,23 +30,25 @@ static double getElementCost(StringRef name, Type element, const Target &target,
                 (isRemainder ? target.getCost("arith.subi", element) : 0));
 }
 
-double superopt::getOpCost(StringRef name, Type operandType, Type resultType,
-                           const Target &target, bool approximate) {
-  // Constants, sizes and views are addressing, of which no form has less.
+double superopt::getOpCost(const OpShape &op, const Target &target,
+                           bool approximate, bool isStored) {
+  // Constants and sizes are addressing, of which no form has less.
   if (llvm::is_contained<StringRef>(
-          {"", "arith.constant", "memref.dim", "tensor.dim", "rvsdg.view"},
-          name))
+          {"", "arith.constant", "memref.dim", "tensor.dim"}, op.name))
     return 0;
-  return getElementCost(name, getElementTypeOrSelf(operandType), target,
+  if (std::optional<double> cost = getTensorCost(op, target, isStored))
+    return *cost;
+  Type operand = op.operands.empty() ? op.result : op.operands[0];
+  return getElementCost(op.name, getElementTypeOrSelf(operand), target,
                         approximate) *
-         countElements(resultType);
+         countElements(op.result);
 }
 
 double superopt::getCost(const Graph &graph, const Graph::Node &node,
                          const Target &target, bool approximate) {
-  uint32_t operand = node.children.empty() ? node.eclass : node.children[0];
-  return getOpCost(node.getOpName(), graph.classes[operand].type,
-                   graph.classes[node.eclass].type, target, approximate);
+  double cost = getOpCost(OpShape::get(graph, node), target, approximate,
+                          graph.classes[node.eclass].stored);
+  return node.folds ? std::min(cost, nominalCost) : cost;
 }
 
 double superopt::getCostAt(double once, const Scope &scope) {
@@ -68,12 +70,9 @@ double superopt::getSourceCost(const Graph &graph, const Skeleton &skeleton,
   for (size_t index = 0; index != ops.size(); ++index) {
     Operation *op = ops[index];
     llvm::for_each(op->getOperands(), visit);
-    Type type = op->getResult(0).getType();
-    cost += getCostAt(
-        getOpCost(op->getName().getStringRef(),
-                  op->getNumOperands() ? op->getOperand(0).getType() : type,
-                  type, target, /*approximate=*/false),
-        *skeleton.getScope(op));
+    cost += getCostAt(getOpCost(OpShape::get(op), target, /*approximate=*/false,
+                                isStoredView(op)),
+                      *skeleton.getScope(op));
   }
   return cost;
 }

@@ -3,15 +3,13 @@
 #ifndef SUPEROPT_LIB_CONVERSION_EQSATTORVSDG_COSTS_H
 #define SUPEROPT_LIB_CONVERSION_EQSATTORVSDG_COSTS_H
 
-#include "Graph.h"
-
-#include "superopt/Target/Target.h"
+#include "TensorCosts.h"
 
 namespace mlir::superopt {
 
-/// The cost of running the op `name` once, given the type of its first operand.
-double getOpCost(StringRef name, Type operandType, Type resultType,
-                 const Target &target, bool approximate);
+/// The cost of running `op` once. `isStored` says that its result must exist.
+double getOpCost(const OpShape &op, const Target &target, bool approximate,
+                 bool isStored = false);
 
 /// The cost of running `node` once. With `approximate`, that of its cheapest
 /// plausible implementation.

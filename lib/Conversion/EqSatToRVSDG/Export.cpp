@@ -55,12 +55,13 @@ static void addGraph(eqsat::GraphOp graph, const Target &target,
       auto op = dyn_cast<eqsat::NodeOp>(node);
       if (!op)
         continue;
-      auto typed = node.getNumOperands()
-                       ? node.getOperand(0).getDefiningOp<eqsat::ClassOp>()
-                       : eclass;
+      OpShape shape{op.getOpName(), op.getOpPropertiesAttr(), /*operands=*/{},
+                    eclass.getValueType()};
+      for (Value child : node.getOperands())
+        shape.operands.push_back(
+            child.getDefiningOp<eqsat::ClassOp>().getValueType());
       problem.nodes.back().cost =
-          getOpCost(op.getOpName(), typed.getValueType(), eclass.getValueType(),
-                    target, /*approximate=*/false);
+          getOpCost(shape, target, /*approximate=*/false);
     }
   }
   for (auto root : graph.getOps<eqsat::RootOp>())

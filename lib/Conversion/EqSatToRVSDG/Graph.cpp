@@ -1,9 +1,12 @@
 //===- Graph.cpp - An eqsat.graph, indexed for extraction -----------------===//
 
 #include "Graph.h"
+#include "TensorCosts.h"
 
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
+
+#include "llvm/ADT/BitVector.h"
 
 #include <queue>
 
@@ -16,10 +19,11 @@ static bool isConstant(Operation *node) {
 
 /// A constant tensor takes its dynamic sizes from another operand of its user,
 /// which must then be elementwise and have one.
-static bool hasSizes(const Graph &graph, const Graph::Node &node) {
+static bool hasSizes(const Graph &graph, const Graph::Node &node,
+                     const llvm::BitVector &splats) {
   auto lacksSizes = [&](uint32_t child) {
     auto tensor = dyn_cast<TensorType>(graph.classes[child].type);
-    return tensor && !tensor.hasStaticShape() && graph.classes[child].constant;
+    return tensor && !tensor.hasStaticShape() && splats[child];
   };
   if (!isa<eqsat::NodeOp>(node.op) || llvm::none_of(node.children, lacksSizes))
     return true;
@@ -104,6 +108,14 @@ FailureOr<Graph> Graph::load(eqsat::GraphOp op, const Skeleton &skeleton) {
         {eclass.getValueType(), eclass.getReal(), std::nullopt,
          llvm::any_of(llvm::make_pointer_range(eclass.getOps()), isConstant)});
   }
+  // An infinity has no real constant, and is lifted instead.
+  llvm::BitVector splats(graph.classes.size());
+  for (auto eclass : op.getOps<eqsat::ClassOp>()) {
+    splats[ids[eclass]] = graph.classes[ids[eclass]].constant;
+    for (auto lift : eclass.getOps<eqsat::LiftOp>())
+      if (graph.classes[ids[lift.getInput()]].constant)
+        splats.set(ids[eclass]);
+  }
   for (auto eclass : op.getOps<eqsat::ClassOp>()) {
     uint32_t id = ids[eclass];
     for (Operation &op : eclass.getOps()) {
@@ -113,7 +125,7 @@ FailureOr<Graph> Graph::load(eqsat::GraphOp op, const Skeleton &skeleton) {
       for (Value child : op.getOperands())
         node.children.push_back(ids[child]);
       if (graph.classes[id].constant == isConstant(&op) &&
-          hasSizes(graph, node))
+          hasSizes(graph, node, splats))
         graph.nodes.push_back(std::move(node));
     }
   }
@@ -138,5 +150,6 @@ FailureOr<Graph> Graph::load(eqsat::GraphOp op, const Skeleton &skeleton) {
     root.strict = ifAvailable(classes.getStrict());
     root.relaxed = ifAvailable(classes.getRelaxed());
   }
+  markTensors(graph);
   return graph;
 }

@@ -21,11 +21,15 @@ struct Graph {
     std::optional<Scope> scope;
     /// Whether it has a constant node, which is then its only choice.
     bool constant = false;
+    /// Whether some user needs it in memory, so that a view would be a copy.
+    bool stored = false;
   };
   struct Node {
     Operation *op;
     uint32_t eclass;
     SmallVector<uint32_t, 3> children;
+    /// Whether it works on constant tensors, and will be folded.
+    bool folds = false;
 
     /// The op that it applies; empty for leaves, constants and the like.
     StringRef getOpName() const {

@@ -3,6 +3,7 @@
 #include "Proposals.h"
 #include "Costs.h"
 
+#include "superopt/Dialect/EqSat/Transforms/TensorRules.h"
 #include "superopt/Target/Elements.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -24,6 +25,13 @@ constexpr double prohibitiveCost = 1e6;
 /// Counts, so that the output does not depend on the machine's speed.
 constexpr egraph::SolverLimits solverLimits{
     .nodes = 2000, .rounds = 20, .branches = 200};
+
+/// Whether `node` rests on `rule`.
+static bool comesFrom(const Graph::Node &node, StringRef rule) {
+  auto op = dyn_cast<eqsat::NodeOp>(node.op);
+  return op && op.getRules() &&
+         llvm::is_contained(op.getRules()->getAsValueRange<StringAttr>(), rule);
+}
 
 namespace {
 class Proposer {
@@ -83,13 +91,46 @@ public:
         return node.getOpName() == function;
       }));
     llvm::BitVector inSource = findSourceClasses();
-    forms.push_back(extractWith(noveltyCost, [&](const Graph::Node &node) {
+    for (StringRef rule : {eqsat::scaleResultRule, eqsat::joinProductsRule})
+      addFormWith(rule, forms);
+    addSurcharge(problem, noveltyCost, [&](const Graph::Node &node) {
       return !inSource[node.eclass] && !node.children.empty();
-    }));
+    });
+    forms.push_back(egraph::extractGreedy(problem));
+    // No surcharge on new values outweighs what a reordered product saves.
+    auto mayOverflow = [](const Graph::Node &node) {
+      return comesFrom(node, eqsat::reorderProductsRule) ||
+             comesFrom(node, eqsat::hoistReciprocalRule);
+    };
+    if (llvm::any_of(graph.nodes, mayOverflow))
+      forms.push_back(extractWithout(mayOverflow));
     return forms;
   }
 
 private:
+  Extraction extractWithout(function_ref<bool(const Graph::Node &)> applies) {
+    ExtractionProblem changed = problem;
+    double total = 0;
+    for (const ExtractionProblem::Node &node : problem.nodes)
+      total += node.cost;
+    for (auto [node, priced] : llvm::zip_equal(graph.nodes, changed.nodes))
+      if (applies(node))
+        priced.cost += total;
+    return egraph::extractGreedy(changed);
+  }
+
+  /// Adds the cheapest form that uses `rule` wherever it has applied, if it
+  /// has.
+  void addFormWith(StringRef rule, SmallVector<Extraction, 0> &forms) {
+    llvm::BitVector applied(graph.classes.size());
+    for (const Graph::Node &node : graph.nodes)
+      if (comesFrom(node, rule))
+        applied.set(node.eclass);
+    if (applied.any())
+      forms.push_back(extractWithout([&](const Graph::Node &node) {
+        return applied[node.eclass] && !comesFrom(node, rule);
+      }));
+  }
   /// The first node of each class, which is the source's if it has one.
   std::vector<uint32_t> getFirstNodes() const {
     std::vector<uint32_t> first(graph.classes.size(), Extraction::none);
@@ -131,9 +172,10 @@ private:
     for (uint32_t eclass : llvm::reverse(form.order)) {
       StringRef name = graph.nodes[form.choices[eclass]].getOpName();
       bool isPolynomial = llvm::is_contained<StringRef>(
-          {"", "arith.addf", "arith.subf", "arith.mulf", "arith.negf",
-           "math.fma"},
-          name);
+                              {"", "arith.addf", "arith.subf", "arith.mulf",
+                               "arith.negf", "math.fma"},
+                              name) ||
+                          (!name.starts_with("math.") && name != "arith.divf");
       if (graph.classes[eclass].real && !isPolynomial &&
           !llvm::is_contained(functions, name) &&
           functions.size() < maxAvoidedFunctions)

@@ -105,6 +105,8 @@ public:
   void run() {
     walkSkeleton(lambda.getBody(), [&](Operation *op) {
       skeleton.insert(getPayloadOrSelf(op));
+      if (islands.contains(op) && hasRealMeaning(op))
+        realOps.insert(op);
       if (isValueOp(op))
         nodes.insert(op);
       else if (auto loop = dyn_cast<ForOp>(op))
@@ -237,10 +239,12 @@ private:
   }
 
   void addRelaxed(Operation *op) {
-    bool isReal = hasRealMeaning(op);
+    bool isReal = realOps.contains(op);
     SmallVector<Value> children;
     for (OpOperand &use : op->getOpOperands())
-      children.push_back(isReal ? getReal(use) : getRelaxed(use));
+      children.push_back(isReal && !use.get().getType().isIndex()
+                             ? getReal(use)
+                             : getRelaxed(use));
     Value result = op->getResult(0);
     if (!isReal) {
       relaxed[result] = addNode(op, children);
@@ -248,9 +252,10 @@ private:
     }
     StringRef name = isa<math::FPowIOp>(op) ? math::PowFOp::getOperationName()
                                             : op->getName().getStringRef();
-    reals[result] =
-        addClass<eqsat::NodeOp>(op->getLoc(), result.getType(), /*real=*/true,
-                                name, children, /*opProperties=*/nullptr);
+    // Flags mean nothing over the reals.
+    reals[result] = addClass<eqsat::NodeOp>(
+        op->getLoc(), result.getType(), /*real=*/true, name, children,
+        isArithmetic(op) ? nullptr : getProperties(op));
   }
 
   /// Whether `use` must keep the very op that it has.
@@ -277,12 +282,13 @@ private:
       return true;
     // Validation stops at ops that it cannot evaluate, and needs all forms to
     // stop at the same value.
-    auto isEvaluable = [](Operation *op) {
-      return isArithmetic(op) || isa<ViewOp>(op);
+    auto isInCone = [&](Operation *op) {
+      return isEvaluable(op) || islands.contains(op);
     };
-    bool isSize = isa<ViewOp>(use.getOwner()) && use.getOperandNumber() != 0;
-    return !islands.empty() && !isEvaluable(op) &&
-           isEvaluable(use.getOwner()) && !isSize;
+    bool isSize =
+        isRearrangement(use.getOwner()) && use.get().getType().isIndex();
+    return !islands.empty() && !isInCone(op) && isInCone(use.getOwner()) &&
+           !isSize;
   }
 
   void addRoot(Value value) {
@@ -321,6 +327,8 @@ private:
   /// The ops of the unit, and those of them that are nodes.
   DenseSet<Operation *> skeleton;
   SetVector<Operation *> nodes;
+  /// The ops of the islands that have real classes.
+  DenseSet<Operation *> realOps;
   /// The classes of each source value: with its bits, over the reals, and as a
   /// machine value that is computed through the reals.
   DenseMap<Value, Value> strict, reals, relaxed;

@@ -31,7 +31,30 @@ static bool isCommonFloat(Type type) {
       getElementTypeOrSelf(type));
 }
 
+/// Whether `value` is only multiplied by contractions, perhaps rearranged
+/// first.
+static bool onlyFeedsContractions(Value value) {
+  SetVector<Value> values;
+  values.insert(value);
+  for (size_t next = 0; next != values.size(); ++next) {
+    for (OpOperand &use : values[next].getUses()) {
+      if (isRearrangement(use.getOwner()))
+        values.insert(use.getOwner()->getResult(0));
+      else if (!isa<ContractOp>(use.getOwner()) || use.getOperandNumber() > 1)
+        return false;
+    }
+  }
+  return true;
+}
+
 bool superopt::hasRealMeaning(Operation *op) {
+  if (auto reduce = dyn_cast<ReduceOp>(op))
+    return reduce.getCombiner() == arith::AddFOp::getOperationName();
+  if (auto truncation = dyn_cast<arith::TruncFOp>(op))
+    return !truncation.getRoundingmode() && onlyFeedsContractions(truncation);
+  if (isa<ContractOp>(op) || isRearrangement(op) ||
+      (isa<arith::ExtFOp>(op) && isElementwiseOnTensors(op)))
+    return true;
   if (auto power = dyn_cast<math::FPowIOp>(op)) {
     // It enters as a powf, so its exponent must be exact in any format.
     auto exponent =
@@ -48,11 +71,17 @@ bool superopt::hasRealMeaning(Operation *op) {
              math::TanOp, math::TanhOp>(op);
 }
 
+bool superopt::isEvaluable(Operation *op) {
+  return isa<ViewOp, ReduceOp, ContractOp>(op) ||
+         isa_and_present<arith::ArithDialect, math::MathDialect>(
+             op->getDialect());
+}
+
 /// Whether `op` stays as it is, but may take relaxed operands.
 static bool passesErrorOn(Operation *op) {
   if (auto truncation = dyn_cast<arith::TruncFOp>(op))
     return !truncation.getRoundingmode();
-  return isa<ViewOp, arith::ExtFOp, arith::SelectOp, arith::MaximumFOp,
+  return isa<ReduceOp, arith::ExtFOp, arith::SelectOp, arith::MaximumFOp,
              arith::MinimumFOp, arith::MaxNumFOp, arith::MinNumFOp>(op);
 }
 
@@ -128,6 +157,9 @@ enum class Origin {
   Exact,
   /// Validation can compute it from exact values.
   Computed,
+  /// Only the validation of a sum can, since a reshape or a slice is on the
+  /// way.
+  Rearranged,
   /// It carries an error of unknown size, from a loop for instance.
   Unknown,
   /// It comes from code that relies on rounding.
@@ -145,6 +177,8 @@ public:
       Origin origin = findOrigin(getPayloadOrSelf(op));
       for (Value result : op->getResults())
         origins[result] = origin;
+      if (isValueOp(op) && dependsOnSum(op))
+        summed.insert(op);
       if (getSkeletonRegions(op).empty() || isSequentialLoop(op))
         written.collect(op, Touch::Write);
     });
@@ -181,12 +215,21 @@ private:
       origin = std::max(origin, getOrigin(operand));
     if (isa<ViewOp>(op))
       return getOrigin(op->getOperand(0));
-    if (isValueOp(op) &&
-        isa<arith::ArithDialect, math::MathDialect>(op->getDialect()))
+    if (isValueOp(op) && isEvaluable(op))
       return origin == Origin::Exact ? Origin::Computed : origin;
+    if (origin != Origin::Computed && origin != Origin::Rearranged)
+      return std::max(origin, Origin::Exact);
     // Validation cannot look through any other op.
-    return origin == Origin::Computed ? Origin::Unknown
-                                      : std::max(origin, Origin::Exact);
+    return isRearrangement(op) ? Origin::Rearranged : Origin::Unknown;
+  }
+
+  bool dependsOnSum(Operation *op) const {
+    return isa<ReduceOp, ContractOp>(op) ||
+           ((isEvaluable(op) || isRearrangement(op)) &&
+            llvm::any_of(op->getOperands(), [&](Value operand) {
+              return isFloat(operand.getType()) &&
+                     summed.contains(operand.getDefiningOp());
+            }));
   }
 
   /// Whether `use` is a result, or becomes one with no further arithmetic.
@@ -219,8 +262,10 @@ private:
     // Whether an exponent is an integer decides a negative base's power.
     if (isa<math::PowFOp>(user) && use.getOperandNumber() == 1)
       return false;
-    // A truncation inside a computation is deliberate rounding.
-    if (isa<arith::TruncFOp>(user) && !onlyResults(user->getResult(0)))
+    // A truncation inside a computation is deliberate rounding. It stays, and
+    // only the norm of a sum forgives an operand that then rounds another way.
+    if (isa<arith::TruncFOp>(user) && !onlyResults(user->getResult(0)) &&
+        !summed.contains(user))
       return false;
     return !entersRegion(use);
   }
@@ -253,6 +298,14 @@ private:
                       [&](OpOperand &use) { return mayTakeError(use); }))
       return;
 
+    if (llvm::all_of(op->getUsers(),
+                     [&](Operation *user) { return summed.contains(user); }))
+      summed.insert(op);
+    if (!summed.contains(op) && isRearrangement(op) && !isa<ViewOp>(op))
+      return;
+    if (!summed.contains(op) && origin == Origin::Rearranged)
+      origin = Origin::Unknown;
+
     if (origin == Origin::Guarded)
       reportStrict(op, "it depends on code that relies on rounding");
     else if (origin == Origin::Unknown && policy.budget)
@@ -270,6 +323,8 @@ private:
   BufferSet written, readLater;
   /// The operands of stores that are not read back, and of reshaped results.
   DenseSet<OpOperand *> finalUses;
+  /// The ops that lead only to summed results.
+  DenseSet<Operation *> summed;
   DenseSet<Operation *> islands;
 };
 } // namespace

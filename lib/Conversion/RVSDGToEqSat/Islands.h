@@ -11,6 +11,9 @@ namespace mlir::superopt {
 /// Whether `op` stands for a function of real numbers.
 bool hasRealMeaning(Operation *op);
 
+/// Whether validation looks through `op` wherever it stands.
+bool isEvaluable(Operation *op);
+
 /// The ops that need not keep their bits. Each leads only to results, by ways
 /// that validation can follow: never to a decision, a loop or a callee.
 DenseSet<Operation *> findIslands(rvsdg::LambdaOp lambda, const Policy &policy);

@@ -3,9 +3,12 @@
 #include "superopt/Conversion/ExportForms.h"
 #include "ExportTensors.h"
 
+#include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Dialect/RVSDG/IR/Work.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -37,6 +40,22 @@ static Value copyCone(OpBuilder &builder, Value form, Block *entry,
   return mapping.lookup(form);
 }
 
+/// Makes arguments of the constant tensors, and of those that will be folded.
+static void passInConstants(LambdaOp lambda, Block *entry) {
+  FoldedSizes sizes;
+  SmallVector<Value> constants;
+  for (Operation &op : lambda.getBody().front())
+    if (isa<arith::ConstantOp>(op)
+            ? !isValueOp(&op)
+            : sizes.add(&op) && Work::get(&op).kind != Work::Broadcast)
+      constants.push_back(op.getResult(0));
+  for (Value constant : constants)
+    constant.replaceAllUsesWith(
+        entry->addArgument(constant.getType(), constant.getLoc()));
+  eraseDeadValues(lambda.getBody());
+  entry->eraseArguments([](BlockArgument value) { return value.use_empty(); });
+}
+
 OwningOpRef<func::FuncOp>
 superopt::exportForms(ValueRange forms,
                       function_ref<bool(Operation *)> follow) {
@@ -52,13 +71,14 @@ superopt::exportForms(ValueRange forms,
 
   IRMapping mapping;
   auto isInside = [&](Operation *op) {
-    return isValueOp(op) && !isa<CandidatesOp>(op) &&
-           (op->hasTrait<OpTrait::ConstantLike>() || follow(op));
+    return isa<arith::ConstantOp>(op) ||
+           (isValueOp(op) && !isa<CandidatesOp>(op) && follow(op));
   };
   auto yield = YieldOp::create(
       builder, loc, llvm::map_to_vector(forms, [&](Value form) {
         return copyCone(builder, form, entry, mapping, isInside);
       }));
+  passInConstants(lambda, entry);
   exportValues(lambda);
 
   builder.setInsertionPointToEnd(entry);

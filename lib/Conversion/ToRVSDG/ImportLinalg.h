@@ -1,4 +1,9 @@
-//===- ImportLinalg.h - Elementwise linalg ops as tensor values -----------===//
+//===- ImportLinalg.h - Linalg ops and reshapes as tensor values ----------===//
+//
+// Each function leaves the op alone unless it loses nothing by becoming plain
+// values.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SUPEROPT_LIB_CONVERSION_TORVSDG_IMPORTLINALG_H
 #define SUPEROPT_LIB_CONVERSION_TORVSDG_IMPORTLINALG_H
@@ -9,12 +14,18 @@
 
 namespace mlir::superopt {
 
-/// Whether `op` is elementwise, and loses nothing by becoming plain values.
-bool canImport(linalg::LinalgOp op);
+/// Replaces an elementwise op with its body's ops on whole tensors. `state`
+/// becomes the one that follows its reads and its write.
+LogicalResult importElementwise(linalg::LinalgOp op, Value &state,
+                                rvsdg::SizeSources &known);
 
-/// Replaces such an op with its body's ops on whole tensors. Returns the state
-/// that follows its reads and its write.
-Value importLinalg(linalg::LinalgOp op, Value state, rvsdg::SizeSources &known);
+/// Replaces a reshape that only adds and drops dimensions of size 1 with a
+/// view.
+LogicalResult importReshape(Operation *op, rvsdg::SizeSources &known);
+
+/// Replaces a reduction or a contraction of tensors with a `rvsdg.reduce` or a
+/// `rvsdg.contract` for each result that is used.
+LogicalResult importReduction(linalg::LinalgOp op, rvsdg::SizeSources &known);
 
 } // namespace mlir::superopt
 

@@ -107,10 +107,16 @@ private:
       return structural->getResult(0);
     }
     if (auto linalg = dyn_cast<linalg::LinalgOp>(op);
-        linalg && canImport(linalg)) {
+        linalg && (succeeded(importElementwise(linalg, state, sizeSources)) ||
+                   succeeded(importReduction(linalg, sizeSources)))) {
       lambda.setLinalg(true);
-      return importLinalg(linalg, state, sizeSources);
+      return state;
     }
+    if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op);
+        softmax && succeeded(convertSoftmax(softmax, state)))
+      return state;
+    if (succeeded(importReshape(op, sizeSources)))
+      return state;
     if (pureOps.contains(op->getName().getStringRef()) && isValueOp(op))
       return state;
     // A parallel loop is always on the chain, where the skeleton looks for it.
@@ -122,6 +128,27 @@ private:
         dim && dim->getDiscardableAttrDictionary().empty())
       resolveSize(dim, sizeSources);
     return state;
+  }
+
+  /// Converts the ops that upstream defines a softmax by.
+  LogicalResult convertSoftmax(linalg::SoftmaxOp op, Value &state) {
+    if (!llvm::all_of(op->getOperandTypes(), isPlainTensor) ||
+        !isa<FloatType>(op.getInputOperandType().getElementType()) ||
+        !op->getDiscardableAttrDictionary().empty())
+      return failure();
+    Operation *previous = op->getPrevNode();
+    OpBuilder builder(op);
+    FailureOr<SmallVector<Value>> results = op.decomposeOperation(builder);
+    if (failed(results))
+      return failure();
+    op->replaceAllUsesWith(*results);
+    Block::iterator first =
+        previous ? std::next(previous->getIterator()) : op->getBlock()->begin();
+    for (Operation &part :
+         llvm::make_early_inc_range(llvm::make_range(first, op->getIterator())))
+      state = convertOp(&part, state);
+    op.erase();
+    return success();
   }
 
   /// The rvsdg op, with empty regions, for a branch or a loop; else null.

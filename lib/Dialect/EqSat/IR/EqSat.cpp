@@ -43,8 +43,12 @@ static LogicalResult verifyOwnerKind(Operation *node, bool real) {
 }
 
 static LogicalResult verifyOperandKinds(Operation *op, bool real) {
+  auto isSize = [&](ClassOp child) {
+    return real && isa<NodeOp>(op) && child.getValueType().isIndex();
+  };
   for (Value operand : op->getOperands())
-    if (!getClass(operand) || getClass(operand).getReal() != real)
+    if (ClassOp child = getClass(operand);
+        !child || (child.getReal() != real && !isSize(child)))
       return op->emitOpError("operands must be ")
              << getKindName(real) << " classes";
   return success();

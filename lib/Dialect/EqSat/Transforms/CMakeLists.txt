@@ -11,6 +11,18 @@ superopt_add_library(SuperoptEqSatTransforms
   RuleRewrite.cpp
   RuleSets.cpp
   Saturate.cpp
+  Tensors/Indices.cpp
+  Tensors/Joins.cpp
+  Tensors/Nodes.cpp
+  Tensors/Order.cpp
+  Tensors/Plans.cpp
+  Tensors/Products.cpp
+  Tensors/Slices.cpp
+  Tensors/Survey.cpp
+  Tensors/Terms.cpp
+  Tensors/ViewMotion.cpp
+  Tensors/Views.cpp
+  Tensors/Writer.cpp
   ValueGraph.cpp
   ValueGraphIR.cpp
-  Views.cpp)
+  WrittenForms.cpp)

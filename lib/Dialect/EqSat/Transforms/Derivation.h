@@ -40,6 +40,11 @@ public:
   /// Null unless the step is known to be constant.
   const Constant *getConstant(StepId step) const;
 
+  /// Adds `step` now, for a caller that needs its class.
+  ClassId addToGraph(StepId step) {
+    return build(step, noClass, /*oneWay=*/false);
+  }
+
   /// `result` is equal to the root. Returns whether that is news.
   bool unite(StepId result);
   /// The same, for a result that lacks some operand of the root and so may be

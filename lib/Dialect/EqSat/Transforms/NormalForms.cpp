@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Polynomial.h"
+#include "WrittenForms.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -49,9 +50,10 @@ struct Flattened {
   bool tooLarge = false;
 };
 
-class Normalizer {
+class Normalizer : WrittenForms {
 public:
-  explicit Normalizer(ValueGraph &graph);
+  explicit Normalizer(ValueGraph &graph)
+      : WrittenForms(graph), graph(graph), taken(forms.size()) {}
   void run();
 
 private:
@@ -73,36 +75,12 @@ private:
   void normalizeChain(ClassId root);
 
   ValueGraph &graph;
-  /// The node by which each class was written, and how often the roots use it.
-  std::vector<std::optional<Node>> forms;
-  std::vector<unsigned> uses;
   /// The classes that are inside an expression that has been flattened.
   std::vector<bool> taken;
   /// The expressions so far, by a hash of their factors.
   std::map<size_t, Flattened> seen;
 };
 } // namespace
-
-Normalizer::Normalizer(ValueGraph &graph)
-    : graph(graph), forms(graph.tables.getNumIds()), uses(forms.size()),
-      taken(forms.size()) {
-  egraph::EGraph &tables = graph.tables;
-  for (Node node : tables.getNodes()) {
-    ClassId id = tables.getClass(node);
-    bool isFounded = llvm::all_of(tables.getChildren(node), [&](ClassId child) {
-      return child < id || graph.getConstant(child);
-    });
-    if (isFounded &&
-        (!forms[id] || graph.getRank(node) < graph.getRank(*forms[id])))
-      forms[id] = node;
-  }
-  for (ClassId root : graph.getRoots())
-    ++uses[tables.find(root)];
-  for (ClassId id = forms.size(); id-- != 0;)
-    if (uses[id] && forms[id])
-      for (ClassId child : tables.getChildren(*forms[id]))
-        ++uses[child];
-}
 
 std::optional<Rational> Normalizer::getScale(Node node) const {
   StringRef name = graph.getOperator(node).name;

@@ -1,6 +1,7 @@
 //===- Saturate.cpp - Adds equal forms to e-graphs ------------------------===//
 
 #include "Match.h"
+#include "Tensors/Rewrites.h"
 
 #include "superopt/Dialect/EqSat/Transforms/Passes.h"
 #include "superopt/Support/Remarks.h"
@@ -170,6 +171,8 @@ LogicalResult SaturatePass::saturate(GraphOp op) {
     simplifyViews(graph);
     if (failed(foldConstants(graph)))
       return false;
+    if (builtinRules)
+      moveViews(graph);
     hideShortCycles(graph.tables);
     return true;
   };
@@ -188,8 +191,11 @@ LogicalResult SaturatePass::saturate(GraphOp op) {
       },
       analyze);
   if (report.reason != StopReason::Aborted) {
-    if (builtinRules)
+    if (builtinRules) {
+      narrowSlices(graph);
+      addProductForms(graph, op);
       addNormalForms(graph);
+    }
     report = run(graph, inputSize, checker, mayRun, analyze);
   }
   if (checker.hasFailed())

@@ -219,9 +219,6 @@ LogicalResult foldConstants(ValueGraph &graph);
 /// Refines the known bits and ranges, and adds the constants that they show.
 void inferIntegerFacts(ValueGraph &graph);
 
-/// Composes views of views and drops identity views, by one step, and rebuilds.
-void simplifyViews(ValueGraph &graph);
-
 /// Flattens each sum, product and chain of one bitwise op, and adds its normal
 /// forms where they are cheaper. The graph must be rebuilt afterwards.
 void addNormalForms(ValueGraph &graph);

@@ -3,4 +3,5 @@ superopt_add_library(SuperoptRVSDGDialect
   RVSDG.cpp
   Skeleton.cpp
   Values.cpp
-  Views.cpp)
+  Views.cpp
+  Work.cpp)

@@ -1,4 +1,5 @@
 superopt_add_library(SuperoptRVSDGTransforms
+  FoldTensors.cpp
   ForwardMemory.cpp
   Inline.cpp
   Prune.cpp

@@ -90,3 +90,54 @@ func.func @other_shape(%s: !rvsdg.state, %m: memref<4xf32>) {
   %s1, %t = rvsdg.read %s, %m : memref<4xf32> -> tensor<5xf32>
   return
 }
+
+// -----
+
+func.func @not_associative(%x: tensor<4xf32>, %z: f32) {
+  // expected-error @+1 {{cannot combine elements of type 'f32' by "arith.subf"}}
+  %r = rvsdg.reduce "arith.subf" %x over [0] from %z : tensor<4xf32>, f32 to tensor<f32>
+  return
+}
+
+// -----
+
+func.func @no_such_dimension(%x: tensor<4xf32>, %z: f32) {
+  // expected-error @+1 {{needs one or more dimensions of its source, in order}}
+  %r = rvsdg.reduce "arith.addf" %x over [1] from %z : tensor<4xf32>, f32 to tensor<f32>
+  return
+}
+
+// -----
+
+func.func @other_init(%x: tensor<4x2xf32>) {
+  // expected-error @+1 {{must start from its result's type or element type}}
+  %r = rvsdg.reduce "arith.addf" %x over [1] from %x : tensor<4x2xf32>, tensor<4x2xf32> to tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @sum_of_one_operand(%a: tensor<4x2xf32>, %b: tensor<4xf32>, %z: f32) {
+  // expected-error @+1 {{maps must cover the result's dimensions, and then share the summed loops}}
+  %r = rvsdg.contract %a by (m, k) -> (m, k), %b by (m, k) -> (m) from %z
+      : tensor<4x2xf32>, tensor<4xf32>, f32 to tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @unequal_sizes(%a: tensor<4x2xf32>, %b: tensor<3xf32>, %z: f32) {
+  // expected-error @+1 {{has a loop of size both 2 and 3}}
+  %r = rvsdg.contract %a by (m, k) -> (m, k), %b by (m, k) -> (k) from %z
+      : tensor<4x2xf32>, tensor<3xf32>, f32 to tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @narrower_result(%a: tensor<4xf32>, %z: f16) {
+  // expected-error @+1 {{cannot extend 'f32' to its result's element type}}
+  %r = rvsdg.contract %a by (k) -> (k), %a by (k) -> (k) from %z
+      : tensor<4xf32>, tensor<4xf32>, f16 to tensor<f16>
+  return
+}

@@ -75,6 +75,16 @@ def ReduceStrengthPass : FunctionPass<"rvsdg-reduce-strength"> {
   }];
 }
 
+def FoldTensorsPass : FunctionPass<"rvsdg-fold-tensors"> {
+  let summary = "Computes what depends only on constant tensors";
+  let description = [{
+    Folds elementwise ops, reductions, contractions, transposes and
+    concatenations of `dense` and `dense_resource` constants. It leaves an op
+    whose result is larger than its operands together, and one of more than
+    2^16 elementwise steps, 2^22 moves or 2^25 terms.
+  }];
+}
+
 def ForwardMemoryPass : FunctionPass<"rvsdg-forward-memory"> {
   let summary = "Removes loads whose value is known";
   let description = [{
