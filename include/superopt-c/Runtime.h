@@ -97,15 +97,15 @@ typedef struct SuperoptMatrices {
 } SuperoptMatrices;
 
 /// `out = lhs @ rhs`, or `out += lhs @ rhs`, in `float` or `double`.
-typedef struct SuperoptProduct {
+typedef struct SuperoptHostProduct {
   int64_t elementBytes, accumulates;
   int64_t batches, m, n, k;
   SuperoptMatrices lhs, rhs, out;
-} SuperoptProduct;
+} SuperoptHostProduct;
 
 /// Has an installed CBLAS compute `product`. Returns 0, with nothing written,
 /// if there is none, or if it cannot take these sizes and strides.
-int32_t superoptMultiplyMatrices(const SuperoptProduct *product);
+int32_t superoptMultiplyMatrices(const SuperoptHostProduct *product);
 
 /// A GPU kernel, as a writable global of the compiled code.
 typedef struct SuperoptKernel {

@@ -61,7 +61,7 @@ static std::optional<Storage> describe(const SuperoptMatrices &matrices,
 }
 
 template <typename T>
-static bool multiply(void *symbol, const SuperoptProduct &product) {
+static bool multiply(void *symbol, const SuperoptHostProduct &product) {
   auto [least, greatest] = std::minmax({product.m, product.n, product.k});
   if (least < 1 || greatest > INT_MAX)
     return false;
@@ -86,7 +86,7 @@ static bool multiply(void *symbol, const SuperoptProduct &product) {
   return true;
 }
 
-int32_t superoptMultiplyMatrices(const SuperoptProduct *product) {
+int32_t superoptMultiplyMatrices(const SuperoptHostProduct *product) {
   static void *const library = openLibrary();
   if (!library)
     return 0;
