@@ -1,4 +1,6 @@
 superopt_add_library(SuperoptConversion
+  EqSatToRVSDG/Clamps.cpp
+  EqSatToRVSDG/Conditioning.cpp
   EqSatToRVSDG/Costs.cpp
   EqSatToRVSDG/Elaborator.cpp
   EqSatToRVSDG/Explanation.cpp

@@ -35,10 +35,6 @@ bool FloatRange::contains(double value) const {
                            : !isBelow(value, lo) && !isBelow(hi, value);
 }
 
-double FloatRange::getLeastMagnitude() const {
-  return mayBeZero() ? 0 : std::min(std::abs(lo), std::abs(hi));
-}
-
 FloatRange FloatRange::join(const FloatRange &other) const {
   return {std::min(lo, other.lo, isBelow), std::max(hi, other.hi, isBelow),
           mayBeNaN || other.mayBeNaN};

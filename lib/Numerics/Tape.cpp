@@ -7,6 +7,7 @@
 #include "superopt/Math/Implementation.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -24,7 +25,8 @@ using llvm::Expected;
 
 const Target &Platform::getTarget(Operation *op) const {
   bool onHost = hostScalars && target.isGpu() &&
-                !isa<TensorType>(op->getResult(0).getType());
+                !isa<TensorType>(op->getResult(0).getType()) &&
+                !op->getParentOfType<linalg::LinalgOp>();
   return onHost ? host : target;
 }
 

@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -56,11 +57,25 @@ static bool readsInitialMemory(Operation *op) {
   }
 }
 
+/// The input of a `linalg` op that `argument` is an element of, or null.
+static Value getBodyInput(BlockArgument argument) {
+  Block *block = argument.getOwner();
+  auto op = dyn_cast_if_present<linalg::LinalgOp>(
+      block->getParent() ? block->getParentOp() : nullptr);
+  if (!op || argument.getArgNumber() >= op.getNumDpsInputs())
+    return {};
+  Value input = op.getMatchingOpOperand(argument)->get();
+  if (!isa<MemRefType>(input.getType()))
+    return input;
+  auto effect = dyn_cast<rvsdg::EffectOp>(op->getParentOp());
+  return effect && readsInitialMemory(effect) ? input : Value();
+}
+
 /// The value that `leaf` takes its elements from, as they first were, or null.
 static Value getOrigin(Value leaf) {
   Operation *op = leaf.getDefiningOp();
   if (!op)
-    return {};
+    return getBodyInput(cast<BlockArgument>(leaf));
   if (auto read = dyn_cast<rvsdg::ReadOp>(op))
     return readsInitialMemory(op) ? read.getBuffer() : Value();
   Operation *payload = op;

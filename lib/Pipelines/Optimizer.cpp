@@ -33,10 +33,11 @@ static void addRound(OpPassManager &pm, const OptimizerOptions &options,
                                             .rtol = options.rtol,
                                             .atol = options.atol,
                                             .again = again}));
-  // Nothing proves a user's rules.
-  std::string rules =
-      options.evidence == "proved" ? "" : options.rules.getValue();
+  // Nothing proves a user's rules, and the first round says so.
+  bool trusts = options.evidence != "proved";
+  std::string rules = trusts || !again ? options.rules.getValue() : "";
   pm.addPass(eqsat::createSaturatePass({.rulesFile = rules,
+                                        .trustRules = trusts,
                                         .builtinRules = options.builtinRules,
                                         .reportMisses = !again}));
   pm.addPass(createEqSatExtractPass({.targetName = target,

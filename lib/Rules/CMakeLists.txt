@@ -1,7 +1,8 @@
 # Rules apply in this order, so those that grow the graph fastest come last.
 set(embedded "")
-foreach(topic flags float integer bits compare casts select division
-              powers functions fma algebra)
+foreach(topic flags float ranges integer bits compare casts select division
+              powers roots exponentials trigonometry separation quotients fma
+              algebra alternatives)
   set(path ${CMAKE_CURRENT_SOURCE_DIR}/Builtin/${topic}.rules)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)

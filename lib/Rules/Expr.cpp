@@ -55,6 +55,34 @@ static Result readFacts(Kind kind, const IntegerFacts *facts) {
   }
 }
 
+static Result readFloatFacts(Kind kind, const Binding &variable) {
+  auto ifTrue = [](bool holds) { return holds ? Result(1) : std::nullopt; };
+  auto ifFinite = [](double end) {
+    return std::isfinite(end) ? Result(APFloat(end)) : std::nullopt;
+  };
+  if (!variable.range)
+    return std::nullopt;
+  const numerics::FloatRange &range = *variable.range;
+  switch (kind) {
+  case Kind::FloatMin:
+    return ifFinite(range.lo);
+  case Kind::FloatMax:
+    return ifFinite(range.hi);
+  case Kind::IsSignClear:
+    return ifTrue(!range.mayBeNegative());
+  case Kind::IsModerate:
+    return ifTrue(
+        range.getLeastMagnitude() >= std::ldexp(1.0, -moderateExponent) &&
+        range.getGreatestMagnitude() <= std::ldexp(1.0, moderateExponent));
+  case Kind::IsNotNaN:
+    return ifTrue(!range.mayBeNaN);
+  case Kind::IsFinite:
+    return ifTrue(range.isFinite());
+  default:
+    return ifTrue(variable.isBroadcast);
+  }
+}
+
 static Result readType(Kind kind, Type type) {
   if (!type)
     return std::nullopt;
@@ -135,6 +163,8 @@ Result Expr::evaluate(ArrayRef<Binding> variables, ArrayRef<Type> types) const {
     return number;
   if (readsConstant())
     return readConstant(kind, variables[index].constant);
+  if (readsFloatFacts())
+    return readFloatFacts(kind, variables[index]);
   if (readsFacts())
     return readFacts(kind, variables[index].facts);
   if (readsType())

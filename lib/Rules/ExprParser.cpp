@@ -36,6 +36,13 @@ constexpr Spelling functions[] = {{"unsigned", Kind::Unsigned},
                                   {"umax", Kind::UnsignedMax},
                                   {"maybe_ones", Kind::MaybeOnes},
                                   {"known_ones", Kind::KnownOnes},
+                                  {"fmin", Kind::FloatMin},
+                                  {"fmax", Kind::FloatMax},
+                                  {"sign_clear", Kind::IsSignClear},
+                                  {"moderate", Kind::IsModerate},
+                                  {"not_nan", Kind::IsNotNaN},
+                                  {"finite", Kind::IsFinite},
+                                  {"broadcast", Kind::IsBroadcast},
                                   {"width", Kind::Width},
                                   {"integer", Kind::IsInteger},
                                   {"index", Kind::IsIndex},
@@ -70,7 +77,8 @@ static std::optional<Kind> lookup(ArrayRef<Spelling> table, StringRef text) {
 }
 
 static bool isTest(Kind kind) {
-  return llvm::is_contained({Kind::IsConstant, Kind::IsInvertible,
+  return (Kind::IsSignClear <= kind && kind <= Kind::IsBroadcast) ||
+         llvm::is_contained({Kind::IsConstant, Kind::IsInvertible,
                              Kind::IsInteger, Kind::IsIndex, Kind::IsFloat,
                              Kind::IsEven, Kind::IsOdd, Kind::IsPowerOfTwo},
                             kind);

@@ -1,7 +1,7 @@
 //===- RuleParser.cpp - The text format of rules --------------------------===//
 //
 //   file ::= `superopt-rules` `1` newline (rule newline)*
-//   rule ::= (`exact` | `real`) name `:` term `=>` term
+//   rule ::= (`exact` | `real` | `approx`) name `:` term `=>` term
 //            (`if` guard (`,` guard)*)?
 //   term ::= (variable | literal | `[` sum `]` | op) (`:` type)?
 //   op   ::= name (`<` word (`,` word)* `>`)? dictionary?
@@ -132,7 +132,7 @@ ParseResult Parser::parseModifier(Term &term) {
       return error(token, "'" + term.name + "' has no flag '" + token + "'");
     if (!inPattern)
       return error(token, "a replacement cannot set flags");
-    if (rule.kind == Rule::Kind::Real)
+    if (rule.kind != Rule::Kind::Exact)
       return error(token, "real numbers have no flags");
     term.flags |= flag;
   }
@@ -184,9 +184,11 @@ ParseResult Parser::parseOp(StringRef name, Term &term) {
     return error(
         name, "'" + name + "' is not an arith or math op" +
                   (name == "arith.constant" ? " here: write its number" : ""));
-  if (rule.kind == Rule::Kind::Real &&
+  if (rule.kind != Rule::Kind::Exact &&
       (!term.op || term.op->signature != ScalarOp::Float))
-    return error(name, "a real rule can use only ops on floats");
+    return error(name,
+                 Twine(rule.kind == Rule::Kind::Real ? "a real" : "an approx") +
+                     " rule can use only ops on floats");
   if (++numOps > maxOpsPerSide)
     return error(name, "one side of a rule has at most " +
                            Twine(maxOpsPerSide) + " ops");
@@ -204,6 +206,8 @@ ParseResult Parser::parseOp(StringRef name, Term &term) {
   StringRef properties;
   if (token == "{" && takeBracketed(properties))
     return failure();
+  if (rule.kind == Rule::Kind::Approx && !properties.empty())
+    return error(name, "the ops of an approx rule have no properties");
   term.properties = properties;
   if (parseOperands(name, term) || parseResult(name, term))
     return failure();
@@ -283,9 +287,11 @@ ParseResult Parser::parsePureOps() {
 ParseResult Parser::parseRule() {
   rule = Rule();
   types = RuleTypes();
-  if (token != "exact" && token != "real")
-    return error(token, "expected 'exact' or 'real'");
-  rule.kind = token == "exact" ? Rule::Kind::Exact : Rule::Kind::Real;
+  if (token != "exact" && token != "real" && token != "approx")
+    return error(token, "expected 'exact', 'real' or 'approx'");
+  rule.kind = token == "exact"  ? Rule::Kind::Exact
+              : token == "real" ? Rule::Kind::Real
+                                : Rule::Kind::Approx;
   rule.file = file;
   rule.position = getPosition(token);
   advance();

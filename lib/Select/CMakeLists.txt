@@ -1,5 +1,6 @@
 superopt_add_library(SuperoptSelect
   Approximate.cpp
+  ApproxRules.cpp
   Parts.cpp
   Pricing.cpp
   Report.cpp

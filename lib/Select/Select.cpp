@@ -147,13 +147,34 @@ private:
     return offers;
   }
 
+  /// To meet a budget that the source misses is worth any cost, so the first
+  /// offer that does goes to the front.
+  void preferMeetingBudget(Result &result, MutableArrayRef<Offer> offers) {
+    ResultValidator &validator = *result.validator;
+    if (!getBudget(result.op) || validator.isSummed() || !validator.findSourceShortfall())
+      return;
+    Offer *found = llvm::find_if(offers, [&](const Offer &offer) {
+      if (offer.form == result.op.getStrict())
+        return false;
+      std::optional<Findings> screened = llvm::expectedToOptional(
+          validator.validate(offer.form, Validator::Effort::Screen));
+      return screened && screened->isValid && !screened->shortfall &&
+             isValid(result, offer.form, offer.price.cost) &&
+             !result.tried.at(offer.form)->shortfall;
+    });
+    if (found != offers.end())
+      std::rotate(offers.begin(), found, found + 1);
+  }
+
   /// The valid form of the wanted rank, or else the last.
   Value choose(Result &result) {
     Value strict = result.op.getStrict(), choice = strict;
     if (!mayRelax(result))
       return strict;
     unsigned numValid = 0;
-    for (const Offer &offer : getOffers(result)) {
+    SmallVector<Offer> offers = getOffers(result);
+ preferMeetingBudget(result, offers);
+ for (const Offer &offer : offers) {
       if (offer.form != strict &&
           !isValid(result, offer.form, offer.price.cost))
         continue;

@@ -87,7 +87,8 @@ expr ClaimBuilder::getFact(const Expr &source) {
   if (isConstant[source.index])
     return x;
   static constexpr StringLiteral names[] = {"smin", "smax",       "umin",
-                                            "umax", "maybe_ones", "known_ones"};
+                                            "umax", "maybe_ones", "known_ones",
+                                            "fmin", "fmax"};
   std::string name =
       llvm::formatv("{0}({1})", names[int(source.kind) - int(Kind::SignedMin)],
                     rule.variables[source.index].name);
@@ -97,13 +98,29 @@ expr ClaimBuilder::getFact(const Expr &source) {
   expr slack = context.constant(name.c_str(), x.get_sort());
   inputs.push_back({Input::Kind::Slack, slack, source.index});
   Kind kind = source.kind;
+  Type type = variables[source.index].type;
+  if (source.readsFloatFacts()) {
+    const expr &low = kind == Kind::FloatMin ? slack : x;
+    const expr &high = kind == Kind::FloatMin ? x : slack;
+    // The floats are in the order of these integers.
+    auto getRank = [&](const expr &bits) {
+      FloatBits fields(bits, type);
+      expr magnitude = zext(fields.magnitude, 1);
+      return ite(fields.isNegative(), -magnitude, magnitude);
+    };
+    expr isBound = x.is_real() ? low < high
+                               : FloatBits(x, type).isNaN() ||
+                                     getRank(low) < getRank(high);
+    facts.push_back({name, ite(isBound, slack, x), type});
+    return facts.back().value;
+  }
   expr value = kind == Kind::SignedMin     ? ite(slack < x, slack, x)
                : kind == Kind::SignedMax   ? ite(x < slack, slack, x)
                : kind == Kind::UnsignedMin ? ite(ult(slack, x), slack, x)
                : kind == Kind::UnsignedMax ? ite(ult(x, slack), slack, x)
                : kind == Kind::MaybeOnes   ? x | slack
                                            : x & slack;
-  facts.push_back({name, value, /*isSigned=*/kind <= Kind::SignedMax});
+  facts.push_back({name, value, type, /*isSigned=*/kind <= Kind::SignedMax});
   return value;
 }
 

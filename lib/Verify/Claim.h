@@ -57,7 +57,8 @@ struct Claim {
   struct Fact {
     std::string name;
     z3::expr value;
-    bool isSigned;
+    Type type;
+    bool isSigned = true;
   };
 
   /// `constants`, if given, has the numeral that each variable is to be, or the

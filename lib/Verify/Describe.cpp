@@ -81,7 +81,9 @@ std::string verify::describeInputs(const Claim &claim, const Sample &sample) {
     Evaluator evaluator(claim.getConstants(), {fact.value});
     evaluator.run(sample);
     parts.push_back(fact.name + " = " +
-                    toString(evaluator.get(0).bits, 10, fact.isSigned));
+                    (isa<FloatType>(fact.type)
+                         ? describeValue(evaluator.get(0), fact.type)
+                         : toString(evaluator.get(0).bits, 10, fact.isSigned)));
   }
   return parts.empty() ? "no inputs" : llvm::join(parts, ", ");
 }

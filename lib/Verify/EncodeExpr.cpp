@@ -133,6 +133,7 @@ struct Fractions : Arithmetic<Fractions, Fraction> {
     return scope.integers.try_emplace(variable, whole).first->second;
   }
   Fraction read(const Expr &source);
+  Fraction readFloatFact(const Expr &source, FloatType type);
   /// Learns from a guard such as `n < width(x)`.
   void narrow(const Expr &guard);
   /// The bits of `a` as a constant of type `type`.
@@ -161,6 +162,17 @@ struct Reals : Arithmetic<Reals, expr> {
     const expr &value = scope.variables[source.index].value;
     if (source.kind == Kind::IsInvertible)
       return truth(value != 0);
+    if (source.kind == Kind::FloatMin || source.kind == Kind::FloatMax)
+      return scope.getFact(source);
+    if (source.kind == Kind::IsSignClear)
+      require(value >= 0);
+    if (source.kind == Kind::IsModerate) {
+      expr magnitude = pick(value < 0, -value, value);
+      require(get(Rational(2).pow(-moderateExponent)) <= magnitude &&
+              magnitude <= get(Rational(2).pow(moderateExponent)));
+    }
+    if (source.readsFloatFacts())
+      return get(1);
     require(scope.context.bool_val(source.kind == Kind::Value ||
                                    source.kind == Kind::IsConstant));
     return source.kind == Kind::Value ? value : get(1);
@@ -181,9 +193,40 @@ Fraction Fractions::pow2(const Fraction &a) {
   return {verify::pow2(limited), verify::pow2(-limited)};
 }
 
+Fraction Fractions::readFloatFact(const Expr &source, FloatType type) {
+  if (!type) {
+    require(scope.context.bool_val(false));
+    return get(0);
+  }
+  if (source.kind == Kind::FloatMin || source.kind == Kind::FloatMax) {
+    expr bound = scope.getFact(source);
+    require(FloatBits(bound, type).isFinite());
+    return Fraction::read(bound, type);
+  }
+  const expr &bits = scope.variables[source.index].value;
+  FloatBits x(bits, type);
+  if (source.kind == Kind::IsSignClear)
+    require(x.isNaN() || !x.isNegative());
+  if (source.kind == Kind::IsNotNaN)
+    require(!x.isNaN());
+  if (source.kind == Kind::IsFinite)
+    require(x.isFinite());
+  if (source.kind == Kind::IsModerate) {
+    Fraction value = Fraction::read(bits, type);
+    Fraction magnitude = pick(x.isNegative(), -value, value);
+    require(x.isNaN() ||
+            (x.isFinite() &&
+             !(magnitude < get(Rational(2).pow(-moderateExponent))) &&
+             !(get(Rational(2).pow(moderateExponent)) < magnitude)));
+  }
+  return get(1);
+}
+
 Fraction Fractions::read(const Expr &source) {
   const Symbolic &variable = scope.variables[source.index];
   auto type = dyn_cast<FloatType>(variable.type);
+  if (source.readsFloatFacts())
+    return readFloatFact(source, type);
   if (!type) {
     if (source.kind == Kind::IsConstant || source.kind == Kind::IsInvertible)
       return get(source.kind == Kind::IsConstant);

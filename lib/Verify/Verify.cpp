@@ -168,6 +168,8 @@ static std::string listTypes(ArrayRef<std::string> types) {
 }
 
 Verdict RuleChecker::check() {
+  if (rule.kind == Rule::Kind::Approx)
+    return {Kind::Unchecked, "as an approx rule is validated at each use"};
   if (std::optional<std::string> op = findUnknownOp(rule))
     return {Kind::Unchecked, "as the meaning of " + *op + " is unknown"};
   MLIRContext context(MLIRContext::Threading::DISABLED);

@@ -15,7 +15,14 @@ using reference::Integer;
 
 /// Sets `poison` where a value breaks a flag of its op.
 template <typename T>
-static T evaluate(const Term &term, ArrayRef<T> values, bool &poison) {
+static T evaluate(const Term &term, ArrayRef<T> values,
+                  ArrayRef<Binding> bindings, bool &poison) {
+  if (term.kind == Term::Kind::Computed) {
+    std::optional<Rational> number =
+        term.computed.evaluate(bindings, /*types=*/{});
+    poison |= !number;
+    return number.value_or(0).round(APFloat::IEEEdouble()).convertToDouble();
+  }
   if (term.kind == Term::Kind::Variable)
     return values[term.variable];
   if (term.kind == Term::Kind::Literal)
@@ -25,7 +32,7 @@ static T evaluate(const Term &term, ArrayRef<T> values, bool &poison) {
                      .convertToDouble();
   T x[4] = {};
   for (auto [i, operand] : llvm::enumerate(term.operands))
-    x[i] = evaluate(operand, values, poison);
+    x[i] = evaluate(operand, values, bindings, poison);
   x[3] = reference::computeFloat(term.op->name.split('.').second, x[0], x[1],
                                  x[2]);
   for (T value : x)
@@ -89,8 +96,9 @@ struct BuiltinRulesTest : testing::Test {
   }
 
   double drawModerate() {
-    return random() % 2 ? double(random() % 41) - 20
-                        : double(random() % 8000) / 999 - 4;
+    return random() % 2
+               ? (double(random() % 41) - 20) / double(1 + random() % 2)
+               : double(random() % 8000) / 999 - 4;
   }
 
   /// Small numbers, powers of two and masks are what most guards ask for.
@@ -105,26 +113,29 @@ struct BuiltinRulesTest : testing::Test {
   template <typename T>
   bool agree(const Rule &rule, auto draw, auto toConstant, auto equal) {
     unsigned admitted = 0;
-    for (unsigned trial = 0; trial < 2000; ++trial) {
+    for (unsigned trial = 0; trial < (admitted < 50 ? 8000 : 1000); ++trial) {
       SmallVector<T> values(rule.variables.size());
-      SmallVector<Constant, 4> constants;
+      std::deque<std::pair<Constant, numerics::FloatRange>> known;
+      SmallVector<Binding> bindings;
       for (T &value : values) {
         value = draw();
-        if (!rule.guards.empty())
-          constants.push_back(toConstant(value));
+        auto &[constant, range] = known.emplace_back(
+            toConstant(value), numerics::FloatRange::get(value));
+        bindings.push_back(
+            {&constant, /*facts=*/nullptr, &range, /*isBroadcast=*/true});
       }
-      auto bindings =
-          llvm::map_to_vector(constants, [](const Constant &constant) {
-            return Binding{&constant};
-          });
       bool poison = false;
-      T before = evaluate<T>(rule.pattern, values, poison);
+      T before = evaluate<T>(rule.pattern, values, bindings, poison);
       if (poison || !llvm::all_of(rule.guards, [&](const Guard &guard) {
             return guard.holds(bindings, /*types=*/{});
           }))
         continue;
       ++admitted;
-      if (!equal(before, evaluate<T>(rule.replacement, values, poison)))
+      T after = evaluate<T>(rule.replacement, values, bindings, poison);
+      // A computed constant without a value keeps a rule from firing.
+      bool isComputed = rule.replacement.contains(
+          [](const Term &term) { return term.kind == Term::Kind::Computed; });
+      if (!(poison && isComputed) && !equal(before, after))
         return false;
     }
     return admitted >= 50;

@@ -21,6 +21,8 @@ T computeFloat(StringRef op, T a, T b, T c) {
     bool less = a < b || (a == b && std::signbit(a));
     return std::isunordered(a, b) ? NAN : less == (op == "minimumf") ? a : b;
   }
+  if (op == "maxnumf" || op == "minnumf")
+    return op == "maxnumf" ? std::fmax(a, b) : std::fmin(a, b);
   using Wide = long double;
   static const llvm::StringMap<T (*)(T, T, T)> ops = {
       {"addf", [](T a, T b, T) { return a + b; }},
@@ -33,6 +35,23 @@ T computeFloat(StringRef op, T a, T b, T c) {
       {"sqrt", [](T a, T, T) { return std::sqrt(a); }},
       {"rsqrt", [](T a, T, T) { return 1 / std::sqrt(a); }},
       {"exp", [](T a, T, T) { return std::exp(a); }},
+      {"exp2", [](T a, T, T) { return std::exp2(a); }},
+      {"expm1", [](T a, T, T) { return std::expm1(a); }},
+      {"log", [](T a, T, T) { return std::log(a); }},
+      {"log2", [](T a, T, T) { return std::log2(a); }},
+      {"log1p", [](T a, T, T) { return std::log1p(a); }},
+      {"erf", [](T a, T, T) { return std::erf(a); }},
+      {"erfc", [](T a, T, T) { return std::erfc(a); }},
+      {"sinh", [](T a, T, T) { return std::sinh(a); }},
+      {"cosh", [](T a, T, T) { return std::cosh(a); }},
+      {"sin", [](T a, T, T) { return std::sin(a); }},
+      {"cos", [](T a, T, T) { return std::cos(a); }},
+      {"tan", [](T a, T, T) { return std::tan(a); }},
+      {"asin", [](T a, T, T) { return std::asin(a); }},
+      {"acos", [](T a, T, T) { return std::acos(a); }},
+      {"atan", [](T a, T, T) { return std::atan(a); }},
+      {"atan2", [](T a, T b, T) { return std::atan2(a, b); }},
+      {"copysign", [](T a, T b, T) { return std::copysign(a, b); }},
       {"tanh", [](T a, T, T) { return std::tanh(a); }},
       {"powf", [](T a, T b, T) { return T(std::pow(Wide(a), Wide(b))); }},
       {"fpowi", [](T a, T b, T) { return T(std::pow(Wide(a), Wide(b))); }}};

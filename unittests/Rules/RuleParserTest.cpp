@@ -37,7 +37,7 @@ TEST(RuleParser, NeedsItsVersion) {
 
 TEST(RuleParser, PointsAtTheMistake) {
   const std::pair<StringRef, StringRef> cases[] = {
-      {"fast a: x", "2:1: expected 'exact' or 'real'"},
+      {"fast a: x", "2:1: expected 'exact', 'real' or 'approx'"},
       {"exact : x", "2:7: expected the name of the rule"},
       {"exact a: x => x", "2:10: a pattern must start with an op"},
       {"exact a: arith.mul(x)", "2:10: 'arith.mul' is not an arith or math op"},

@@ -34,7 +34,9 @@ struct FloatRange {
   bool mayBeNegative() const { return std::signbit(lo); }
   bool mayBePositive() const { return !std::signbit(hi); }
   /// The least and the greatest absolute value.
-  double getLeastMagnitude() const;
+  double getLeastMagnitude() const {
+    return mayBeZero() ? 0 : std::min(std::abs(lo), std::abs(hi));
+  }
   double getGreatestMagnitude() const { return std::max(-lo, hi); }
 
   FloatRange join(const FloatRange &other) const;

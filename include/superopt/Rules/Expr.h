@@ -3,17 +3,24 @@
 #ifndef SUPEROPT_RULES_EXPR_H
 #define SUPEROPT_RULES_EXPR_H
 
+#include "superopt/Numerics/FloatRange.h"
 #include "superopt/Rules/IntegerFacts.h"
 
 #include <vector>
 
 namespace mlir::superopt {
 
-/// What is known of the value that a variable matched. Each may be null.
+/// What is known of the value that a variable matched. A pointer may be null.
 struct Binding {
   const Constant *constant = nullptr;
   const IntegerFacts *facts = nullptr;
+  const numerics::FloatRange *range = nullptr;
+  bool isBroadcast = false;
 };
+
+/// A moderate magnitude is between 2 to minus this and 2 to this, so a product
+/// of four is a normal f32.
+constexpr int moderateExponent = 30;
 
 /// Arithmetic on exact fractions, in which nothing wraps. A truth is 1 or 0.
 struct Expr {
@@ -36,6 +43,18 @@ struct Expr {
     /// The bits that may be set, and that must be set, as an unsigned number.
     MaybeOnes,
     KnownOnes,
+
+    // Of the variable `index`, which must be a float. Only guards have them. A
+    // test that is not known to hold has no value.
+    /// These four say nothing of NaN.
+    FloatMin,
+    FloatMax,
+    IsSignClear,
+    IsModerate,
+    IsNotNaN,
+    IsFinite,
+    /// It repeats the elements of a smaller tensor.
+    IsBroadcast,
 
     // Of the type `index`.
     Width,
@@ -85,7 +104,10 @@ struct Expr {
     return Kind::Value <= kind && kind <= Kind::IsInvertible;
   }
   bool readsFacts() const {
-    return Kind::SignedMin <= kind && kind <= Kind::KnownOnes;
+    return Kind::SignedMin <= kind && kind <= Kind::IsBroadcast;
+  }
+  bool readsFloatFacts() const {
+    return readsFacts() && kind >= Kind::FloatMin;
   }
   bool readsType() const {
     return Kind::Width <= kind && kind <= Kind::IsFloat;

@@ -105,6 +105,9 @@ struct Rule {
     Exact,
     /// An identity of the reals, which applies to real classes.
     Real,
+    /// Claims nothing. Under a budget it is tried on the extracted forms, and
+    /// kept if they pass validation.
+    Approx,
   };
   struct Variable {
     std::string name;

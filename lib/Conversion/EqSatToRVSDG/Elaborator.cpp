@@ -66,6 +66,15 @@ LogicalResult Elaborator::build() {
   return success();
 }
 
+SmallVector<Operation *> Elaborator::getRealOps() const {
+  SmallVector<Operation *> ops;
+  for (const Term &term : terms)
+    if (term.point && graph.classes[term.node->eclass].real &&
+        isa<eqsat::NodeOp>(term.node->op))
+      ops.push_back(term.values.front().getDefiningOp());
+  return ops;
+}
+
 static TypedAttr getConstant(Operation *node, Type type) {
   if (auto constant = dyn_cast<eqsat::ConstantOp>(node))
     return constant.getValue();

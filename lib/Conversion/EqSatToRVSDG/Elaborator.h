@@ -39,6 +39,9 @@ public:
   /// Creates the ops of the placed terms.
   LogicalResult build();
 
+  /// The ops that were built for real classes, each after its operands.
+  SmallVector<Operation *> getRealOps() const;
+
   /// The value of `term` at `use`, once it is built.
   Value getValue(TermId term, eqsat::UseOp use);
 

@@ -1,5 +1,6 @@
 //===- Extract.cpp - From an e-graph back to rvsdg ------------------------===//
 
+#include "Clamps.h"
 #include "Costs.h"
 #include "Elaborator.h"
 #include "Explanation.h"
@@ -139,6 +140,7 @@ static LogicalResult extract(rvsdg::LambdaOp lambda, eqsat::GraphOp op,
     root.use.replaceAllUsesWith(value);
     root.use.erase();
   }
+  clampSaturatingQuotients(elaborator.getRealOps());
   for (auto [id, bind] : graph->binds)
     bind.erase();
   op.erase();

@@ -106,7 +106,8 @@ FailureOr<Graph> Graph::load(eqsat::GraphOp op, const Skeleton &skeleton) {
     ids[eclass] = graph.classes.size();
     graph.classes.push_back(
         {eclass.getValueType(), eclass.getReal(), std::nullopt,
-         llvm::any_of(llvm::make_pointer_range(eclass.getOps()), isConstant)});
+         llvm::any_of(llvm::make_pointer_range(eclass.getOps()), isConstant),
+         eclass});
   }
   // An infinity has no real constant, and is lifted instead.
   llvm::BitVector splats(graph.classes.size());

@@ -21,6 +21,7 @@ struct Graph {
     std::optional<Scope> scope;
     /// Whether it has a constant node, which is then its only choice.
     bool constant = false;
+    eqsat::ClassOp op;
     /// Whether some user needs it in memory, so that a view would be a copy.
     bool stored = false;
   };

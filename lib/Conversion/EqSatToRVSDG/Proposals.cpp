@@ -1,6 +1,7 @@
 //===- Proposals.cpp - The cheapest forms of a graph ----------------------===//
 
 #include "Proposals.h"
+#include "Conditioning.h"
 #include "Costs.h"
 
 #include "superopt/Dialect/EqSat/Transforms/TensorRules.h"
@@ -33,12 +34,18 @@ static bool comesFrom(const Graph::Node &node, StringRef rule) {
          llvm::is_contained(op.getRules()->getAsValueRange<StringAttr>(), rule);
 }
 
+/// Whether `node` is a scalar op beyond sums and products.
+static bool isFunction(const Graph::Node &node) {
+  StringRef name = node.getOpName();
+  return name == "arith.divf" || (name.starts_with("math.") && name != "math.fma");
+}
+
 namespace {
 class Proposer {
 public:
   Proposer(const Graph &graph, const Target &target, bool exact)
       : graph(graph), exact(exact) {
-    bool hasBudget = llvm::any_of(graph.roots, [](Graph::Root root) {
+    hasBudget = llvm::any_of(graph.roots, [](Graph::Root root) {
       return root.use.getRtol() || root.use.getAtol();
     });
     problem.numClasses = graph.classes.size();
@@ -86,11 +93,30 @@ public:
       addSurcharge(problem, prohibitiveCost, isFinite);
       forms.push_back(extractCheapest());
     }
-    for (StringRef function : getFunctions(forms.back()))
+    const Extraction cheapest = forms.back();
+    for (StringRef function : getFunctions(cheapest))
       forms.push_back(extractWith(avoidanceCost, [&](const Graph::Node &node) {
         return node.getOpName() == function;
       }));
     llvm::BitVector inSource = findSourceClasses();
+    auto avoid = [&](function_ref<bool(const Graph::Node &)> applies) {
+      if (llvm::any_of(cheapest.order, [&](uint32_t eclass) {
+            return graph.classes[eclass].real &&
+                   applies(graph.nodes[cheapest.choices[eclass]]);
+          }))
+        forms.push_back(extractWith(avoidanceCost, applies));
+    };
+    // One form keeps the source's functions, and one may meet a budget that the
+    // source misses.
+    std::vector<uint32_t> first = getFirstNodes();
+    avoid([&](const Graph::Node &node) {
+      return isFunction(node) && (!inSource[node.eclass] ||
+                                  &node != &graph.nodes[first[node.eclass]]);
+    });
+    if (hasBudget)
+      avoid([&](const Graph::Node &node) {
+        return isIllConditioned(graph, node);
+      });
     for (StringRef rule : {eqsat::scaleResultRule, eqsat::joinProductsRule})
       addFormWith(rule, forms);
     addSurcharge(problem, noveltyCost, [&](const Graph::Node &node) {
@@ -170,13 +196,9 @@ private:
   SmallVector<StringRef> getFunctions(const Extraction &form) const {
     SmallVector<StringRef> functions;
     for (uint32_t eclass : llvm::reverse(form.order)) {
-      StringRef name = graph.nodes[form.choices[eclass]].getOpName();
-      bool isPolynomial = llvm::is_contained<StringRef>(
-                              {"", "arith.addf", "arith.subf", "arith.mulf",
-                               "arith.negf", "math.fma"},
-                              name) ||
-                          (!name.starts_with("math.") && name != "arith.divf");
-      if (graph.classes[eclass].real && !isPolynomial &&
+      const Graph::Node &node = graph.nodes[form.choices[eclass]];
+      StringRef name = node.getOpName();
+      if (graph.classes[eclass].real && isFunction(node) &&
           !llvm::is_contained(functions, name) &&
           functions.size() < maxAvoidedFunctions)
         functions.push_back(name);
@@ -199,7 +221,7 @@ private:
   }
 
   const Graph &graph;
-  bool exact;
+  bool exact, hasBudget;
   ExtractionProblem problem;
 };
 } // namespace

@@ -4,7 +4,7 @@
 #include "Islands.h"
 #include "llvm/ADT/SetVector.h"
 
-#include "superopt/Dialect/EqSat/IR/EqSat.h"
+#include "superopt/Dialect/EqSat/Transforms/ClassRange.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 
@@ -112,6 +112,10 @@ public:
       else if (auto loop = dyn_cast<ForOp>(op))
         ranges[loop.getCounter()] = getCounterRange(loop);
     });
+    // Roots are about to come between the ops.
+    for (Operation *op : islands)
+      for (Value operand : op->getOperands())
+        floatRanges.get(operand);
     for (Operation *op : nodes) {
       addStrict(op);
       if (islands.contains(op))
@@ -232,9 +236,13 @@ private:
                              .getSExtValue()));
     Value machine = getRelaxed(use);
     Value &lifted = lifts[machine];
-    if (!lifted)
+    if (!lifted) {
       lifted = addClass<eqsat::LiftOp>(value.getLoc(), value.getType(),
                                        /*real=*/true, machine);
+      auto root = value.getDefiningOp<eqsat::UseOp>();
+      eqsat::setClassRange(lifted.getDefiningOp<eqsat::ClassOp>(),
+                           floatRanges.get(root ? root.getSource() : value));
+    }
     return lifted;
   }
 
@@ -337,6 +345,7 @@ private:
   DenseMap<std::pair<Value, Block *>, Value> leaves;
   /// Of the loops' counters.
   DenseMap<Value, DenseI64ArrayAttr> ranges;
+  numerics::FloatRanges floatRanges;
 };
 } // namespace
 

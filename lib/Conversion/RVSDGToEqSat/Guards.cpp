@@ -169,12 +169,6 @@ static bool removesLargeOffset(Operation *op) {
          std::abs(a.amount + b.amount) < std::abs(a.amount) / 2;
 }
 
-/// A variable may be of any size: `(x + k) - k` is written only to round `x`.
-static bool isSmallConstant(Value value) {
-  Offset offset = getOffset(value, offsetDepth);
-  return offset.isConstant && !isLarge(offset.amount, value.getType());
-}
-
 /// Finds `fma(a, b, -(a * b))`, with any signs.
 static bool isErrorOfProduct(math::FmaOp fma) {
   auto strip = [](Value value) { return Term::get(value, false).value; };
@@ -187,7 +181,7 @@ static bool isErrorOfProduct(math::FmaOp fma) {
          (areAlike(a, y) && areAlike(b, x));
 }
 
-bool superopt::reliesOnRounding(Operation *op) {
+bool superopt::reliesOnRounding(Operation *op, numerics::FloatRanges &ranges) {
   if (!isa<arith::AddFOp, arith::SubFOp, math::FmaOp>(op))
     return false;
   if (auto fma = dyn_cast<math::FmaOp>(op); fma && isErrorOfProduct(fma))
@@ -196,8 +190,10 @@ bool superopt::reliesOnRounding(Operation *op) {
     return true;
 
   Term sum = Term::get(op->getResult(0), /*negative=*/false);
+  // Unless a range says that k is small, `(x + k) - k` is written to round x.
   for (const Cancellation &cancellation : getCancellations(sum))
-    if (!isSmallConstant(cancellation.cancelled.value))
+    if (Value k = cancellation.cancelled.value;
+        isLarge(ranges.get(k).getGreatestMagnitude(), k.getType()))
       return true;
   for (auto [inner, outer] : getAddends(sum))
     for (const Cancellation &cancellation : getCancellations(inner))

@@ -7,9 +7,12 @@
 #include "superopt/Dialect/RVSDG/IR/Memory.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Support/ExternalCalls.h"
 #include "superopt/Support/Remarks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -61,14 +64,15 @@ bool superopt::hasRealMeaning(Operation *op) {
         dyn_cast_if_present<IntegerAttr>(getSplatConstant(power.getRhs()));
     return exponent && exponent.getValue().isSignedIntN(8);
   }
-  return isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp,
-             arith::NegFOp, math::AbsFOp, math::AcosOp, math::AcoshOp,
-             math::AsinOp, math::AsinhOp, math::AtanOp, math::AtanhOp,
-             math::CbrtOp, math::CosOp, math::CoshOp, math::ErfOp, math::ErfcOp,
-             math::ExpOp, math::Exp2Op, math::ExpM1Op, math::FmaOp, math::LogOp,
-             math::Log10Op, math::Log1pOp, math::Log2Op, math::PowFOp,
-             math::RsqrtOp, math::SinOp, math::SinhOp, math::SqrtOp,
-             math::TanOp, math::TanhOp>(op);
+  return isa<
+      arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp, arith::NegFOp,
+      arith::MaximumFOp, arith::MinimumFOp, arith::MaxNumFOp, arith::MinNumFOp,
+      math::AbsFOp, math::Atan2Op, math::AcosOp, math::AcoshOp, math::AsinOp,
+      math::AsinhOp, math::AtanOp, math::AtanhOp, math::CbrtOp, math::CosOp,
+      math::CoshOp, math::ErfOp, math::ErfcOp, math::ExpOp, math::Exp2Op,
+      math::ExpM1Op, math::FmaOp, math::LogOp, math::Log10Op, math::Log1pOp,
+      math::Log2Op, math::PowFOp, math::RsqrtOp, math::SinOp, math::SinhOp,
+      math::SqrtOp, math::TanOp, math::TanhOp>(op);
 }
 
 bool superopt::isEvaluable(Operation *op) {
@@ -81,8 +85,7 @@ bool superopt::isEvaluable(Operation *op) {
 static bool passesErrorOn(Operation *op) {
   if (auto truncation = dyn_cast<arith::TruncFOp>(op))
     return !truncation.getRoundingmode();
-  return isa<ReduceOp, arith::ExtFOp, arith::SelectOp, arith::MaximumFOp,
-             arith::MinimumFOp, arith::MaxNumFOp, arith::MinNumFOp>(op);
+  return isa<ReduceOp, arith::ExtFOp, arith::SelectOp>(op);
 }
 
 static Value getLoadedBuffer(Operation *op) {
@@ -102,6 +105,39 @@ static Value getStoredBuffer(OpOperand &use) {
     return store.getBase();
   std::optional<Access> access = Access::get(use.getOwner());
   return access ? access->buffer : nullptr;
+}
+
+/// Whether the operands of `op`, which has effects, leave the program, and its
+/// results come from outside.
+static bool isExternal(Operation *op) {
+  if (auto call = dyn_cast<func::CallOp>(op)) {
+    auto names = op->getParentOfType<FunctionOpInterface>()
+                     ->getAttrOfType<DictionaryAttr>(externalsAttrName);
+    return names && names.contains(call.getCallee());
+  }
+  // An op that only takes numbers away, as `vector.print` does.
+  return !op->isRegistered() || (!op->getNumResults() && !op->getNumRegions() &&
+                                 !isa<CallOpInterface>(op) &&
+                                 llvm::all_of(op->getOperandTypes(), isData));
+}
+
+/// The body of `op`, if that is an elementwise `linalg` op that is a unit.
+static LambdaOp getElementwiseBody(Operation *op) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  if (!structured || op->hasAttr(keepAttrName) ||
+      !structured.isAllParallelLoops() ||
+      !llvm::all_of(structured.getDpsInitsMutable(), [&](OpOperand &init) {
+        return structured.getMatchingIndexingMap(&init).isPermutation();
+      }))
+    return nullptr;
+  return dyn_cast<LambdaOp>(structured.getBlock()->front());
+}
+
+/// Whether a store to `buffer` is seen only by this function and its caller.
+static bool isOwnBuffer(Value buffer) {
+  Value base = getBase(buffer);
+  return isArgument(base) || isa_and_present<memref::AllocOp, memref::AllocaOp>(
+                                 getDefiningPayload(base));
 }
 
 /// Whether what `op` holds may run again, after what it held has run.
@@ -132,8 +168,10 @@ void BufferSet::collect(Operation *root, Touch touch) {
     bool isLoad = static_cast<bool>(getLoadedBuffer(op));
     bool isStore =
         !isLoad && (isa<WriteOp, vector::StoreOp>(op) || Access::get(op));
-    if (isa<ViewLikeOpInterface, memref::DimOp>(op) ||
-        (touch == Touch::Read ? isStore : isLoad))
+    bool returns = isa<YieldOp>(op) &&
+                   isa<FunctionOpInterface>(op->getParentOp()->getParentOp());
+    if (isa<ViewLikeOpInterface, memref::DimOp, memref::DeallocOp>(op) ||
+        returns || (touch == Touch::Read ? isStore : isLoad))
       return;
     for (Value operand : op->getOperands()) {
       if (!isa<BaseMemRefType>(operand.getType()))
@@ -168,9 +206,11 @@ enum class Origin {
 
 class IslandFinder {
 public:
-  explicit IslandFinder(const Policy &policy) : policy(policy) {}
+  IslandFinder(const Policy &policy, Islands &found,
+               const IslandFinder *outer = nullptr)
+      : policy(policy), found(found), outer(outer) {}
 
-  DenseSet<Operation *> run(LambdaOp lambda) {
+  void run(LambdaOp lambda) {
     SmallVector<Operation *> ops;
     walkSkeleton(lambda.getBody(), [&](Operation *op) {
       ops.push_back(op);
@@ -179,35 +219,73 @@ public:
         origins[result] = origin;
       if (isValueOp(op) && dependsOnSum(op))
         summed.insert(op);
+      if (getElementwiseBody(getPayloadOrSelf(op)))
+        findArgumentOrigins(cast<linalg::LinalgOp>(getPayloadOrSelf(op)));
       if (getSkeletonRegions(op).empty() || isSequentialLoop(op))
         written.collect(op, Touch::Write);
     });
     for (Operation *op : llvm::reverse(ops))
       visitBackward(op);
-    return std::move(islands);
+    found[lambda] = std::move(islands);
   }
 
 private:
   Origin getOrigin(Value value) const {
-    Origin origin = isArgument(value)
+    // What the unit around this one computes is a leaf here.
+    if (outer && !origins.contains(value)) {
+      Origin origin = outer->getOrigin(value);
+      return origin > Origin::Exact ? std::max(origin, Origin::Unknown) : origin; } Origin origin = isArgument(value)
                         ? Origin::Exact
                         : origins.lookup_or(value, Origin::Unknown);
     return isFloat(value.getType()) ? origin : std::min(origin, Origin::Exact);
   }
 
+  Origin getContentsOrigin(Value buffer) const {
+    if (outer)
+      return outer->getContentsOrigin(buffer);
+    Value base = getBase(buffer);
+    bool isVisible =
+        isArgument(base) || base.getDefiningOp<memref::GetGlobalOp>();
+    return isVisible && !written.contains(base) ? Origin::Exact
+                                                : Origin::Unknown;
+  }
+
+  void findArgumentOrigins(linalg::LinalgOp op) {
+    for (OpOperand *operand : op.getOpOperandsMatchingBBargs()) {
+      Value value = operand->get();
+      Origin origin = isa<MemRefType>(value.getType())
+                          ? getContentsOrigin(value)
+                          : getOrigin(value);
+      origins[op.getMatchingBlockArgument(operand)] =
+          origin > Origin::Exact ? std::max(origin, Origin::Unknown) : Origin::Exact; } }
+
+ /// Finds the islands in the body of `op`, whose `results` are in the
+  /// skeleton.
+  void visitBody(linalg::LinalgOp op, ValueRange results) {
+    IslandFinder inner(policy, found, this);
+    for (auto [use, init] :
+         llvm::zip(op.getBlock()->back().getOpOperands(), op.getDpsInits()))
+      if (op.hasPureTensorSemantics()
+              ? onlyResults(results[use.getOperandNumber()])
+              : op.hasPureBufferSemantics() && isFinalStore(init))
+        inner.finalUses.insert(&use);
+    inner.run(getElementwiseBody(op));
+  }
+
+  bool isFinalStore(Value buffer) const {
+    return !outer && isOwnBuffer(buffer) && !readLater.contains(buffer);
+  }
+
   Origin findOrigin(Operation *op) const {
-    if (Value buffer = getLoadedBuffer(op)) {
-      Value base = getBase(buffer);
-      bool isVisible =
-          isArgument(base) || base.getDefiningOp<memref::GetGlobalOp>();
-      return isVisible && !written.contains(base) ? Origin::Exact
-                                                  : Origin::Unknown;
-    }
+    if (Value buffer = getLoadedBuffer(op))
+      return getContentsOrigin(buffer);
+    if (isa<func::CallOp>(op) && isExternal(op))
+      return Origin::Exact;
     if (op->getNumRegions() || (op->isRegistered() && !isMemoryEffectFree(op)))
       return Origin::Unknown;
     if (!op->isRegistered())
       return Origin::Exact;
-    if (reliesOnRounding(op))
+    if (reliesOnRounding(op, ranges))
       return Origin::Guarded;
 
     Origin origin = Origin::Constant;
@@ -239,15 +317,18 @@ private:
       return false;
     if (isa<YieldOp>(user)) {
       auto gamma = dyn_cast<GammaOp>(user->getParentOp());
-      return gamma ? onlyResults(gamma->getResult(use.getOperandNumber()))
-                   : isa<FunctionOpInterface>(
-                         user->getParentOp()->getParentOp()) &&
-                         isa<LambdaOp>(user->getParentOp());
+      auto lambda = dyn_cast<LambdaOp>(user->getParentOp());
+      if (gamma)
+        return onlyResults(gamma->getResult(use.getOperandNumber()));
+      return lambda &&
+             (isa<FunctionOpInterface>(lambda->getParentOp()) ||
+              (outer &&
+               onlyResults(lambda->getResult(use.getOperandNumber() - 1))));
     }
     if (isa<ViewOp>(user))
       return islands.contains(user) && onlyResults(user->getResult(0));
     return finalUses.contains(&use) ||
-           (!user->isRegistered() && isa<EffectOp>(user->getParentOp()));
+           (isa<EffectOp>(user->getParentOp()) && isExternal(user));
   }
 
   bool onlyResults(Value value) const {
@@ -261,6 +342,9 @@ private:
       return isResult(use);
     // Whether an exponent is an integer decides a negative base's power.
     if (isa<math::PowFOp>(user) && use.getOperandNumber() == 1)
+      return false;
+    // The angle jumps on the negative axis.
+    if (isa<math::Atan2Op>(user) && ranges.get(user->getOperand(1)).lo < 0)
       return false;
     // A truncation inside a computation is deliberate rounding. It stays, and
     // only the norm of a sum forgives an operand that then rounds another way.
@@ -276,13 +360,21 @@ private:
       if (!isFloat(use.get().getType()) || isa<MemRefType>(use.get().getType()))
         continue;
       Value buffer = getStoredBuffer(use);
-      if (buffer && isArgument(getBase(buffer)) && !readLater.contains(buffer))
+      if (buffer && isFinalStore(buffer))
         finalUses.insert(&use);
     }
     if (isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(
             op) &&
         onlyResults(op->getResult(0)))
       finalUses.insert(&op->getOpOperand(0));
+    if (Operation *payload = getPayloadOrSelf(op); getElementwiseBody(payload))
+      visitBody(cast<linalg::LinalgOp>(payload),
+                op->getResults().take_back(payload->getNumResults()));
+    // A copy of a buffer into results does not make it an intermediate.
+    if (auto read = dyn_cast<ReadOp>(op);
+        read && !isArgument(getBase(read.getBuffer())) &&
+        onlyResults(read.getValue()))
+      return;
     if (isa<YieldOp>(op) && isSequentialLoop(op->getParentOp()))
       readLater.collect(op->getParentOp(), Touch::Read);
     else if (getSkeletonRegions(op).empty())
@@ -319,6 +411,10 @@ private:
   }
 
   const Policy &policy;
+  Islands &found;
+  /// The finder of the unit around this one, if this is a body.
+  const IslandFinder *outer;
+  mutable numerics::FloatRanges ranges;
   DenseMap<Value, Origin> origins;
   BufferSet written, readLater;
   /// The operands of stores that are not read back, and of reshaped results.
@@ -329,9 +425,9 @@ private:
 };
 } // namespace
 
-DenseSet<Operation *> superopt::findIslands(LambdaOp lambda,
-                                            const Policy &policy) {
-  if (!policy.relaxed)
-    return {};
-  return IslandFinder(policy).run(lambda);
+Islands superopt::findIslands(LambdaOp lambda, const Policy &policy) {
+  Islands found;
+  if (policy.relaxed)
+    IslandFinder(policy, found).run(lambda);
+  return found;
 }

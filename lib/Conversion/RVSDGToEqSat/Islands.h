@@ -14,9 +14,13 @@ bool hasRealMeaning(Operation *op);
 /// Whether validation looks through `op` wherever it stands.
 bool isEvaluable(Operation *op);
 
-/// The ops that need not keep their bits. Each leads only to results, by ways
-/// that validation can follow: never to a decision, a loop or a callee.
-DenseSet<Operation *> findIslands(rvsdg::LambdaOp lambda, const Policy &policy);
+/// The ops of each unit that need not keep their bits.
+using Islands = DenseMap<Operation *, DenseSet<Operation *>>;
+
+/// Finds those of a function's `lambda`, and of the bodies of its elementwise
+/// `linalg` ops. Each leads only to results, by ways that validation can
+/// follow: never to a decision, a loop or a callee with a body.
+Islands findIslands(rvsdg::LambdaOp lambda, const Policy &policy);
 
 } // namespace mlir::superopt
 

@@ -53,18 +53,23 @@ struct ConvertRVSDGToEqSatPass
     // Only the one lambda of a whole function knows what its results are.
     bool mayRelax = !again && maySpendError(function) &&
                     function.getFunctionBody().hasOneBlock();
-    bool changed = false;
-    for (rvsdg::LambdaOp unit : rvsdg::getUnits(function)) {
-      if ((again && unit.getSettled()) ||
-          isa<eqsat::GraphOp>(unit.getBody().front().front()))
-        continue;
-      Policy own =
-          mayRelax && unit->getParentOp() == function ? *policy : Policy();
+    SmallVector<rvsdg::LambdaOp> units = rvsdg::getUnits(function);
+    llvm::erase_if(units, [&](rvsdg::LambdaOp unit) {
+      return (again && unit.getSettled()) ||
+             isa<eqsat::GraphOp>(unit.getBody().front().front());
+    });
+    Islands islands;
+    for (rvsdg::LambdaOp unit : units) {
       rvsdg::eraseDeadValues(unit.getBody());
-      buildGraph(unit, findIslands(unit, own), own.budget);
-      changed = true;
+      if (mayRelax && unit->getParentOp() == function)
+        islands = findIslands(unit, *policy);
     }
-    return changed ? success() : unchanged();
+    // Dead code may have held units.
+    DenseSet<Operation *> wanted(units.begin(), units.end());
+    for (rvsdg::LambdaOp unit : rvsdg::getUnits(function))
+      if (wanted.contains(unit))
+        buildGraph(unit, islands[unit], policy->budget);
+    return units.empty() ? unchanged() : success();
   }
 
   Policy defaults;

@@ -8,6 +8,7 @@
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
 #include "superopt/Numerics/Policy.h"
+#include "superopt/Support/ExternalCalls.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -213,6 +214,7 @@ struct ConvertRVSDGToSCFPass
     : superopt::impl::ConvertRVSDGToSCFPassBase<ConvertRVSDGToSCFPass> {
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     function->removeAttr(calledAttrName);
+    function->removeAttr(externalsAttrName);
     return exportFunction(function);
   }
 };

@@ -84,6 +84,10 @@ LogicalResult ClassOp::verifyRegions() {
     return emitOpError("must hold at least one node and take no arguments");
   if (getReal() && !isa<FloatType>(getElementTypeOrSelf(getValueType())))
     return emitOpError("must have a floating-point type to be real");
+  if (std::optional<ArrayRef<double>> range = getRange();
+      range && (!getReal() || range->size() < 2 || range->size() > 3 ||
+                !((*range)[0] <= (*range)[1])))
+    return emitOpError("range must be two ordered numbers of a real class");
   for (Operation &op : *getBody())
     if (!isa<NodeOp, LeafOp, ConstantOp, RationalOp, ProjectOp, LiftOp,
              RoundOp>(op))

@@ -1,6 +1,7 @@
 superopt_add_library(SuperoptEqSatTransforms
   ConstantAnalysis.cpp
   Derivation.cpp
+  FloatAnalysis.cpp
   IntegerAnalysis.cpp
   Match.cpp
   Misses.cpp

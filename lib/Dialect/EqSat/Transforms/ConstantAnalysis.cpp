@@ -134,7 +134,9 @@ LogicalResult eqsat::foldConstants(ValueGraph &graph) {
   if (failed(collectConstants(graph)))
     return failure();
   propagate(graph);
+  ++graph.sweep;
   inferIntegerFacts(graph);
+  inferFloatRanges(graph);
   // Other forms of a constant are never extracted, and rules would breed them
   // without end.
   for (Node node : graph.tables.getNodes())

@@ -42,11 +42,7 @@ static std::optional<IntegerFacts> inferOp(ValueGraph &graph, Node node,
 
 /// Refines the class `id` by result `index` of the op `node`.
 static void refine(ValueGraph &graph, ClassId id, Node node, unsigned index) {
-  ArrayRef<ClassId> children = graph.tables.getChildren(node);
-  auto hasChanged = [&](ClassId id) {
-    return graph[id].changedBefore + 1 >= graph.sweep;
-  };
-  if (!hasChanged(id) && llvm::none_of(children, hasChanged))
+  if (!graph.hasChanged(id, node))
     return;
   ValueGraph::Class &known = graph[id];
   std::optional<IntegerFacts> facts =
@@ -54,16 +50,10 @@ static void refine(ValueGraph &graph, ClassId id, Node node, unsigned index) {
   if (!facts || !known.facts->refine(*facts))
     return;
 
-  known.changedBefore = graph.sweep;
-  RuleSets &sets = graph.ruleSets;
-  sets.add(known.factRules, sets.getAssumed(graph.getRules(node)));
-  sets.add(known.factRules, sets.getAssumed(known.unionRules));
-  for (ClassId child : children) {
-    sets.add(known.factRules, graph[child].factRules);
-    sets.add(known.factRules, sets.getAssumed(graph[child].unionRules));
-  }
+  graph.noteRefinement(id, node);
   if (!known.facts->bits.isConstant())
     return;
+  RuleSets &sets = graph.ruleSets;
   Constant value(IntegerAttr::get(getElementTypeOrSelf(known.type),
                                   known.facts->bits.getConstant()));
   graph.addConstant(
@@ -72,7 +62,6 @@ static void refine(ValueGraph &graph, ClassId id, Node node, unsigned index) {
 }
 
 void eqsat::inferIntegerFacts(ValueGraph &graph) {
-  ++graph.sweep;
   for (Node node : graph.tables.getNodes()) {
     ClassId id = graph.tables.getClass(node);
     if (!graph[id].facts || graph.getConstant(id))

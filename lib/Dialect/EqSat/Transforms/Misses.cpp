@@ -19,8 +19,16 @@ static bool isWorthReporting(const PreparedRule &prepared, bool relaxed) {
   const Rule &rule = *prepared.rule;
   unsigned before = rule.pattern.countOps(),
            after = rule.replacement.countOps();
+  // Machine classes do not know the ranges that a user can declare.
+  if (rule.kind == Rule::Kind::Exact &&
+      llvm::any_of(rule.guards, [](const Guard &guard) {
+        return guard.condition.contains(std::mem_fn(&Expr::readsFloatFacts));
+      }))
+    return false;
   if (rule.kind == Rule::Kind::Real)
-    return !relaxed && (prepared.assumed || after < before);
+    return !relaxed &&
+           (prepared.assumed ||
+            (after < before && (before > 1 || rule.guards.empty())));
   if (prepared.requiresFlags)
     return !relaxed || !hasAny(rule.pattern.flags, Flags::FastMath);
   // That one op might be redundant, as every mask and minimum might, is no

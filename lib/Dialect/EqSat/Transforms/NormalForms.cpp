@@ -25,6 +25,10 @@ using StepId = Derivation::StepId;
 constexpr size_t maxCoefficientSize = 8192;
 /// The most products with other uses that are opened for one term of a sum.
 constexpr unsigned maxSharedProducts = 16;
+/// The greatest power that is read as a product.
+constexpr int64_t maxPower = 32;
+/// The fewest terms of a polynomial for which Estrin's form is not Horner's.
+constexpr size_t minEstrinTerms = 4;
 
 namespace {
 enum class Role {
@@ -35,6 +39,8 @@ enum class Role {
   Multiply,
   /// It multiplies its first operand by a constant.
   Scale,
+  /// It raises its first operand to a small constant power.
+  Power,
   /// An associative, commutative op for which `x op x` is `x`, or else 0.
   Idempotent,
   Xor,
@@ -62,6 +68,8 @@ private:
     return forms[id] ? getRole(*forms[id]) : Role::None;
   }
   std::optional<Rational> getScale(Node node) const;
+  /// The exponent of a power, or 0 unless it is a small natural number.
+  size_t getExponent(Node node) const;
   /// Makes the op of `id` a part of `flat`, and returns its operands.
   ArrayRef<ClassId> take(ClassId id, Flattened &flat);
   Monomial flattenProduct(Rational coefficient, ArrayRef<ClassId> operands,
@@ -71,6 +79,7 @@ private:
   Derivation start(const Flattened &flat, StringRef rule);
   void normalizeSum(ClassId root);
   bool addIfCheaper(const Flattened &flat, unsigned &costToBeat);
+  void addEstrinForm(const Flattened &flat);
   void offerCancelled(const Flattened &flat);
   void normalizeChain(ClassId root);
 
@@ -98,6 +107,13 @@ std::optional<Rational> Normalizer::getScale(Node node) const {
   return Rational(2).pow(shift);
 }
 
+size_t Normalizer::getExponent(Node node) const {
+  const Constant *by = graph.getConstant(graph.tables.getChildren(node)[1]);
+  int64_t exponent =
+      by && by->number ? by->number->getInteger().value_or(0) : 0;
+  return exponent > 1 && exponent <= maxPower ? exponent : 0;
+}
+
 Role Normalizer::getRole(Node node) const {
   const ValueGraph::Operator &op = graph.getOperator(node);
   const ValueGraph::Payload &payload = graph.getPayload(node);
@@ -117,9 +133,13 @@ Role Normalizer::getRole(Node node) const {
                   .Cases({"negf", "divf", "shli"}, Role::Scale)
                   .Cases({"andi", "ori", "minsi", "maxsi", "minui", "maxui"},
                          Role::Idempotent)
+                  .Case("powf", Role::Power)
                   .Case("xori", Role::Xor)
                   .Default(Role::None);
-  return role == Role::Scale && !getScale(node) ? Role::None : role;
+  if ((role == Role::Scale && !getScale(node)) ||
+      (role == Role::Power && !getExponent(node)))
+    return Role::None;
+  return role;
 }
 
 static bool isSum(Role role) {
@@ -127,7 +147,7 @@ static bool isSum(Role role) {
 }
 
 static bool isProduct(Role role) {
-  return role == Role::Multiply || role == Role::Scale;
+  return Role::Multiply <= role && role <= Role::Power;
 }
 
 ArrayRef<ClassId> Normalizer::take(ClassId id, Flattened &flat) {
@@ -136,6 +156,7 @@ ArrayRef<ClassId> Normalizer::take(ClassId id, Flattened &flat) {
   Role role = getRole(id);
   flat.cost += role == Role::Multiply      ? flat.ring.getProductCost()
                : role == Role::MultiplyAdd ? 2
+               : role == Role::Power       ? getExponent(*forms[id]) - 1
                                            : 1;
   return graph.tables.getChildren(*forms[id]);
 }
@@ -158,6 +179,8 @@ Monomial Normalizer::flattenProduct(Rational coefficient,
       product.factors.push_back(id);
     } else if (getRole(id) == Role::Multiply) {
       llvm::append_range(pending, take(id, flat));
+    } else if (getRole(id) == Role::Power) {
+      product.factors.append(getExponent(*forms[id]), take(id, flat).front());
     } else {
       scaleBy(*getScale(*forms[id]));
       pending.push_back(take(id, flat).front());
@@ -269,6 +292,25 @@ bool Normalizer::addIfCheaper(const Flattened &flat, unsigned &costToBeat) {
   return added;
 }
 
+/// It takes more products than Horner's form, unless the squares are there
+/// anyway, and has a shorter chain of dependent ones.
+void Normalizer::addEstrinForm(const Flattened &flat) {
+  if (!flat.ring.real || flat.terms.size() < minEstrinTerms || cancels(flat))
+    return;
+  ClassId variable = flat.terms.back().factors.front();
+  std::vector<Rational> coefficients;
+  for (const Monomial &term : flat.terms) {
+    size_t degree = term.factors.size();
+    if (size_t(llvm::count(term.factors, variable)) != degree)
+      return;
+    coefficients.resize(std::max(coefficients.size(), degree + 1));
+    coefficients[degree] = term.coefficient;
+  }
+  Derivation derivation = start(flat, "estrin");
+  derivation.unite(PolynomialWriter(graph, derivation, flat.ring)
+                       .writeEstrin(coefficients, variable));
+}
+
 void Normalizer::normalizeSum(ClassId root) {
   Flattened flat = flattenSum(root);
   if (flat.tooLarge)
@@ -280,11 +322,12 @@ void Normalizer::normalizeSum(ClassId root) {
 
   unsigned costToBeat = flat.cost;
   bool added = addIfCheaper(flat, costToBeat);
-  if (Flattened opened = flat;
-      flat.terms.size() > 1 && openSharedProducts(opened)) {
+  Flattened opened = flat;
+  if (flat.terms.size() > 1 && openSharedProducts(opened)) {
     costToBeat += opened.cost - flat.cost;
     addIfCheaper(opened, costToBeat);
   }
+  addEstrinForm(opened);
   if (added || cancels(flat))
     return;
 

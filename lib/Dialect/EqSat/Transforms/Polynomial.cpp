@@ -177,3 +177,26 @@ StepId PolynomialWriter::write(Polynomial polynomial, bool factor) {
       writeFactored(std::move(polynomial), factor ? maxFactorDepth : 0);
   return sum.value ? multiply(*sum.value, sum.scale) : addNumber(sum.scale);
 }
+
+/// Pairs of terms are the coefficients of a polynomial in the square.
+StepId PolynomialWriter::writeEstrin(ArrayRef<Rational> coefficients,
+                                     ClassId variable) {
+  SmallVector<std::optional<StepId>> terms;
+  for (const Rational &coefficient : coefficients)
+    terms.push_back(coefficient == 0 ? std::nullopt
+                                     : std::optional(addNumber(coefficient)));
+  for (StepId power = derivation.addClass(variable); terms.size() > 1;
+       power = multiply(power, power)) {
+    terms.resize(llvm::alignTo(terms.size(), 2));
+    for (size_t index = 0; index < terms.size(); index += 2) {
+      std::optional<StepId> low = terms[index], high = terms[index + 1];
+      if (high)
+        high = multiply(*high, power);
+      terms[index / 2] = low && high ? addOp("add", {*high, *low})
+                         : low       ? low
+                                     : high;
+    }
+    terms.truncate(terms.size() / 2);
+  }
+  return *terms.front();
+}

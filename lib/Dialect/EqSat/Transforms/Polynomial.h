@@ -40,6 +40,9 @@ public:
   /// Terms with one coefficient share its product. With `factor`, so do those
   /// with common factors.
   Derivation::StepId write(Polynomial polynomial, bool factor);
+  /// A polynomial in one variable that is not a constant, lowest degree first.
+  Derivation::StepId writeEstrin(ArrayRef<Rational> coefficients,
+                                 ClassId variable);
   /// Of all that has been written.
   unsigned getCost() const { return cost; }
 

@@ -47,6 +47,22 @@ static bool hasFlags(GraphOp op) {
   return walk.wasInterrupted();
 }
 
+/// Whether `rule` only regroups sums, products and quotients. Such rules fill a
+/// graph in a few iterations.
+static bool regroups(const Rule &rule) {
+  auto isFunction = [](const Term &term) {
+    return term.op && !term.op->name.starts_with("arith.") &&
+           term.op->name != "math.fma";
+  };
+  return rule.kind == Rule::Kind::Real && rule.pattern.countOps() > 1 &&
+         !rule.pattern.contains(isFunction) &&
+         (rule.guards.empty() || rule.replacement.countOps() > 3);
+}
+
+static bool isAlternative(const PreparedRule &rule) {
+  return !rule.assumed && rule.rule->file == "alternatives.rules";
+}
+
 namespace {
 class SaturatePass : public eqsat::impl::SaturatePassBase<SaturatePass> {
 public:
@@ -73,10 +89,12 @@ private:
 
   LogicalResult saturate(GraphOp op);
   bool spendFlags(GraphOp op, OpChecker &checker);
-  /// Applies the rules that `selects` admits, with `analyze` between rounds.
+  /// Applies the rules that `selects` admits, with `analyze` between rounds, up
+  /// to `share` of the limit on nodes.
   egraph::RunReport run(ValueGraph &graph, size_t inputSize, OpChecker &checker,
                         function_ref<bool(const PreparedRule &)> selects,
-                        function_ref<bool()> analyze);
+                        function_ref<bool()> analyze, double share = 1,
+                        unsigned iterations = ~0u);
 
   /// Shared by the copies of the pass that run on other threads.
   std::shared_ptr<const Rules> rules;
@@ -89,7 +107,14 @@ LogicalResult SaturatePass::initialize(MLIRContext *context) {
     FailureOr<std::vector<Rule>> user = loadRules(rulesFile, context);
     if (failed(user))
       return failure();
-    loaded->user = std::move(*user);
+    if (trustRules)
+      loaded->user = std::move(*user);
+    else if (!user->empty())
+      emitWarning(FileLineColLoc::get(context, rulesFile,
+                                      user->front().position.line,
+                                      user->front().position.column))
+          << "the rules of this file are not used, since nothing proves them "
+             "and evidence=proved";
   }
 
   // Only now is it known which dialects the rules name. The pass manager has
@@ -98,6 +123,8 @@ LogicalResult SaturatePass::initialize(MLIRContext *context) {
   llvm::scope_exit reenter([&] { context->enterMultiThreadedExecution(); });
   auto prepare = [&](ArrayRef<Rule> from, bool assumed) {
     for (const Rule &rule : from) {
+      if (rule.kind == Rule::Kind::Approx)
+        continue;
       FailureOr<PreparedRule> prepared =
           PreparedRule::get(rule, assumed, context);
       if (failed(prepared))
@@ -115,7 +142,8 @@ LogicalResult SaturatePass::initialize(MLIRContext *context) {
 egraph::RunReport
 SaturatePass::run(ValueGraph &graph, size_t inputSize, OpChecker &checker,
                   function_ref<bool(const PreparedRule &)> selects,
-                  function_ref<bool()> analyze) {
+                  function_ref<bool()> analyze, double share,
+                  unsigned iterations) {
   // A name is assumed or not as it is first seen.
   for (const Rule &rule : rules->user)
     graph.ruleSets.get(rule.name, /*assumed=*/true);
@@ -129,8 +157,9 @@ SaturatePass::run(ValueGraph &graph, size_t inputSize, OpChecker &checker,
   }
 
   egraph::Limits limits;
-  limits.iterations = maxIterations;
-  limits.nodes = maxNodes ? maxNodes : 5000 + 4 * inputSize;
+  limits.iterations = std::min<unsigned>(iterations, maxIterations);
+  limits.nodes =
+      size_t(share * double(maxNodes ? maxNodes : 5000 + 4 * inputSize));
   limits.matches = maxMatches ? maxMatches : 2000 + 2 * inputSize;
   return egraph::saturate(graph.tables, rewrites, limits, [&] {
     graph.rebuild();
@@ -178,8 +207,9 @@ LogicalResult SaturatePass::saturate(GraphOp op) {
   };
   // A one-way class keeps its flags or is replaced, so its rules can go on.
   auto mayRun = [](const PreparedRule &rule) {
-    return !rule.requiresFlags ||
-           hasAny(rule.rule->pattern.flags, Flags::FastMath);
+    return !isAlternative(rule) &&
+           (!rule.requiresFlags ||
+            hasAny(rule.rule->pattern.flags, Flags::FastMath));
   };
 
   // The rules that add no op run first, so that no limit keeps them from any
@@ -196,7 +226,33 @@ LogicalResult SaturatePass::saturate(GraphOp op) {
       addProductForms(graph, op);
       addNormalForms(graph);
     }
+    // Identities of functions build on one another, so they get a head start.
+    if (graph.hasRealClasses())
+      report = run(
+          graph, inputSize, checker,
+          [&](const PreparedRule &rule) {
+            return mayRun(rule) && !regroups(*rule.rule);
+          },
+          analyze, /*share=*/0.5);
+  }
+  if (report.reason != StopReason::Aborted)
     report = run(graph, inputSize, checker, mayRun, analyze);
+  if (report.reason != StopReason::Aborted && graph.hasRealClasses()) {
+    uint64_t version = graph.tables.getVersion();
+    auto runOnce = [&](function_ref<bool(const PreparedRule &)> selects) {
+      if (report.reason != StopReason::Aborted &&
+          run(graph, inputSize, checker, selects, analyze, /*share=*/1.25,
+              /*iterations=*/1)
+                  .reason == StopReason::Aborted)
+        report.reason = StopReason::Aborted;
+    };
+    runOnce(isAlternative);
+    // Signs and fused products only tidy up.
+    if (graph.tables.getVersion() != version)
+      runOnce([&](const PreparedRule &rule) {
+        return mayRun(rule) && (rule.rule->kind == Rule::Kind::Exact ||
+                                rule.rule->replacement.name == "math.fma");
+      });
   }
   if (checker.hasFailed())
     return failure();

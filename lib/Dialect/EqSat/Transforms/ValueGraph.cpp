@@ -66,6 +66,8 @@ void ValueGraph::addClass(Type type) {
   if (element.isSignlessIntOrIndex() && getBitWidth(element) != 0 &&
       getBitWidth(element) <= maxAnalyzedWidth)
     added.facts.emplace(getBitWidth(element));
+  if (isa<FloatType>(element) && numerics::Scalar::get(element))
+    added.range.emplace();
 }
 
 Location ValueGraph::getLoc(Node node) const {
@@ -81,18 +83,52 @@ uint32_t ValueGraph::getRank(Node node) const {
   return std::min<size_t>(tables.getOrigin(node), sourceNodes.size());
 }
 
+static numerics::FloatRange enclose(const Constant &constant) {
+  if (auto bits = dyn_cast_if_present<FloatAttr>(constant.bits))
+    return numerics::FloatRange::get(bits.getValueAsDouble());
+  APFloat nearest = constant.number->round(APFloat::IEEEdouble());
+  double x = nearest.convertToDouble();
+  if (nearest.isFinite() && Rational(nearest) == *constant.number)
+    return numerics::FloatRange::get(x);
+  return numerics::FloatRange::get(std::nextafter(x, -INFINITY),
+                                   std::nextafter(x, INFINITY));
+}
+
 void ValueGraph::setConstant(ClassId id, const Constant *constant) {
   Class &known = classes[id];
-  if (std::exchange(known.constant, constant) != constant && known.facts) {
+  if (std::exchange(known.constant, constant) == constant)
+    return;
+  known.changedBefore = sweep;
+  if (known.facts)
     known.facts.emplace(cast<IntegerAttr>(constant->bits).getValue());
-    known.changedBefore = sweep;
-  }
+  if (known.range)
+    known.range = enclose(*constant);
 }
 
 Binding ValueGraph::getBinding(ClassId id) const {
   const Class &known = classes[id];
   return {known.constant ? known.constant : known.foreignConstant,
-          known.facts ? &*known.facts : nullptr};
+          known.facts ? &*known.facts : nullptr,
+          known.range ? &*known.range : nullptr, known.isBroadcast};
+}
+
+bool ValueGraph::hasChanged(ClassId id, Node node) const {
+  auto isNews = [&](ClassId id) {
+    return classes[id].changedBefore + 1 >= sweep;
+  };
+  return isNews(id) || llvm::any_of(tables.getChildren(node), isNews);
+}
+
+void ValueGraph::noteRefinement(ClassId id, Node node) {
+  Class &known = classes[id];
+  known.changedBefore = sweep;
+  ruleSets.add(known.factRules, ruleSets.getAssumed(getRules(node)));
+  ruleSets.add(known.factRules, ruleSets.getAssumed(known.unionRules));
+  for (ClassId child : tables.getChildren(node)) {
+    ruleSets.add(known.factRules, classes[child].factRules);
+    ruleSets.add(known.factRules,
+                 ruleSets.getAssumed(classes[child].unionRules));
+  }
 }
 
 //===----------------------------------------------------------------------===//
@@ -178,6 +214,9 @@ void ValueGraph::absorb(ClassId leader, ClassId id) {
     into.foreignConstant = from.foreignConstant;
   if (into.facts && from.facts)
     into.facts->refine(*from.facts);
+  if (into.range && from.range)
+    into.range = into.range->meet(*from.range);
+  into.isBroadcast |= from.isBroadcast;
 }
 
 /// The tables join classes that turn out to share a node. That rests on
@@ -221,6 +260,8 @@ void ValueGraph::rebuild() {
     // What was known of the class may not hold for all that it now stands for.
     if (std::optional<IntegerFacts> &facts = classes[id].facts)
       facts.emplace(facts->bits.getBitWidth());
+    if (classes[id].range)
+      classes[id].range.emplace();
     merge(id, with, rules);
   }
   tables.rebuild();

@@ -73,12 +73,16 @@ public:
     /// The value of another dialect's constant op, which folding leaves alone.
     const Constant *foreignConstant = nullptr;
     std::optional<IntegerFacts> facts;
+    /// Set for the float types that validation knows.
+    std::optional<numerics::FloatRange> range;
     /// The `sweep` that has yet to see the last change.
     unsigned changedBefore = 0;
     /// The rules behind its unions, and the assumed ones behind its nodes and
     /// its facts.
     RuleSet unionRules{}, nodeRules{}, factRules{};
     bool keepsPoisonFlags = true;
+    /// It holds floats, and repeats those of a smaller tensor.
+    bool isBroadcast = false;
     /// It has been joined with another, which now has all that it knew.
     bool absorbed = false;
   };
@@ -126,6 +130,10 @@ public:
   void setConstant(ClassId id, const Constant *constant);
   /// What guards can know of a class, until the graph changes.
   Binding getBinding(ClassId id) const;
+  /// Whether `node` may say more of the class `id` than it did a sweep ago.
+  bool hasChanged(ClassId id, Node node) const;
+  /// Notes that `node` has added to the facts or the range of the class `id`.
+  void noteRefinement(ClassId id, Node node);
 
   /// These add a node that is derived from `cause`, and return its class. If
   /// `into` is given, `rules` say why the two are equal.
@@ -146,7 +154,7 @@ public:
   RuleSets ruleSets;
   /// The assumed rules that have changed the graph.
   RuleSet assumed{};
-  /// Counts the runs of the integer analysis.
+  /// Counts the runs of the analyses.
   unsigned sweep = 0;
 
 private:
@@ -218,6 +226,8 @@ LogicalResult foldConstants(ValueGraph &graph);
 
 /// Refines the known bits and ranges, and adds the constants that they show.
 void inferIntegerFacts(ValueGraph &graph);
+/// The same for the ranges of floats, and the comparisons that they decide.
+void inferFloatRanges(ValueGraph &graph);
 
 /// Flattens each sum, product and chain of one bitwise op, and adds its normal
 /// forms where they are cheaper. The graph must be rebuilt afterwards.

@@ -2,6 +2,8 @@
 
 #include "ValueGraph.h"
 
+#include "superopt/Dialect/EqSat/Transforms/ClassRange.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -196,6 +198,8 @@ ValueGraph::ValueGraph(GraphOp op, bool keyPoisonFlags)
     classOps.push_back(classOp);
     addClass(classOp.getValueType());
     classes.back().unionRules = ruleSets.get(classOp.getRulesAttr());
+    if (classes.back().range)
+      classes.back().range = getClassRange(classOp);
     anyReal |= classOp.getReal();
   }
   for (auto [id, classOp] : llvm::enumerate(classOps)) {
@@ -273,8 +277,13 @@ void ValueGraph::writeBack() {
   }
 
   std::vector<bool> kept(sourceNodes.size());
+  // Ties go to the earlier node, and older real values are less regrouped.
   auto getOrder = [&](Node node) {
-    return std::tuple(getRank(node), node.op, node.row);
+    ArrayRef<ClassId> children = tables.getChildren(node);
+    ClassId newest = getOperator(node).real && !children.empty()
+                         ? *llvm::max_element(children)
+                         : 0;
+    return std::tuple(getRank(node), newest, node.op, node.row);
   };
   for (ClassId id = 0; id < classOps.size(); ++id) {
     SmallVector<Node> nodes(tables.getNodes(id));
@@ -284,6 +293,8 @@ void ValueGraph::writeBack() {
                [&](Node a, Node b) { return getOrder(a) < getOrder(b); });
     classOps[id].setRulesAttr(
         ruleSets.getAttr(classes[id].unionRules, getContext()));
+    if (classOps[id].getReal() && classes[id].range && !getConstant(id))
+      setClassRange(classOps[id], *classes[id].range);
     Block *body = classOps[id].getBody();
     builder.setInsertionPointToEnd(body);
     for (auto [position, node] : llvm::enumerate(nodes)) {

@@ -8,4 +8,5 @@ superopt_add_library(SuperoptRVSDGTransforms
   SimplifyBranches.cpp
   SimplifyLoops.cpp
   Structure.cpp
+  Temporaries.cpp
   Unroll.cpp)

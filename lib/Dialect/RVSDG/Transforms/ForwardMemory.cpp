@@ -1,6 +1,7 @@
 //===- ForwardMemory.cpp - Removal of loads whose value is known ----------===//
 
 #include "Rewriting.h"
+#include "Temporaries.h"
 
 #include "superopt/Dialect/RVSDG/IR/Memory.h"
 #include "superopt/Dialect/RVSDG/Transforms/Passes.h"
@@ -59,6 +60,7 @@ public:
   explicit Knowledge(bool &changed) : changed(changed) {}
 
   void run(Block &block) {
+    changed |= forwardTemporaries(block);
     for (Operation &op : llvm::make_early_inc_range(block)) {
       if (auto effect = dyn_cast<EffectOp>(op);
           effect && effect.getPayload()->getNumRegions() == 0) {

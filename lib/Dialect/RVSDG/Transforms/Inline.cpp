@@ -3,6 +3,7 @@
 #include "superopt/Dialect/RVSDG/Transforms/Passes.h"
 #include "superopt/Dialect/RVSDG/Transforms/Structure.h"
 #include "superopt/Numerics/Policy.h"
+#include "superopt/Support/ExternalCalls.h"
 #include "superopt/Support/Remarks.h"
 
 #include "mlir/Analysis/CallGraph.h"
@@ -18,6 +19,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "llvm/ADT/SCCIterator.h"
 
@@ -82,6 +84,21 @@ static void inlineCall(func::CallOp call, Block &body) {
        llvm::zip_equal(call.getResults(), body.back().getOperands()))
     result.replaceAllUsesWith(mapping.lookup(returned));
   call.erase();
+}
+
+/// Tells the function around `call` that its callee has no body, if floats pass
+/// between the two.
+static void noteExternal(func::CallOp call) {
+  auto caller = call->getParentOfType<FunctionOpInterface>();
+  auto isFloat = [](Type type) {
+    return isa<FloatType>(getElementTypeOrSelf(type));
+  };
+  if (!caller || (llvm::none_of(call.getOperandTypes(), isFloat) &&
+                  llvm::none_of(call.getResultTypes(), isFloat)))
+    return;
+  NamedAttrList names(caller->getAttrOfType<DictionaryAttr>(externalsAttrName));
+  names.set(call.getCallee(), UnitAttr::get(call.getContext()));
+  caller->setAttr(externalsAttrName, names.getDictionary(call.getContext()));
 }
 
 namespace {
@@ -185,6 +202,8 @@ struct SuperoptInlinePass
       else if (auto address = dyn_cast<func::ConstantOp>(op))
         callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
             op, address.getValueAttr());
+      if (callee && callee.isExternal() && isa<func::CallOp>(op))
+        noteExternal(cast<func::CallOp>(op));
       if (callee && callee.isPublic() && !callee->hasAttr(numericsAttrName))
         callee->setAttr(calledAttrName, UnitAttr::get(&getContext()));
     });

@@ -66,7 +66,9 @@ func.func @real_specials() {
     %three = eqsat.class real f32 { eqsat.rational "3" }
     %huge = eqsat.class real f32 { eqsat.rational "1000000000" }
     %0 = eqsat.class real f32 { eqsat.node "arith.divf"(%three, %zero) }
+        {range = array<f64: 0x7FF0000000000000, 0x7FF0000000000000>}
     %1 = eqsat.class real f32 { eqsat.node "math.powf"(%three, %huge) }
+        {range = array<f64: 0x7FF0000000000000, 0x7FF0000000000000>}
   }
   return
 }

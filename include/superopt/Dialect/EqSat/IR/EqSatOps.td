@@ -72,17 +72,20 @@ def EqSat_ClassOp : EqSat_Op<"class",
     give the same real number, and the type is the format and shape in which
     they would be computed. An op with several results is a class of `tuple`
     type. `by` names the rules that joined it with other classes, or that made
-    it a constant.
+    it a constant. The `range` of a real class gives its least and greatest
+    value, and then a NaN if it may be one.
   }];
   let arguments = (ins TypeAttr:$valueType, UnitAttr:$real,
-                       OptionalAttr<StrArrayAttr>:$rules);
+                       OptionalAttr<StrArrayAttr>:$rules,
+                       OptionalAttr<DenseF64ArrayAttr>:$range);
   let results = (outs EqSat_Class:$result);
   let regions = (region SizedRegion<1>:$bodyRegion);
   let assemblyFormat = [{
     (`real` $real^)? $valueType $bodyRegion (`by` $rules^)? attr-dict
   }];
   let builders = [OpBuilder<(ins "Type":$valueType, "bool":$real), [{
-    build($_builder, $_state, valueType, real, /*rules=*/nullptr);
+    build($_builder, $_state, valueType, real, /*rules=*/nullptr,
+          /*range=*/nullptr);
   }]>];
   let hasRegionVerifier = 1;
 }

@@ -39,6 +39,8 @@ def SaturatePass : FunctionPass<"eqsat-saturate"> {
   let options = [
     Option<"rulesFile", "rules", "std::string", /*default=*/"",
            "A file of further rewrite rules">,
+    Option<"trustRules", "trust-rules", "bool", /*default=*/"true",
+           "Use the rules of that file; else warn that they are left out">,
     Option<"builtinRules", "builtin-rules", "bool", /*default=*/"true",
            "Use the built-in rules">,
     Option<"reportMisses", "report-misses", "bool", /*default=*/"true",
