@@ -151,7 +151,8 @@ private:
   /// offer that does goes to the front.
   void preferMeetingBudget(Result &result, MutableArrayRef<Offer> offers) {
     ResultValidator &validator = *result.validator;
-    if (!getBudget(result.op) || validator.isSummed() || !validator.findSourceShortfall())
+    if (!getBudget(result.op) || validator.isSummed() ||
+        !validator.findSourceShortfall())
       return;
     Offer *found = llvm::find_if(offers, [&](const Offer &offer) {
       if (offer.form == result.op.getStrict())
@@ -173,8 +174,8 @@ private:
       return strict;
     unsigned numValid = 0;
     SmallVector<Offer> offers = getOffers(result);
- preferMeetingBudget(result, offers);
- for (const Offer &offer : offers) {
+    preferMeetingBudget(result, offers);
+    for (const Offer &offer : offers) {
       if (offer.form != strict &&
           !isValid(result, offer.form, offer.price.cost))
         continue;

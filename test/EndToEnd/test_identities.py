@@ -51,9 +51,9 @@ def write_program(formula, inputs, loops="i", shape="?", ends=None):
         for indices in [*inputs.values(), loops]
     )
     first = f"%{next(iter(inputs))}s"
+    arguments = (f"%{x}s: {get_type(at)}{declared}" for x, at in inputs.items())
     return f"""
-func.func @main({", ".join(f"%{x}s: {get_type(at)}{declared}" for x, at in inputs.items())})
-    -> {result} {{
+func.func @main({", ".join(arguments)}) -> {result} {{
   {"" if shape == "?" else f"%empty = tensor.empty() : {result}"}
   %out = linalg.generic {{indexing_maps = [{", ".join(maps)}],
       iterator_types = [{", ".join(['"parallel"'] * len(loops))}]}}

@@ -31,7 +31,10 @@ static bool isInput(eqsat::ClassOp eclass) {
 
 bool superopt::isIllConditioned(const Graph &graph, const Graph::Node &node) {
   StringRef name = node.getOpName();
-  if (llvm::all_of(node.children, [&](uint32_t child) { return graph.classes[child].constant || isInput(graph.classes[child].op); }))
+  if (llvm::all_of(node.children, [&](uint32_t child) {
+        return graph.classes[child].constant ||
+               isInput(graph.classes[child].op);
+      }))
     return false;
   auto getOperand = [&](unsigned index) {
     return getValues(graph.classes[node.children[index]]);

@@ -37,7 +37,8 @@ static bool comesFrom(const Graph::Node &node, StringRef rule) {
 /// Whether `node` is a scalar op beyond sums and products.
 static bool isFunction(const Graph::Node &node) {
   StringRef name = node.getOpName();
-  return name == "arith.divf" || (name.starts_with("math.") && name != "math.fma");
+  return name == "arith.divf" ||
+         (name.starts_with("math.") && name != "math.fma");
 }
 
 namespace {

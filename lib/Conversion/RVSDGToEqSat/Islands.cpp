@@ -234,7 +234,10 @@ private:
     // What the unit around this one computes is a leaf here.
     if (outer && !origins.contains(value)) {
       Origin origin = outer->getOrigin(value);
-      return origin > Origin::Exact ? std::max(origin, Origin::Unknown) : origin; } Origin origin = isArgument(value)
+      return origin > Origin::Exact ? std::max(origin, Origin::Unknown)
+                                    : origin;
+    }
+    Origin origin = isArgument(value)
                         ? Origin::Exact
                         : origins.lookup_or(value, Origin::Unknown);
     return isFloat(value.getType()) ? origin : std::min(origin, Origin::Exact);
@@ -257,9 +260,12 @@ private:
                           ? getContentsOrigin(value)
                           : getOrigin(value);
       origins[op.getMatchingBlockArgument(operand)] =
-          origin > Origin::Exact ? std::max(origin, Origin::Unknown) : Origin::Exact; } }
+          origin > Origin::Exact ? std::max(origin, Origin::Unknown)
+                                 : Origin::Exact;
+    }
+  }
 
- /// Finds the islands in the body of `op`, whose `results` are in the
+  /// Finds the islands in the body of `op`, whose `results` are in the
   /// skeleton.
   void visitBody(linalg::LinalgOp op, ValueRange results) {
     IslandFinder inner(policy, found, this);
