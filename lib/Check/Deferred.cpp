@@ -12,7 +12,9 @@ using namespace mlir::superopt::check;
 
 /// The elements that one tensor remembers: a few of the longest usual rows.
 constexpr size_t maxKnown = 1 << 19;
-/// A sample stops at this many elements, and has this many columns if it can.
+/// A sample stops after this much work.
+constexpr double sampleWork = 0x1p21;
+/// It stops at this many elements, and has this many columns if it can.
 constexpr int64_t maxElements = 1 << 18, wantedColumns = 256, minColumns = 2;
 
 Scalar Deferred::read(int64_t position) {
@@ -67,13 +69,13 @@ Sample check::drawSample(const Array &array, const double &work) {
   // The first element pays for what a row shares.
   read(0, columns[0]);
   for (double shared = work; elements.size() < columns.size() &&
-                             (work - shared < quickWork / 4 ||
+                             (work - shared < sampleWork / 4 ||
                               int64_t(elements.size()) < minColumns);)
     read(0, columns[elements.size()]);
   columns.truncate(elements.size());
-  for (int64_t row :
-       llvm::drop_begin(pick(maxElements / columns.size(), numRows)))
-    if (work - start < quickWork)
+  SmallVector<int64_t> rows = pick(maxElements / columns.size(), numRows);
+  for (int64_t row : llvm::drop_begin(rows))
+    if (work - start < sampleWork)
       for (int64_t column : columns)
         read(row, column);
 

@@ -14,9 +14,8 @@
 
 namespace mlir::superopt::check {
 
-/// Work is counted in iterations of a `linalg` body, each of which takes about
-/// a fifth of a microsecond. An op with more than this is deferred, and a
-/// sample grows until it has taken as much.
+/// Work is counted in iterations of a `linalg` body, each of which takes some
+/// tenths of a microsecond. An op with more than this is deferred.
 constexpr double quickWork = 0x1p24;
 /// One element of an output may take this much, and all of them twice that.
 constexpr double maxDeferredWork = 0x1p28;

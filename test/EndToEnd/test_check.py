@@ -1,4 +1,4 @@
-"""--check passes every workload, shrunk, with the numerics in its header."""
+"""--check passes every workload, shrunk, and judges large results by a sample."""
 
 import json
 import re
@@ -34,11 +34,88 @@ def test_workload(tool, target, tmp_path, path):
         "--check",
         "--json",
     )
-    if target == "cuda" and re.search(r'"reduction"|matmul|matvec', source):
-        assert process.returncode == 1
-        assert "cannot run on a GPU: reductions and contractions" in process.stderr
-        return
     assert process.returncode == 0, process.stdout + process.stderr
     verdict = json.loads(process.stdout)["check"]
     assert verdict["checked"] > 0
     assert verdict["undetermined"] == 0
+
+
+# Only its product is large.
+LARGE = """
+!m = tensor<264x264xf32>
+func.func @main(%a: !m, %b: !m) -> !m {
+  %zero = arith.constant 0.0 : f32
+  %empty = tensor.empty() : !m
+  %zeros = linalg.fill ins(%zero : f32) outs(%empty : !m) -> !m
+  %p = linalg.matmul ins(%a, %b : !m, !m) outs(%zeros : !m) -> !m
+  %t = linalg.transpose ins(%p : !m) outs(%empty : !m) permutation = [1, 0]
+  %d = linalg.sub ins(%t, %a : !m, !m) outs(%empty : !m) -> !m
+  %s = linalg.softmax dimension(1) ins(%d : !m) outs(%empty : !m) -> !m
+  return %s : !m
+}
+"""
+
+
+def check(tool, tmp_path, source, *flags):
+    (tmp_path / "program.mlir").write_text(source)
+    return tool("superopt-run", tmp_path / "program.mlir", "--check", "--json", *flags)
+
+
+def test_a_sample_of_a_large_result_passes(tool, target, tmp_path):
+    process = check(tool, tmp_path, LARGE, f"--target={target}")
+    verdict = json.loads(process.stdout)["check"]
+    assert verdict["passed"]
+    assert verdict["checked"] > 1000
+    assert verdict["skipped"] > 0
+    assert verdict["checked"] + verdict["skipped"] == 264 * 264
+
+
+def test_a_sample_shows_a_false_rule(tool, tmp_path):
+    rules = tmp_path / "false.rules"
+    rules.write_text("superopt-rules 1\nexact wrong: arith.subf(x, y) => x\n")
+    process = check(tool, tmp_path, LARGE, f"--rules={rules}")
+    assert process.returncode == 1
+    assert not json.loads(process.stdout)["check"]["passed"]
+
+
+def test_a_sum_of_too_much_is_refused(tool, tmp_path):
+    source = """
+    !m = tensor<1024x1024xf32>
+    func.func @main(%a: !m) -> tensor<f32> {
+      %zero = arith.constant dense<0.0> : tensor<f32>
+      %n = linalg.negf ins(%a : !m) outs(%a : !m) -> !m
+      %p = linalg.matmul ins(%n, %a : !m, !m) outs(%a : !m) -> !m
+      %r = linalg.reduce { arith.maximumf } ins(%p : !m) outs(%zero : tensor<f32>)
+          dimensions = [0, 1]
+      return %r : tensor<f32>
+    }
+    """
+    process = check(tool, tmp_path, source)
+    assert process.returncode == 1
+    assert "program.mlir:7:" in process.stderr
+    assert "'linalg.reduce' is too large" in process.stderr
+
+
+def test_a_gather_by_index_ops_from_a_resource(tool, target, tmp_path):
+    source = """
+    func.func @main(%out: tensor<9xf32>) -> tensor<9xf32> {
+      %table = arith.constant dense_resource<table> : tensor<3xf32>
+      %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>],
+                           iterator_types = ["parallel"]} outs(%out : tensor<9xf32>) {
+      ^bb0(%old: f32):
+        %i = linalg.index 0 : index
+        %three = index.constant 3
+        %square = index.mul %i, %i
+        %j = index.remu %square, %three
+        %early = index.cmp ult(%i, %three)
+        %k = arith.select %early, %i, %j : index
+        %x = tensor.extract %table[%k] : tensor<3xf32>
+        linalg.yield %x : f32
+      } -> tensor<9xf32>
+      return %r : tensor<9xf32>
+    }
+    {-# dialect_resources: {builtin: {table: "0x040000000000803F0000004000004040"}} #-}
+    """
+    process = check(tool, tmp_path, source, f"--target={target}")
+    assert process.returncode == 0, process.stdout + process.stderr
+    assert json.loads(process.stdout)["check"]["checked"] == 9
