@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .program import generate, run
+from .program import assemble, generate, run
 
 
 def main() -> int:
@@ -19,7 +19,11 @@ def main() -> int:
     add = parser.add_argument
     add("--count", type=int, default=300, help="the number of programs")
     add("--seed", type=int, default=0, help="the first program; the rest follow it")
-    add("--target", default="cpu", help="cpu or cuda")
+    add(
+        "--target",
+        default="cpu",
+        help="cpu, cuda, or sm_90a etc. to only compile",
+    )
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="processes")
     add(
         "--tools",
@@ -40,9 +44,10 @@ def main() -> int:
         sys.exit(f"tensor_fuzz: error: {options.tools} has no superopt-run")
 
     seeds = range(options.seed, options.seed + options.count)
+    test = assemble if options.target.startswith("sm_") else run
     failures = 0
     with ThreadPoolExecutor(options.jobs) as pool:
-        causes = pool.map(functools.partial(run, options.tools, options.target), seeds)
+        causes = pool.map(functools.partial(test, options.tools, options.target), seeds)
         for seed, cause in zip(seeds, causes, strict=True):
             if cause:
                 failures += 1

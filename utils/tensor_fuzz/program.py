@@ -84,6 +84,20 @@ def compare(program: Program, outputs: list[Array]) -> str | None:
     return None
 
 
+def assemble(tools: Path, chip: str, seed: int) -> str | None:
+    """Only compiles for a GPU, which need not be there."""
+    program = generate(seed)
+    options = " ".join(flag.removeprefix("--") for flag in program.numerics)
+    command = [
+        str(tools / "superopt-opt"),
+        f"--superopt-to-nvvm=target={chip} {options}",
+    ]
+    process = subprocess.run(
+        command, input=program.text, capture_output=True, text=True
+    )
+    return process.stderr.strip()[:400] or "it crashes" if process.returncode else None
+
+
 def run(tools: Path, target: str, seed: int) -> str | None:
     """What went wrong, if anything. A false alarm of --check counts."""
     program = generate(seed)

@@ -1,6 +1,7 @@
 //===- GraphBuilder.cpp - Pure values as e-classes ------------------------===//
 
 #include "GraphBuilder.h"
+#include "Cuts.h"
 #include "Islands.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -96,7 +97,8 @@ class GraphBuilder {
 public:
   GraphBuilder(LambdaOp lambda, const DenseSet<Operation *> &islands,
                std::optional<Budget> budget)
-      : lambda(lambda), islands(islands), budget(budget),
+      : lambda(lambda), islands(islands), cuts(findCuts(lambda, islands)),
+        budget(budget),
         builder(OpBuilder::atBlockBegin(&lambda.getBody().front())),
         graph(eqsat::GraphOp::create(builder, lambda.getLoc())) {
     builder.createBlock(&graph.getBodyRegion());
@@ -284,9 +286,10 @@ private:
   bool leavesGraph(OpOperand &use) const {
     if (!nodes.contains(use.getOwner()) || entersRegion(use))
       return !keepsItsSource(use);
-    // An island ends in a root.
+    // An island ends in a root, and so does a part of one.
     Operation *op = use.get().getDefiningOp();
-    if (islands.contains(op) && !islands.contains(use.getOwner()))
+    if (cuts.contains(op) ||
+        (islands.contains(op) && !islands.contains(use.getOwner())))
       return true;
     // Validation stops at ops that it cannot evaluate, and needs all forms to
     // stop at the same value.
@@ -328,6 +331,7 @@ private:
 
   LambdaOp lambda;
   const DenseSet<Operation *> &islands;
+  DenseSet<Operation *> cuts;
   std::optional<Budget> budget;
   OpBuilder builder;
   eqsat::GraphOp graph;
