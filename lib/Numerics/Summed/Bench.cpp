@@ -1,7 +1,7 @@
 //===- Bench.cpp - Tests the forms of a summed result at one size ---------===//
 
 #include "Bench.h"
-#include "NormRule.h"
+
 #include "superopt/Numerics/Sampler.h"
 
 using namespace mlir;
@@ -13,6 +13,12 @@ using llvm::Expected;
 constexpr unsigned wantedElements = 64, maxDraws = 16;
 /// The inputs get a NaN and each infinity in turn, in at most this many draws.
 constexpr unsigned maxSpecialDraws = 18;
+/// Where a result has few degrees of freedom, as a long product has, the source
+/// may be lucky with its roundings. A form that takes less than this multiple
+/// of its allowance is therefore judged again, by this many more orders of the
+/// sums.
+constexpr double doubtfulShare = 64;
+constexpr unsigned numOrders = 8;
 /// A shorter row says too little about its scale, and joins the next.
 constexpr size_t minRowLength = 8;
 
@@ -42,7 +48,7 @@ static bool isUnharmed(ArrayRef<Cell> result, ArrayRef<long double> reference) {
   return std::isfinite(error) && error <= 1e-3 * norm;
 }
 
-ArrayRef<Bench::Trial> Bench::getTrials(Distribution distribution) {
+MutableArrayRef<Bench::Trial> Bench::getTrials(Distribution distribution) {
   auto [entry, isNew] = trials.try_emplace(distribution);
   if (!isNew)
     return entry->second;
@@ -88,61 +94,102 @@ struct Liberties {
 };
 } // namespace
 
+Outcome Bench::getOutcome(const Trial &trial, uint32_t element, double value,
+                          bool reorderSource) const {
+  double written = trial.run.lookup(source.back())->cells[element].real;
+  long double ref = trial.reference[element];
+  if (!std::isfinite(double(ref)))
+    ref = written;
+  long double worst = std::abs(written - ref), squares = worst * worst,
+              count = 1;
+  for (const std::vector<Cell> &cells :
+       ArrayRef(trial.reordered).take_front(reorderSource ? numOrders : 0)) {
+    long double error = std::abs(cells[element].real - ref);
+    if (!std::isfinite(error))
+      continue;
+    worst = std::max(worst, error);
+    squares += error * error;
+    ++count;
+  }
+  return {ref, value, double(std::sqrt(squares / count)), double(worst)};
+}
+
+Bench::Comparison Bench::compare(ArrayRef<NodeId> cone, const Layout &common,
+                                 Distribution distribution, Errors errors,
+                                 bool reorderSource) {
+  int64_t rowLength = 1;
+  for (const Axis *axis : common.axes)
+    rowLength = axis->size > 1 ? axis->getNumGroups() : rowLength;
+  bool reorders = llvm::any_of(cone, [&](NodeId id) {
+    return miniature->tape[id].isContraction() &&
+           !llvm::binary_search(source, id);
+  });
+
+  Comparison comparison;
+  std::vector<std::vector<Outcome>> &rows = comparison.rows;
+  for (Trial &trial : getTrials(distribution)) {
+    while (reorderSource && trial.reordered.size() < numOrders) {
+      Run run(*miniature, source, trial.draw,
+              {.order = unsigned(trial.reordered.size() + 1)});
+      trial.reordered.push_back(run.lookup(source.back())->cells);
+    }
+    Run run(*miniature, cone, trial.draw, {errors}, &trial.run);
+    // Only an infinite input can excuse a NaN for a number.
+    bool hasInfinity =
+        trial.draw.special && std::isinf(trial.draw.special->second);
+    Liberties liberties{reorders,
+                        hasInfinity && (run.cancelledInfinities ||
+                                        trial.run.cancelledInfinities)};
+    ArrayRef<Cell> sources = trial.run.lookup(source.back())->cells;
+    ArrayRef<Cell> values = run.lookup(cone.back())->cells;
+    for (auto [element, at] : llvm::enumerate(common.offsets[0])) {
+      if (element % rowLength == 0 && rows.back().size() >= minRowLength)
+        rows.emplace_back();
+      double written = sources[at].real,
+             value = values[common.offsets[1][element]].real;
+      if (std::isfinite(written) && std::isfinite(value)) {
+        rows.back().push_back(getOutcome(trial, at, value, reorderSource));
+      } else if (!liberties.admit(value, written)) {
+        comparison.failure = {{}, value, written, INFINITY};
+        return comparison;
+      }
+    }
+  }
+  return comparison;
+}
+
 Expected<bool> Bench::examine(NodeId form, Distribution distribution,
                               Findings &findings) {
   const TensorTape &tape = miniature->tape;
   Expected<Layout> common = miniature->align(source.back(), form);
   if (!common)
     return common.takeError();
-  int64_t rowLength = 1;
-  for (const Axis *axis : common->axes)
-    rowLength = axis->size > 1 ? axis->getNumGroups() : rowLength;
-
   SmallVector<NodeId> cone = tape.slice(form);
-  bool reorders = false, isUncertain = false;
-  for (NodeId id : cone) {
-    reorders |= tape[id].isContraction() && !llvm::binary_search(source, id);
-    isUncertain |= tape[id].formula && tape[id].formula->isUncertain;
-  }
+  bool isUncertain = llvm::any_of(cone, [&](NodeId id) {
+    return tape[id].formula && tape[id].formula->isUncertain;
+  });
   auto note = [&](Observation observation, bool isByNorm) {
     observation.input = {{.integer = int64_t(distribution)},
                          {.integer = isByNorm}};
     return observation;
   };
 
-  bool compared = false;
   for (Errors errors : {Errors::Systematic, Errors::Scattered}) {
-    std::vector<std::vector<Outcome>> rows(1);
-    for (const Trial &trial : getTrials(distribution)) {
-      Run run(*miniature, cone, trial.draw, errors, &trial.run);
-      Liberties liberties{reorders, run.cancelledInfinities ||
-                                        trial.run.cancelledInfinities};
-      // Only an infinite input can excuse a NaN for a number.
-      liberties.mayHaveExchanged &=
-          trial.draw.special && std::isinf(trial.draw.special->second);
-      ArrayRef<Cell> sources = trial.run.lookup(source.back())->cells;
-      ArrayRef<Cell> values = run.lookup(form)->cells;
-      for (auto [element, at] : llvm::enumerate(common->offsets[0])) {
-        if (element % rowLength == 0 && rows.back().size() >= minRowLength)
-          rows.emplace_back();
-        Outcome outcome{trial.reference[at], sources[at].real,
-                        values[common->offsets[1][element]].real};
-        if (!std::isfinite(double(outcome.ref)))
-          outcome.ref = outcome.source;
-        if (std::isfinite(outcome.source) && std::isfinite(outcome.value)) {
-          rows.back().push_back(outcome);
-        } else if (!liberties.admit(outcome.value, outcome.source)) {
-          findings.isValid = false;
-          findings.worst = note({{}, outcome.value, outcome.source, INFINITY},
-                                /*isByNorm=*/false);
-          return true;
-        }
-      }
-    }
-    if (rows.front().empty())
+    Comparison comparison =
+        compare(cone, *common, distribution, errors, /*reorderSource=*/false);
+    if (comparison.failure) {
+      findings.isValid = false;
+      findings.worst = note(*comparison.failure, /*isByNorm=*/false);
       break;
-    compared = true;
-    Ruling ruling = applyNormRule(rows, tape[form].type, budget);
+    }
+    if (comparison.rows.front().empty())
+      return false;
+    Ruling ruling = applyNormRule(comparison.rows, tape[form].type, budget);
+    if (!ruling.isValid && ruling.worst.getShare() < doubtfulShare) {
+      comparison =
+          compare(cone, *common, distribution, errors, /*reorderSource=*/true);
+      ruling = applyNormRule(comparison.rows, tape[form].type, budget);
+    }
     if (!ruling.isValid || findings.worst.input.empty() ||
         ruling.worst.getShare() > findings.worst.getShare())
       findings.worst = note(ruling.worst, ruling.isByNorm);
@@ -154,5 +201,5 @@ Expected<bool> Bench::examine(NodeId form, Distribution distribution,
     if (!ruling.isValid || !isUncertain)
       break;
   }
-  return compared;
+  return true;
 }

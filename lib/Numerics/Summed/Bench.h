@@ -3,6 +3,7 @@
 #ifndef SUPEROPT_LIB_NUMERICS_SUMMED_BENCH_H
 #define SUPEROPT_LIB_NUMERICS_SUMMED_BENCH_H
 
+#include "NormRule.h"
 #include "TensorEvaluator.h"
 #include "superopt/Numerics/Judge.h"
 
@@ -33,10 +34,27 @@ private:
     Draw draw;
     Run run;
     std::vector<long double> reference;
+    /// The source's results with its sums in other orders, once they are
+    /// needed.
+    std::vector<std::vector<Cell>> reordered;
   };
 
+  struct Comparison {
+    std::vector<std::vector<Outcome>> rows{1};
+    /// A wrong NaN or infinity.
+    std::optional<Observation> failure;
+  };
+
+  /// Runs `cone` on each trial. With `reorderSource`, the source's error is
+  /// taken from several orders of its sums.
+  Comparison compare(ArrayRef<NodeId> cone, const Layout &common,
+                     Distribution distribution, Errors errors,
+                     bool reorderSource);
+  Outcome getOutcome(const Trial &trial, uint32_t element, double value,
+                     bool reorderSource) const;
+
   /// Those on which the source does not overflow.
-  ArrayRef<Trial> getTrials(Distribution distribution);
+  MutableArrayRef<Trial> getTrials(Distribution distribution);
 
   std::unique_ptr<Miniature> miniature;
   SmallVector<NodeId> source;

@@ -17,7 +17,7 @@ struct Norms {
     for (const std::vector<Outcome> &row : rows)
       for (const Outcome &outcome : row) {
         long double terms[] = {outcome.ref, getUlp(outcome.ref, *type.format),
-                               outcome.source - outcome.ref,
+                               outcome.sourceError,
                                outcome.value - outcome.ref};
         for (auto [square, term] : llvm::zip_equal(squares, terms))
           square += term * term;
@@ -60,14 +60,12 @@ Ruling numerics::applyNormRule(ArrayRef<std::vector<Outcome>> rows, Scalar type,
   for (const std::vector<Outcome> &row : rows) {
     double scale = 8 * Norms(row, type).ref, sourceError = 0;
     for (const Outcome &outcome : row)
-      sourceError =
-          std::max<double>(sourceError, std::abs(outcome.source - outcome.ref));
+      sourceError = std::max(sourceError, outcome.worstSourceError);
     for (const Outcome &outcome : row) {
       double error = std::abs(outcome.value - outcome.ref);
       double allowed = absolute + relative * (std::abs(outcome.ref) + scale);
-      // Where the source breaks this rule, it is the measure.
-      if (sourceError > absolute + relative * scale)
-        allowed = std::max(allowed, 4 * sourceError);
+      // In a row that has cancelled, the source is the measure.
+      allowed = std::max(allowed, 4 * sourceError);
       Observation element = {
           {}, outcome.value, double(outcome.ref), error, allowed};
       ruling.isValid &= error <= allowed;

@@ -10,7 +10,10 @@ namespace mlir::superopt::numerics {
 /// One finite element of a result.
 struct Outcome {
   long double ref;
-  double source, value;
+  double value;
+  /// The source's error: the root mean square and the greatest, over the orders
+  /// of its sums that were tried.
+  double sourceError, worstSourceError;
 };
 
 struct Ruling {

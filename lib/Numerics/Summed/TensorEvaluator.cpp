@@ -3,6 +3,7 @@
 #include "TensorEvaluator.h"
 #include "../ExactOps.h"
 
+#include <numeric>
 #include <random>
 
 using namespace mlir;
@@ -56,7 +57,7 @@ static double getDepth(double count) {
 /// error of the stored terms is scaled to that of the whole sum.
 template <typename Narrow, typename Wide>
 static std::vector<Cell> sum(const Node &node, const Layout &layout,
-                             Operands operands) {
+                             Operands operands, unsigned order) {
   size_t numTerms = layout.weights.size();
   double represented = countRepresented(layout.summed);
   Wide growth = represented / numTerms *
@@ -64,7 +65,11 @@ static std::vector<Cell> sum(const Node &node, const Layout &layout,
   const double *weights = layout.weights.data();
   const uint32_t *lhsAt = layout.termOffsets.front().data();
   const uint32_t *rhsAt = layout.termOffsets.back().data();
-  bool isProduct = node.isContraction();
+  bool isProduct = node.isContraction(), isFused = order % 2;
+  std::vector<uint32_t> sequence(numTerms);
+  std::iota(sequence.begin(), sequence.end(), 0);
+  if (order)
+    llvm::shuffle(sequence.begin(), sequence.end(), std::minstd_rand(order));
 
   std::vector<Cell> cells(layout.size());
   for (auto [element, cell] : llvm::enumerate(cells)) {
@@ -74,14 +79,16 @@ static std::vector<Cell> sum(const Node &node, const Layout &layout,
     Wide plain = 0, weighted = 0;
     for (size_t first = 0; first < numTerms; first += blockLength) {
       Narrow block = 0;
-      for (size_t index = first, end = std::min(numTerms, first + blockLength);
-           index < end; ++index) {
-        Narrow term = lhs[lhsAt[index]].real;
+      for (uint32_t index :
+           ArrayRef(sequence).drop_front(first).take_front(blockLength)) {
+        Wide term = lhs[lhsAt[index]].real;
         if (isProduct)
-          term *= Narrow(rhs[rhsAt[index]].real);
-        block += term;
+          term *= rhs[rhsAt[index]].real;
+        if (!isFused)
+          term = Narrow(term);
+        block = isFused ? Narrow(block + term) : block + Narrow(term);
         plain += term;
-        weighted += Wide(weights[index]) * term;
+        weighted += weights[index] * term;
       }
       rounded += block;
     }
@@ -138,7 +145,7 @@ const Elements *Run::lookup(NodeId id) const {
 }
 
 Run::Run(Miniature &miniature, ArrayRef<NodeId> cone, const Draw &draw,
-         Errors errors, const Run *base)
+         Manner manner, const Run *base)
     : base(base) {
   std::minstd_rand random(
       (1 + draw.seed * 16 + unsigned(draw.distribution)) * 2654435761U >> 2);
@@ -160,15 +167,16 @@ Run::Run(Miniature &miniature, ArrayRef<NodeId> cone, const Draw &draw,
     if (operands.empty())
       result.cells = drawLeaf(miniature, id, draw);
     else if (node.kind == Node::Map)
-      result.cells = map(node, layout, operands, errors, random);
+      result.cells = map(node, layout, operands, manner.errors, random);
     else if (node.kind != Node::Sum)
       result.cells = gather<Cell>(operands, layout.offsets[0]);
     else if (node.combiner != Opcode::AddF)
       result.cells = combine(node, layout, operands);
     else if (node.type.width == 64)
-      result.cells = sum<double, long double>(node, layout, operands);
+      result.cells =
+          sum<double, long double>(node, layout, operands, manner.order);
     else
-      result.cells = sum<float, double>(node, layout, operands);
+      result.cells = sum<float, double>(node, layout, operands, manner.order);
 
     if (node.type.format)
       for (Cell cell : result.cells) {

@@ -22,12 +22,20 @@ enum class Errors {
   Scattered,
 };
 
+/// One of the ways in which a machine may run a cone.
+struct Manner {
+  Errors errors = Errors::None;
+  /// Of the terms of each sum. All but 0 are shuffled, and every other one has
+  /// fused multiply-adds.
+  unsigned order = 0;
+};
+
 /// The values of a cone's nodes on one draw.
 class Run {
 public:
   /// Evaluates `cone`, but for what `base` has already.
   Run(Miniature &miniature, ArrayRef<NodeId> cone, const Draw &draw,
-      Errors errors = Errors::None, const Run *base = nullptr);
+      Manner manner = {}, const Run *base = nullptr);
 
   const Elements *lookup(NodeId id) const;
 
