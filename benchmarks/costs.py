@@ -59,7 +59,8 @@ def write_kernel(case: Case, trips: int) -> str:
         lines.append(f"%v{len(lines)} = {text} : {element}")
         return f"%v{len(lines) - 1}"
 
-    # With a small `a`, each use gets an operand near `b`.
+    # With a small `a`, each use gets an operand near `b`. It is a constant, because
+    # a GPU takes twice as long to read three registers.
     value = "%in" if trips == 1 else "%carried"
     for _ in range(USES):
         value = add(spell(name, value)) if name else value
@@ -78,12 +79,12 @@ def write_kernel(case: Case, trips: int) -> str:
         }}"""
         value = "%last"
     return f"""
-    func.func @main(%x: {buffer}, %pa: {scalar}, %pb: {scalar}, %y: {buffer}) {{
+    func.func @main(%x: {buffer}, %pb: {scalar}, %y: {buffer}) {{
+      %a = arith.constant 0.01 : {element}
       linalg.generic {{iterator_types = ["parallel"], indexing_maps = [
-          affine_map<(i) -> (i)>, affine_map<(i) -> ()>, affine_map<(i) -> ()>,
-          affine_map<(i) -> (i)>]}}
-          ins(%x, %pa, %pb : {buffer}, {scalar}, {scalar}) outs(%y : {buffer}) {{
-      ^bb0(%in: {element}, %a: {element}, %b: {element}, %out: {element}):
+          affine_map<(i) -> (i)>, affine_map<(i) -> ()>, affine_map<(i) -> (i)>]}}
+          ins(%x, %pb : {buffer}, {scalar}) outs(%y : {buffer}) {{
+      ^bb0(%in: {element}, %b: {element}, %out: {element}):
         {body}
         linalg.yield {value} : {element}
       }}
@@ -115,7 +116,7 @@ class Bench:
         dtype = {"f32": np.float32, "f64": np.float64}[case[1]]
         middle = 1.6 if case[0] == "math.acosh" else 0.6
         x = np.full(LENGTH[self.target], middle, dtype)
-        hosts = (x, np.array(0.01, dtype), np.array(middle, dtype), x)
+        hosts = (x, np.array(middle, dtype), x)
         arrays: list[Any] = [self.machine.upload(array) for array in hosts]
         views = [View(self.machine.address(a), tuple(a.shape)) for a in arrays]
         # No pool, so one thread.
