@@ -179,6 +179,20 @@ int32_t superoptTryCublas(const SuperoptContext *context,
 /// Frees what launches loaded. None may be running, or be kept in a graph.
 void superoptUnloadKernel(SuperoptKernel *kernel);
 
+typedef struct SuperoptConstant {
+  /// Starts null. The runtime keeps the copies here.
+  void *handle;
+} SuperoptConstant;
+
+/// The current GPU's copy of `data`, aligned to 256 bytes, or null after a
+/// failure. Only the first call in a CUDA context allocates and waits, and it
+/// may come while a graph is captured.
+void *superoptUploadConstant(SuperoptConstant *constant, const void *data,
+                             int64_t bytes);
+
+/// Frees the copies. No kernel that reads one may be running, or be in a graph.
+void superoptFreeConstant(SuperoptConstant *constant);
+
 #ifdef __cplusplus
 }
 #endif

@@ -33,6 +33,8 @@ void *superopt::findExternal(StringRef name) {
                     getAddress(superoptMultiplyMatrices))
               .Case("superoptLaunch", getAddress(superoptLaunch))
               .Case("superoptTryCublas", getAddress(superoptTryCublas))
+              .Case("superoptUploadConstant",
+                    getAddress(superoptUploadConstant))
               .Case("superoptCountMultiprocessors",
                     getAddress(superoptCountMultiprocessors))
               .Case("superoptEncodeTensorMap",

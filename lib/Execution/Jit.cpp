@@ -82,7 +82,10 @@ Jit::Jit(StringRef entry, const Target &target) : entry(entry), target(target) {
       &failure);
 }
 
-Jit::~Jit() { llvm::for_each(kernels, superoptUnloadKernel); }
+Jit::~Jit() {
+  llvm::for_each(kernels, superoptUnloadKernel);
+  llvm::for_each(constants, superoptFreeConstant);
+}
 
 std::unique_ptr<Jit> Jit::create(ModuleOp lowered, StringRef entry,
                                  const Target &target) {
@@ -104,19 +107,24 @@ std::unique_ptr<Jit> Jit::create(ModuleOp lowered, StringRef entry,
   return jit;
 }
 
-/// Collects the PTX, and makes each `SuperoptKernel` visible so that it can be
-/// unloaded.
+/// Collects the PTX, and makes each `SuperoptKernel` and `SuperoptConstant`
+/// visible so that it can be released.
 void Jit::exportKernels() {
   llvm::SetVector<llvm::GlobalVariable *> images;
-  auto isLaunch = [](llvm::User *user) {
-    auto *call = dyn_cast<llvm::CallBase>(user);
-    return call && call->getCalledOperand()->getName() == "superoptLaunch";
-  };
   for (llvm::GlobalVariable &global : module->globals()) {
-    if (global.isConstant() || llvm::none_of(global.users(), isLaunch))
+    auto exportIfPassedTo = [&](StringRef function, auto &names) {
+      if (global.isConstant() || llvm::none_of(global.users(), [&](auto *user) {
+            auto *call = dyn_cast<llvm::CallBase>(user);
+            return call && call->getCalledOperand()->getName() == function;
+          }))
+        return false;
+      global.setLinkage(llvm::GlobalValue::ExternalLinkage);
+      names.push_back(global.getName().str());
+      return true;
+    };
+    exportIfPassedTo("superoptUploadConstant", constantNames);
+    if (!exportIfPassedTo("superoptLaunch", kernelNames))
       continue;
-    global.setLinkage(llvm::GlobalValue::ExternalLinkage);
-    kernelNames.push_back(global.getName().str());
     images.insert(cast<llvm::GlobalVariable>(
         global.getInitializer()->getAggregateElement(0u)->stripPointerCasts()));
   }
@@ -186,6 +194,12 @@ llvm::Error Jit::link() {
     if (llvm::Error error = find(name, kernel))
       return error;
     kernels.push_back(kernel);
+  }
+  for (StringRef name : constantNames) {
+    SuperoptConstant *constant = nullptr;
+    if (llvm::Error error = find(name, constant))
+      return error;
+    constants.push_back(constant);
   }
   if (llvm::Error error = find("superopt_shapes_" + entry, functions.shapes))
     return error;

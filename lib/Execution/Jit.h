@@ -44,7 +44,7 @@ private:
   Target target;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;
-  SmallVector<std::string> kernelNames;
+  SmallVector<std::string> kernelNames, constantNames;
 
   std::once_flag linked;
   /// The first error of code generation or linking.
@@ -52,6 +52,7 @@ private:
   std::unique_ptr<llvm::orc::LLJIT> linker;
   SuperoptFunctions functions = {};
   SmallVector<SuperoptKernel *> kernels;
+  SmallVector<SuperoptConstant *> constants;
 };
 
 } // namespace mlir::superopt

@@ -3,7 +3,7 @@
 #include "Common.h"
 #include "Requirements.h"
 #include "superopt/Lowering/Passes.h"
-#include "superopt/Target/Target.h"
+#include "superopt/Support/TargetPass.h"
 
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
@@ -39,14 +39,12 @@ static void annotate(LLVM::LLVMFuncOp function, const Target &target) {
 
 namespace {
 struct ConvertToLLVM
-    : superopt::impl::SuperoptConvertToLLVMBase<ConvertToLLVM> {
-  using Base::Base;
+    : TargetPass<superopt::impl::SuperoptConvertToLLVMBase<ConvertToLLVM>> {
+  using TargetPass::TargetPass;
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    FailureOr<Target> target =
-        Target::get(targetName, [&] { return emitError(module.getLoc()); });
-    if (failed(target) || failed(expandToBranches(module)))
+    if (failed(expandToBranches(module)))
       return signalPassFailure();
     lowerRequirements(module);
 
@@ -64,7 +62,7 @@ struct ConvertToLLVM
         failed(finishConversion(module)))
       return signalPassFailure();
     for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-      annotate(function, *target);
+      annotate(function, target);
   }
 };
 } // namespace

@@ -7,6 +7,7 @@
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -38,7 +39,7 @@ public:
     builder.setLoc(op->getLoc());
     builder.setInsertionPoint(op);
     if (failed(TypeSwitch<Operation *, LogicalResult>(op)
-                   .Case<ParallelForOp, gpu::LaunchFuncOp, MultiprocessorsOp,
+                   .Case<ParallelForOp, gpu::LaunchFuncOp, DeviceConstantOp, MultiprocessorsOp,
                          TensorMapOp, CublasOp>(
                        [&](auto known) { return replace(known); })))
       return failure();
@@ -193,6 +194,35 @@ private:
     return LLVM::IntToPtrOp::create(builder, pointerType, address);
   }
 
+  LogicalResult replace(DeviceConstantOp op) {
+    MemRefType type = op.getType();
+    auto original = symbols.lookup<memref::GlobalOp>(op.getName());
+    if (!original || original.getType() != type)
+      return op.emitOpError("must name a memref.global of its type");
+    LLVM::GlobalOp &state = constants[original];
+    if (!state)
+      state = createGlobal("constant", pointerType, /*isConstant=*/false,
+                           LLVM::Linkage::Internal,
+                           LLVM::ZeroAttr::get(op.getContext()));
+    MemRefDescriptor onHost(
+        toLLVM(memref::GetGlobalOp::create(builder, type, op.getName())));
+    int64_t bytes = llvm::PowerOf2Ceil(
+        DataLayout(module).getTypeSize(type.getElementType()));
+    FailureOr<LLVM::CallOp> copy =
+        call("superoptUploadConstant", pointerType,
+             {LLVM::AddressOfOp::create(builder, state),
+              onHost.alignedPtr(builder, op.getLoc()),
+              createInteger(builder, 64, bytes * type.getNumElements())});
+    if (failed(copy))
+      return failure();
+    requireOfDevice(LLVM::ICmpPredicate::ne, copy->getResult());
+    op.replaceAllUsesWith(
+        castTo(builder, type,
+               MemRefDescriptor::fromStaticShape(
+                   builder, op.getLoc(), converter, type, copy->getResult())));
+    return success();
+  }
+
   LogicalResult replace(MultiprocessorsOp op) {
     FailureOr<LLVM::CallOp> count =
         call("superoptCountMultiprocessors", op.getType(), {});
@@ -313,13 +343,15 @@ private:
   Type pointerType;
   func::FuncOp entry;
   DenseSet<Value> tensorMaps;
+  /// The `SuperoptConstant` of each global.
+  DenseMap<Operation *, LLVM::GlobalOp> constants;
 };
 
 struct LowerRuntime : superopt::impl::SuperoptLowerRuntimeBase<LowerRuntime> {
   void runOnOperation() override {
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
-      if (isa<ParallelForOp, gpu::LaunchFuncOp, MultiprocessorsOp, TensorMapOp,
+      if (isa<ParallelForOp, gpu::LaunchFuncOp, DeviceConstantOp, MultiprocessorsOp, TensorMapOp,
               CublasOp>(op))
         ops.push_back(op);
     });

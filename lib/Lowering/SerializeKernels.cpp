@@ -1,8 +1,8 @@
 //===- SerializeKernels.cpp - From GPU modules to binaries ----------------===//
 
 #include "superopt/Lowering/Passes.h"
+#include "superopt/Support/TargetPass.h"
 #include "superopt/Target/Libdevice.h"
-#include "superopt/Target/Target.h"
 
 #include "mlir/Target/LLVM/NVVM/Utils.h"
 #include "llvm/IR/Module.h"
@@ -59,22 +59,20 @@ private:
 };
 
 struct SerializeKernels
-    : superopt::impl::SuperoptSerializeKernelsBase<SerializeKernels> {
-  using Base::Base;
+    : TargetPass<
+          superopt::impl::SuperoptSerializeKernelsBase<SerializeKernels>> {
+  using TargetPass::TargetPass;
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    auto fail = [&] { return emitError(module.getLoc()); };
     if (format != "isa" && format != "bin") {
-      fail() << "format must be isa or bin, not '" << StringRef(format) << "'";
+      emitError(module.getLoc())
+          << "format must be isa or bin, not '" << StringRef(format) << "'";
       return signalPassFailure();
     }
-    FailureOr<Target> target = Target::get(targetName, fail);
-    if (failed(target))
-      return signalPassFailure();
     for (auto kernels :
          llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>()))
-      if (failed(serialize(kernels, *target)))
+      if (failed(serialize(kernels, target)))
         return signalPassFailure();
   }
 

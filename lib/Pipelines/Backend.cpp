@@ -33,12 +33,15 @@ static void addKernelPasses(OpPassManager &pm, const BackendOptions &options,
   OpPassManager &maps = pm.nest<func::FuncOp>();
   maps.addPass(createSuperoptGeneralize());
   maps.addPass(createSuperoptCheckSizes());
+  maps.addPass(createSuperoptFoldViews());
   maps.addPass(createSuperoptFuse({target}));
   pm.addPass(createSuperoptCreateEntries({options.wrappers && !isGpu}));
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createSuperoptBufferize());
-  if (isGpu)
-    pm.addNestedPass<func::FuncOp>(createSuperoptSinkConstants());
+  if (isGpu) {
+    pm.addPass(createSuperoptUploadConstants());
+    pm.addNestedPass<func::FuncOp>(createSuperoptSinkAccesses());
+  }
   pm.addNestedPass<func::FuncOp>(createSuperoptFormKernels({target}));
 }
 

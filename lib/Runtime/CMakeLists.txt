@@ -1,5 +1,6 @@
 superopt_add_library(SuperoptRuntime NO_MLIR
   Cblas.cpp
+  Constants.cpp
   Cublas.cpp
   CublasLibrary.cpp
   Cuda.cpp

@@ -49,11 +49,14 @@ struct LaunchConfig {
   FUNCTION(cuCtxGetCurrent, "", Handle *context)                               \
   FUNCTION(cuCtxSetCurrent, "", Handle context)                                \
   FUNCTION(cuCtxGetDevice, "", int *device)                                    \
+  FUNCTION(cuCtxGetId, "", Handle context, unsigned long long *id)             \
   FUNCTION(cuCtxSynchronize, "", void)                                         \
   FUNCTION(cuMemAlloc, "_v2", DevicePointer *memory, size_t bytes)             \
   FUNCTION(cuMemFree, "_v2", DevicePointer memory)                             \
   FUNCTION(cuMemcpyHtoD, "_v2", DevicePointer to, const void *from,            \
            size_t bytes)                                                       \
+  FUNCTION(cuMemcpyHtoDAsync, "_v2", DevicePointer to, const void *from,       \
+           size_t bytes, Handle stream)                                        \
   FUNCTION(cuMemcpyDtoH, "_v2", void *to, DevicePointer from, size_t bytes)    \
   FUNCTION(cuLibraryLoadData, "", Handle *library, const void *image,          \
            int *jitOptions, void **jitValues, unsigned numJitOptions,          \
@@ -71,6 +74,7 @@ struct LaunchConfig {
            const uint32_t *box, const uint32_t *steps, int interleave,         \
            int swizzle, int promotion, int fill)                               \
   FUNCTION(cuStreamCreate, "", Handle *stream, unsigned flags)                 \
+  FUNCTION(cuStreamSynchronize, "", Handle stream)                             \
   FUNCTION(cuStreamDestroy, "_v2", Handle stream)                              \
   FUNCTION(cuStreamBeginCapture, "_v2", Handle stream, int mode)               \
   FUNCTION(cuStreamEndCapture, "", Handle stream, Handle *graph)               \

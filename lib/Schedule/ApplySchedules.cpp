@@ -3,6 +3,7 @@
 #include "Sizes.h"
 #include "Sketches.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Support/TargetPass.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
@@ -25,15 +26,11 @@ static LogicalResult apply(KernelOp kernel, ScheduleAttr schedule,
 
 namespace {
 struct ApplySchedules
-    : superopt::impl::SuperoptApplySchedulesBase<ApplySchedules> {
-  using Base::Base;
+    : TargetPass<superopt::impl::SuperoptApplySchedulesBase<ApplySchedules>> {
+  using TargetPass::TargetPass;
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    FailureOr<Target> target =
-        Target::get(targetName, [&] { return emitError(module.getLoc()); });
-    if (failed(target))
-      return signalPassFailure();
     SymbolTable symbols(module);
     // The kernels of later rounds are those that sketches made.
     for (bool isFirstRound = true;; isFirstRound = false) {
@@ -42,7 +39,7 @@ struct ApplySchedules
       if (kernels.empty())
         break;
       for (KernelOp kernel : kernels) {
-        DesignSpace space(kernel, *target);
+        DesignSpace space(kernel, target);
         ScheduleAttr schedule = kernel.getScheduleAttr();
         if (!isFirstRound || !schedule) {
           if (llvm::Error error = space.complete(schedule).moveInto(schedule)) {

@@ -1,5 +1,6 @@
 //===- Bufferize.cpp - From tensors to memrefs ----------------------------===//
 
+#include "Destinations.h"
 #include "Maps.h"
 #include "Sizes.h"
 #include "superopt/Schedule/Passes.h"
@@ -17,52 +18,6 @@ using namespace mlir;
 using namespace mlir::superopt;
 
 static constexpr StringLiteral tensorsAttrName = "superopt.tensors";
-
-/// The use of a `tensor.empty` in `block` that `tensor` is computed into.
-static OpOperand *findDestination(Value tensor, Block *block) {
-  while (auto result = dyn_cast<OpResult>(tensor)) {
-    OpOperand *init = nullptr;
-    if (auto op = dyn_cast<DestinationStyleOpInterface>(result.getOwner()))
-      init = op.getTiedOpOperand(result);
-    else if (auto loop = dyn_cast<scf::ForOp>(result.getOwner()))
-      init = loop.getTiedLoopInit(result);
-    if (!init || result.getParentBlock() != block)
-      break;
-    tensor = init->get();
-    if (tensor.getDefiningOp<tensor::EmptyOp>())
-      return init;
-  }
-  return nullptr;
-}
-
-/// Chooses destinations that save a copy. One-Shot Bufferize still allocates
-/// where one of them would overwrite what is needed later.
-static void aimAtDestinations(func::FuncOp function) {
-  function.walk([](scf::ForOp loop) {
-    for (auto [carried, next] :
-         llvm::zip(loop.getRegionIterArgs(), loop.getYieldedValues()))
-      if (OpOperand *init = findDestination(next, loop.getBody())) {
-        // The loop's own check comes after the write.
-        ImplicitLocOpBuilder builder(loop.getLoc(), init->getOwner());
-        requireSameSizes(builder, init->get(), carried);
-        init->set(carried);
-      }
-  });
-  for (auto op :
-       function.front().getOps<bufferization::MaterializeInDestinationOp>()) {
-    auto buffer = dyn_cast<BlockArgument>(op.getDest());
-    if (!buffer || !function.getArgAttr(buffer.getArgNumber(), resultAttrName))
-      continue;
-    OpOperand *init = findDestination(op.getSource(), op->getBlock());
-    if (!init)
-      continue;
-    OpBuilder builder(init->getOwner());
-    init->set(bufferization::ToTensorOp::create(
-        builder, op.getLoc(), init->get().getType(), buffer, /*restrict=*/true,
-        /*writable=*/true));
-    op.setRestrict(false);
-  }
-}
 
 static Value stripCasts(Value memref) {
   while (auto cast = memref.getDefiningOp<memref::CastOp>())
@@ -175,6 +130,7 @@ namespace {
 struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    module.walk(annotate);
     for (auto function : module.getOps<func::FuncOp>()) {
       if (function.isExternal())
         continue;
@@ -191,7 +147,6 @@ struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
       return signalPassFailure();
     module.walk(mergeExits);
     module.walk(splitRepeatedEdges);
-    module.walk(annotate);
     bufferization::OneShotBufferizationOptions options;
     options.bufferizeFunctionBoundaries = true;
     options.allowReturnAllocsFromLoops = true;

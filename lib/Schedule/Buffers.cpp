@@ -2,7 +2,7 @@
 
 #include "Buffers.h"
 #include "Maps.h"
-#include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -18,7 +18,7 @@ Value superopt::getRoot(Value memref) {
 }
 
 static bool isAllocation(Value root) {
-  return isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
+  return isa_and_nonnull<memref::AllocOp, memref::AllocaOp, DeviceConstantOp>(
       root.getDefiningOp());
 }
 
@@ -76,11 +76,8 @@ bool superopt::escapes(Value memref) {
          hasUser(memref, llvm::IsaPred<CallOpInterface, memref::ReallocOp>);
 }
 
-bool superopt::isConstant(Value value) {
-  auto fetch = getRoot(value).getDefiningOp<memref::GetGlobalOp>();
-  return fetch && SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
-                      fetch, fetch.getNameAttr())
-                      .getConstantInitValue();
+bool superopt::isInLinalg(Operation *op) {
+  return isa<linalg::LinalgOp>(op) || op->getParentOfType<linalg::LinalgOp>();
 }
 
 bool superopt::isOnHost(Value memref) {
@@ -88,9 +85,7 @@ bool superopt::isOnHost(Value memref) {
   if (!root.getDefiningOp<memref::AllocOp>())
     return isa_and_nonnull<memref::AllocaOp, memref::GetGlobalOp,
                            CallOpInterface>(root.getDefiningOp());
-  return !isPassedOn(root) && !hasUser(root, [](Operation *user) {
-    return bool(user->getParentOfType<KernelOp>());
-  });
+  return !isPassedOn(root) && !hasUser(root, isInLinalg);
 }
 
 Placement::Placement(ImplicitLocOpBuilder &builder, Value memref)

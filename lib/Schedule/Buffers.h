@@ -29,8 +29,8 @@ bool isPassedOn(Value memref);
 /// Whether the buffer may get a name that `getViews` does not find.
 bool escapes(Value memref);
 
-/// Whether `value` is a constant global with known elements, or a view of one.
-bool isConstant(Value value);
+/// Whether `op` is a `linalg` op or in one.
+bool isInLinalg(Operation *op);
 
 /// Whether `memref` is in host memory when the target is a GPU. An allocation
 /// is there unless a kernel may use it.

@@ -2,8 +2,8 @@ superopt_add_library(SuperoptSchedule
   ApplySchedules.cpp
   BlockProduct.cpp
   BlockSketch.cpp
-  Bufferize.cpp
   Buffers.cpp
+  Bufferize.cpp
   CheckSizes.cpp
   CheckTarget.cpp
   ChooseSchedules.cpp
@@ -22,9 +22,12 @@ superopt_add_library(SuperoptSchedule
   CublasEpilogue.cpp
   CublasSketch.cpp
   DesignSpace.cpp
+  Destinations.cpp
   Estimate.cpp
+  FoldViews.cpp
   FormKernels.cpp
   FreeBuffers.cpp
+  Bufferize.cpp
   Fuse.cpp
   FusionPlan.cpp
   Generalize.cpp
@@ -52,6 +55,7 @@ superopt_add_library(SuperoptSchedule
   ProductTiles.cpp
   Reduction.cpp
   ReductionGPU.cpp
+  Reshapes.cpp
   RowCost.cpp
   RowEmitter.cpp
   RowGroup.cpp
@@ -59,12 +63,14 @@ superopt_add_library(SuperoptSchedule
   RowSweep.cpp
   RowTile.cpp
   Selection.cpp
-  SinkConstants.cpp
+  SinkAccesses.cpp
   Sizes.cpp
   Sketches.cpp
+  Slices.cpp
   StageGraph.cpp
   TensorMap.cpp
   TransposeGPU.cpp
+  UploadConstants.cpp
   WarpgroupProduct.cpp
   WarpgroupSketch.cpp
   WarpProduct.cpp)

@@ -1,7 +1,7 @@
 //===- CheckTarget.cpp - Refusing a target of the wrong kind --------------===//
 
 #include "superopt/Schedule/Passes.h"
-#include "superopt/Target/Target.h"
+#include "superopt/Support/TargetPass.h"
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTCHECKTARGET
@@ -12,18 +12,17 @@ using namespace mlir;
 using namespace mlir::superopt;
 
 namespace {
-struct CheckTarget : superopt::impl::SuperoptCheckTargetBase<CheckTarget> {
-  using Base::Base;
+struct CheckTarget
+    : TargetPass<superopt::impl::SuperoptCheckTargetBase<CheckTarget>> {
+  using TargetPass::TargetPass;
 
   void runOnOperation() override {
-    auto fail = [&] { return emitError(getOperation().getLoc()); };
-    FailureOr<Target> target = Target::get(targetName, fail);
-    if (failed(target))
-      return signalPassFailure();
-    if (target->isGpu() == isGpu)
+
+    if (target.isGpu() == isGpu)
       return markAllAnalysesPreserved();
-    fail() << "target '" << StringRef(targetName) << "' needs --superopt-to-"
-           << (isGpu ? "llvm" : "nvvm");
+    emitError(getOperation().getLoc())
+        << "target '" << StringRef(targetName) << "' needs --superopt-to-"
+        << (isGpu ? "llvm" : "nvvm");
     signalPassFailure();
   }
 };

@@ -2,6 +2,7 @@
 
 #include "superopt/Schedule/DesignSpace.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Support/TargetPass.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -15,10 +16,12 @@ using namespace mlir::superopt;
 
 namespace {
 struct ChooseSchedules
-    : superopt::impl::SuperoptChooseSchedulesBase<ChooseSchedules> {
-  using Base::Base;
+    : TargetPass<superopt::impl::SuperoptChooseSchedulesBase<ChooseSchedules>> {
+  using TargetPass::TargetPass;
 
   LogicalResult initialize(MLIRContext *context) override {
+    if (failed(TargetPass::initialize(context)))
+      return failure();
     Location loc = UnknownLoc::get(context);
     if (llvm::Error error = ScheduleRules::parse(scheduleRules).moveInto(rules))
       return emitError(loc, toString(std::move(error)));
@@ -35,16 +38,12 @@ struct ChooseSchedules
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    FailureOr<Target> target =
-        Target::get(targetName, [&] { return emitError(module.getLoc()); });
-    if (failed(target))
-      return signalPassFailure();
 
     SetVector<StringAttr> seen;
     KernelOp first;
     WalkResult result = module.walk([&](KernelOp kernel) -> WalkResult {
       first = first ? first : kernel;
-      DesignSpace space(kernel, *target, rules);
+      DesignSpace space(kernel, target, rules);
       for (const DesignSpace::Entry &entry : space.getEntries())
         seen.insert(StringAttr::get(&getContext(), entry.name));
       llvm::Expected<ScheduleAttr> schedule =

@@ -6,6 +6,7 @@
 #include "KernelPlan.h"
 #include "Maps.h"
 #include "Sizes.h"
+#include "Views.h"
 #include "superopt/Target/Limits.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -42,21 +43,22 @@ public:
     addLaunch(time, bytes);
   }
 
-  /// An op that is neither a stage nor a view copies its operands.
+  /// An op that is neither a stage nor a view copies its operands, unless their
+  /// producers write them in place.
   void addCopies(Operation &op) {
     if (isa<linalg::GenericOp, tensor::CastOp, tensor::CollapseShapeOp,
             tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op) ||
         llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>))
       return;
-    for (OpOperand &operand : op.getOpOperands()) {
-      // A slice is inserted in place, and its producer writes it there.
-      if (isa<tensor::InsertSliceOp>(op) &&
-          (operand.getOperandNumber() > 0 ||
-           operand.get().getDefiningOp<linalg::GenericOp>()))
-        continue;
-      if (isa<TensorType>(operand.get().getType()))
-        addLaunch(0, 2 * guessBytes(operand.get()));
-    }
+    if (isa<tensor::PadOp>(op))
+      addLaunch(0, guessBytes(op.getResult(0)));
+    bool takesParts = isa<tensor::ConcatOp, tensor::PadOp>(op);
+    for (Value operand : isa<tensor::InsertSliceOp>(op)
+                             ? op.getOperands().take_front()
+                             : op.getOperands())
+      if (isa<TensorType>(operand.getType()) &&
+          !(takesParts && operand.getDefiningOp<linalg::GenericOp>()))
+        addLaunch(0, 2 * guessBytes(operand));
   }
 
   Estimate total;
@@ -100,6 +102,7 @@ private:
 Estimate superopt::estimateFused(func::FuncOp scratch, const Target &target) {
   generalizeMaps(scratch);
   foldSizes(scratch);
+  foldViews(scratch);
   fuseMaps(scratch, target);
   Estimator estimator(target);
   for (ArrayRef<linalg::GenericOp> run : findRuns(scratch.front()))

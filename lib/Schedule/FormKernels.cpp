@@ -31,7 +31,7 @@ static LogicalResult checkDeviceOp(Operation *op) {
       continue;
     Operation *origin = getRoot(operand).getDefiningOp();
     if (!origin->getParentOfType<KernelOp>() ||
-        (isa<memref::GetGlobalOp>(origin) && !isConstant(operand)))
+        isa<memref::GetGlobalOp>(origin))
       return emitError(op->getLoc(),
                        "a GPU kernel cannot use a mutable global, a stack "
                        "buffer or a call's result, which are in host memory");
@@ -70,6 +70,35 @@ static LogicalResult explainNoKernel(linalg::LinalgOp op) {
                   "floats, and no linalg op in its body";
 }
 
+/// If `copy` only copies an intermediate out of the kernel, lets the other
+/// stages use its output in the place of that.
+static void forwardCopy(linalg::GenericOp copy) {
+  Block *body = copy.getBody();
+  if (copy->getNumOperands() != 2 || !isMap(copy) ||
+      !llvm::equal(body->getTerminator()->getOperands(),
+                   body->getArguments().drop_back()) ||
+      !llvm::hasSingleElement(*body))
+    return;
+  Value local = copy->getOperand(0), output = copy->getOperand(1);
+  SmallVector<AffineMap> maps = copy.getIndexingMapsArray();
+  AffineMap toLoops = inversePermutation(maps[0]);
+  if (local.getParentBlock() != copy->getBlock() || !toLoops ||
+      llvm::any_of(output.getUsers(), [&](Operation *user) {
+        return user != copy && user->getBlock() == copy->getBlock();
+      }))
+    return;
+  copy.erase();
+  for (OpOperand &use : llvm::make_early_inc_range(local.getUses())) {
+    auto stage = cast<linalg::GenericOp>(use.getOwner());
+    SmallVector<AffineMap> own = stage.getIndexingMapsArray();
+    AffineMap &map = own[use.getOperandNumber()];
+    map = maps[1].compose(toLoops).compose(map);
+    stage.setIndexingMapsAttr(
+        Builder(stage.getContext()).getAffineMapArrayAttr(own));
+    use.set(output);
+  }
+}
+
 /// Moves the stages into one kernel, with their loops in the kernel's order.
 static void buildKernel(ImplicitLocOpBuilder &builder, const KernelPlan &plan) {
   OpBuilder::InsertionGuard guard(builder);
@@ -98,6 +127,8 @@ static void buildKernel(ImplicitLocOpBuilder &builder, const KernelPlan &plan) {
     replaceLoops(op, AffineMap::getMultiDimMapWithTargets(ranks.size(), ranks,
                                                           op.getContext()));
   }
+  for (const PlacedStage &stage : plan.stages)
+    forwardCopy(stage.op);
 }
 
 /// Where buffers may overlap, the host tests for that, and then runs the stages

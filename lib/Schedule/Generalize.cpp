@@ -30,42 +30,6 @@ static Value createEmpty(OpBuilder &builder, Location loc, Type type,
   return tensor::EmptyOp::create(builder, loc, tensorType, sizes);
 }
 
-/// Takes out the loops that every type gives one trip, so that shapes which
-/// differ only in such dimensions have the same loops.
-static void dropUnitLoops(linalg::GenericOp op) {
-  SmallVector<int64_t> trips = getStaticTrips(op);
-  // Nothing has checked yet that a dynamic size is 1.
-  for (OpOperand &operand : op->getOpOperands())
-    for (auto [subscript, size] :
-         llvm::zip(op.getMatchingIndexingMap(&operand).getResults(),
-                   op.getShape(&operand)))
-      if (auto loop = dyn_cast<AffineDimExpr>(subscript);
-          loop && ShapedType::isDynamic(size) && trips[loop.getPosition()] == 1)
-        trips[loop.getPosition()] = size;
-  Builder builder(op.getContext());
-  SmallVector<AffineExpr> old;
-  SmallVector<int64_t> kept;
-  for (int64_t count : trips) {
-    old.push_back(count == 1 ? builder.getAffineConstantExpr(0)
-                             : builder.getAffineDimExpr(kept.size()));
-    if (count != 1)
-      kept.push_back(count);
-  }
-  auto loops = AffineMap::get(kept.size(), 0, old, op.getContext());
-  // A subscript that shrinks to one loop claims that the loop fills it.
-  for (OpOperand &operand : op->getOpOperands()) {
-    AffineMap map = op.getMatchingIndexingMap(&operand);
-    for (auto [before, after, size] :
-         llvm::zip(map.getResults(), map.compose(loops).getResults(),
-                   op.getShape(&operand)))
-      if (auto loop = dyn_cast<AffineDimExpr>(after);
-          loop && !isa<AffineDimExpr>(before) &&
-          (ShapedType::isDynamic(size) || size != kept[loop.getPosition()]))
-        return;
-  }
-  replaceLoops(op, loops);
-}
-
 static linalg::GenericOp createMap(OpBuilder &builder, Location loc,
                                    ValueRange inputs, ValueRange outputs,
                                    ArrayRef<AffineMap> maps, BodyFn buildBody) {
@@ -101,9 +65,18 @@ static SmallVector<Value> yieldInput(OpBuilder &, ValueRange arguments) {
   return {arguments.front()};
 }
 
+Value superopt::createCopy(ImplicitLocOpBuilder &builder, Value tensor) {
+  Value empty =
+      createEmpty(builder, builder.getLoc(), tensor.getType(), tensor);
+  return createMap(builder, builder.getLoc(), tensor, empty,
+                   getIdentityMaps(empty, 2), yieldInput)
+      .getResult(0);
+}
+
 /// Makes each output a tensor of its own, by a copy into which the initial
 /// value's producer can be inlined.
-static void copyInitialValues(OpBuilder &builder, linalg::GenericOp op) {
+static void copyInitialValues(linalg::GenericOp op) {
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
   for (OpOperand &output : op.getDpsInitsMutable()) {
     Value initial = output.get();
     // A loop updates what it carries in place.
@@ -111,12 +84,9 @@ static void copyInitialValues(OpBuilder &builder, linalg::GenericOp op) {
         (isa<BlockArgument>(initial) &&
          isa<LoopLikeOpInterface>(initial.getParentBlock()->getParentOp())))
       continue;
-    Value empty = createEmpty(builder, op.getLoc(), initial.getType(), initial);
-    output.set(initial.getDefiningOp<tensor::EmptyOp>()
-                   ? empty
-                   : createMap(builder, op.getLoc(), initial, empty,
-                               getIdentityMaps(empty, 2), yieldInput)
-                         .getResult(0));
+    Operation *empty = initial.getDefiningOp<tensor::EmptyOp>();
+    output.set(empty ? builder.clone(*empty)->getResult(0)
+                     : createCopy(builder, initial));
   }
 }
 
@@ -179,7 +149,7 @@ static void generalizeLinalg(OpBuilder &builder, linalg::LinalgOp op) {
        })))
     separateOutputs(builder, generic);
   else
-    copyInitialValues(builder, generic);
+    copyInitialValues(generic);
 }
 
 static void generalizeScalarOp(OpBuilder &builder, Operation *op) {

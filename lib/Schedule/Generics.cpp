@@ -140,3 +140,37 @@ void superopt::replaceLoops(linalg::GenericOp op, AffineMap loops) {
     index.erase();
   });
 }
+
+void superopt::dropUnitLoops(linalg::GenericOp op) {
+  SmallVector<int64_t> trips = getStaticTrips(op);
+  // Nothing has checked yet that a dynamic size is 1.
+  for (OpOperand &operand : op->getOpOperands())
+    for (auto [subscript, size] :
+         llvm::zip(op.getMatchingIndexingMap(&operand).getResults(),
+                   op.getShape(&operand)))
+      if (auto loop = dyn_cast<AffineDimExpr>(subscript);
+          loop && ShapedType::isDynamic(size) && trips[loop.getPosition()] == 1)
+        trips[loop.getPosition()] = size;
+  Builder builder(op.getContext());
+  SmallVector<AffineExpr> old;
+  SmallVector<int64_t> kept;
+  for (int64_t count : trips) {
+    old.push_back(count == 1 ? builder.getAffineConstantExpr(0)
+                             : builder.getAffineDimExpr(kept.size()));
+    if (count != 1)
+      kept.push_back(count);
+  }
+  auto loops = AffineMap::get(kept.size(), 0, old, op.getContext());
+  // A subscript that shrinks to one loop claims that the loop fills it.
+  for (OpOperand &operand : op->getOpOperands()) {
+    AffineMap map = op.getMatchingIndexingMap(&operand);
+    for (auto [before, after, size] :
+         llvm::zip(map.getResults(), map.compose(loops).getResults(),
+                   op.getShape(&operand)))
+      if (auto loop = dyn_cast<AffineDimExpr>(after);
+          loop && !isa<AffineDimExpr>(before) &&
+          (ShapedType::isDynamic(size) || size != kept[loop.getPosition()]))
+        return;
+  }
+  replaceLoops(op, loops);
+}

@@ -38,6 +38,10 @@ double guessBytes(Value value);
 /// loop that goes away.
 void replaceLoops(linalg::GenericOp op, AffineMap loops);
 
+/// Takes out the loops that every type gives one trip, so that shapes which
+/// differ only in such dimensions have the same loops.
+void dropUnitLoops(linalg::GenericOp op);
+
 } // namespace mlir::superopt
 
 #endif // SUPEROPT_LIB_SCHEDULE_GENERICS_H

@@ -5,30 +5,12 @@
 #include "Sizes.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
 
 static constexpr int64_t maxBlocks = INT32_MAX;
-
-/// Copies the constants that `kernel` fetches from the host's `symbols` into
-/// its own module.
-static void importConstants(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
-  SymbolTable local(kernel->getParentOp());
-  DenseMap<StringAttr, StringAttr> names;
-  kernel.walk([&](memref::GetGlobalOp fetch) {
-    StringAttr &name = names[fetch.getNameAttr().getAttr()];
-    if (!name) {
-      auto copy = symbols.lookup<memref::GlobalOp>(fetch.getName()).clone();
-      copy.setName("constant");
-      copy.setPrivate();
-      name = local.insert(copy);
-    }
-    fetch.setName(name.getValue());
-  });
-}
 
 /// Makes parameters of the host's values that `kernel` uses, and returns those.
 static SmallVector<Value> capture(gpu::GPUFuncOp kernel) {
@@ -77,7 +59,6 @@ static gpu::GPUFuncOp outline(ImplicitLocOpBuilder &builder,
   buildThread();
   gpu::ReturnOp::create(builder);
   eraseDeadOps(kernel);
-  importConstants(kernel, symbols);
   return kernel;
 }
 

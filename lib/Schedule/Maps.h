@@ -26,6 +26,9 @@ bool isThreadSafe(linalg::GenericOp op);
 /// `linalg.generic`.
 void generalizeMaps(Operation *root);
 
+/// A map that copies `tensor` into a new one.
+Value createCopy(ImplicitLocOpBuilder &builder, Value tensor);
+
 /// The cost of a map's body for one element.
 double getBodyCost(linalg::GenericOp op, const Target &target);
 

@@ -2,6 +2,7 @@
 
 #include "superopt/Schedule/DesignSpace.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Support/TargetPass.h"
 
 #include "llvm/Support/Format.h"
 
@@ -41,16 +42,12 @@ static void printHeuristic(const DesignSpace &space, ScheduleAttr partial,
 
 namespace {
 struct PrintSchedules
-    : superopt::impl::SuperoptPrintSchedulesBase<PrintSchedules> {
-  using Base::Base;
+    : TargetPass<superopt::impl::SuperoptPrintSchedulesBase<PrintSchedules>> {
+  using TargetPass::TargetPass;
 
   void runOnOperation() override {
     markAllAnalysesPreserved();
     ModuleOp module = getOperation();
-    FailureOr<Target> target =
-        Target::get(targetName, [&] { return emitError(module.getLoc()); });
-    if (failed(target))
-      return signalPassFailure();
     llvm::Expected<ScheduleRules> rules = ScheduleRules::parse(scheduleRules);
     if (!rules) {
       emitError(module.getLoc(), toString(rules.takeError()));
@@ -59,7 +56,7 @@ struct PrintSchedules
     std::mt19937_64 random(seed);
     unsigned number = 0;
     module.walk([&](KernelOp kernel) {
-      print(number++, DesignSpace(kernel, *target, *rules), random);
+      print(number++, DesignSpace(kernel, target, *rules), random);
     });
     llvm::outs().flush();
   }

@@ -24,6 +24,36 @@ Int superopt::createSize(ImplicitLocOpBuilder &builder, Value shaped,
   return {builder, memref::DimOp::create(builder, shaped, dim)};
 }
 
+OpFoldResult superopt::traceSize(Value tensor, int64_t dim,
+                                 function_ref<Value(Value, int64_t)> query) {
+  while (true) {
+    auto type = cast<ShapedType>(tensor.getType());
+    if (!type.isDynamicDim(dim))
+      return getAsIndexOpFoldResult(type.getContext(), type.getDimSize(dim));
+    Operation *op = tensor.getDefiningOp();
+    if (auto structured =
+            dyn_cast_if_present<DestinationStyleOpInterface>(op)) {
+      tensor = structured.getTiedOpOperand(cast<OpResult>(tensor))->get();
+      continue;
+    }
+    Value size;
+    if (auto empty = dyn_cast_if_present<tensor::EmptyOp>(op))
+      size = empty.getDynamicSize(dim);
+    else if (auto expand = dyn_cast_if_present<tensor::ExpandShapeOp>(op))
+      size = dyn_cast<Value>(expand.getMixedOutputShape()[dim]);
+    else if (auto slice = dyn_cast_if_present<tensor::ExtractSliceOp>(op))
+      size = slice.getSizes()[type.getDynamicDimIndex(dim)];
+    if (!size)
+      return query(tensor, dim);
+    auto earlier = size.getDefiningOp<tensor::DimOp>();
+    if (!earlier || !earlier.getConstantIndex() ||
+        !isa<RankedTensorType>(earlier.getSource().getType()))
+      return size;
+    tensor = earlier.getSource();
+    dim = *earlier.getConstantIndex();
+  }
+}
+
 void superopt::require(ImplicitLocOpBuilder &builder, Int condition,
                        Status status) {
   if (!condition.isTrue())

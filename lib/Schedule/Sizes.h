@@ -14,6 +14,11 @@ namespace mlir::superopt {
 /// A size of a ranked tensor or memref, as an index.
 Int createSize(ImplicitLocOpBuilder &builder, Value shaped, int64_t dim);
 
+/// A size of a tensor, from the op that set it. Where none did, it is what
+/// `query` gives for the tensor that the size came from.
+OpFoldResult traceSize(Value tensor, int64_t dim,
+                       function_ref<Value(Value, int64_t)> query);
+
 /// Creates a `superopt.require`, unless `condition` is known to hold.
 void require(ImplicitLocOpBuilder &builder, Int condition,
              Status status = Status::ShapeMismatch);

@@ -108,11 +108,17 @@ Result cuCtxGetDevice(int *device) {
   *device = 0;
   return needContext();
 }
+Result cuCtxGetId(void *, unsigned long long *id) {
+  *id = reinterpret_cast<unsigned long long>(currentContext);
+  return needContext();
+}
 Result cuCtxSynchronize() { return needContext(); }
 
 Result cuMemAlloc_v2(void **memory, size_t bytes) {
   if (!bytes)
     return InvalidValue;
+  if (capturing && captureMode != relaxedMode)
+    return CaptureUnsupported;
   if (bytes > 1 << 30 || posix_memalign(memory, 256, bytes))
     return OutOfMemory;
   ++liveObjects;
@@ -126,6 +132,11 @@ Result cuMemFree_v2(void *memory) {
 Result cuMemcpyHtoD_v2(void *to, const void *from, size_t bytes) {
   std::memcpy(to, from, bytes);
   return needContext();
+}
+Result cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes,
+                            Timeline *stream) {
+  return stream->capture ? CaptureUnsupported
+                         : cuMemcpyHtoD_v2(to, from, bytes);
 }
 Result cuMemcpyDtoH_v2(void *to, const void *from, size_t bytes) {
   return cuMemcpyHtoD_v2(to, from, bytes);
@@ -201,6 +212,7 @@ Result cuTensorMapEncodeTiled(long *map, int type, unsigned rank, void *,
 }
 
 Result cuStreamCreate(Timeline **stream, unsigned) { return create(stream); }
+Result cuStreamSynchronize(Timeline *) { return needContext(); }
 Result cuStreamDestroy_v2(Timeline *stream) { return destroy(stream); }
 Result cuStreamBeginCapture_v2(Timeline *stream, int) {
   capturing = true;

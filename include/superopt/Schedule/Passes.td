@@ -84,6 +84,25 @@ def SuperoptCheckSizes : Pass<"superopt-check-sizes", "::mlir::func::FuncOp"> {
   let dependentDialects = hostDialects;
 }
 
+def SuperoptFoldViews : Pass<"superopt-fold-views", "::mlir::func::FuncOp"> {
+  let summary = "Takes reshapes, slices and concatenations out of fusion's way";
+  let description = [{
+    Splits the loops of the ops on both sides of a reshape until one reads the
+    other's result. Computes of a map only the slices that are read, applies a
+    map to the pieces of a concatenation, and drops the unused results of
+    reductions. It expects the output of `superopt-check-sizes`.
+
+    ```mlir
+    %flat = tensor.collapse_shape %x [[0, 1]] : tensor<4x8xf32> into tensor<32xf32>
+    %r = linalg.generic ... ins(%flat : tensor<32xf32>) ...
+    // becomes
+    %fine = linalg.generic ... ins(%x : tensor<4x8xf32>) ...
+    %r = tensor.collapse_shape %fine [[0, 1]] : ...
+    ```
+  }];
+  let dependentDialects = hostDialects;
+}
+
 def SuperoptFuse : Pass<"superopt-fuse", "::mlir::func::FuncOp"> {
   let summary = "Inlines maps, on tensors or on memrefs through temporaries";
   let description = [{
@@ -130,24 +149,28 @@ def SuperoptBufferize : Pass<"superopt-bufferize", "::mlir::ModuleOp"> {
       ["::mlir::bufferization::BufferizationDialect"];
 }
 
-def SuperoptSinkConstants
-    : Pass<"superopt-sink-constants", "::mlir::func::FuncOp"> {
-  let summary = "Moves dense constants into the maps that read them";
+def SuperoptUploadConstants
+    : Pass<"superopt-upload-constants", "::mlir::ModuleOp"> {
+  let summary = "Lets the linalg ops of an entry read constants in GPU memory";
   let description = [{
-    A GPU cannot read the host's globals. A constant that a map of an entry
-    fetches in its body becomes part of that kernel's module instead.
+    A GPU cannot read the host's globals. The host goes on using its own.
 
     ```mlir
     %bias = memref.get_global @bias : memref<8xf32>
-    linalg.generic ... ins(%x, %bias : ...) outs(%y : ...) {...}
-    // becomes
-    linalg.generic ... ins(%x : ...) outs(%y : ...) {
-      %bias = memref.get_global @bias : memref<8xf32>
-      %i = linalg.index 0 : index
-      %b = memref.load %bias[%i] : memref<8xf32>
-      ...
-    }
+    // becomes, for linalg ops and control flow,
+    %bias = superopt.device_constant @bias : memref<8xf32>
     ```
+  }];
+  let dependentDialects = hostDialects;
+}
+
+def SuperoptSinkAccesses
+    : Pass<"superopt-sink-accesses", "::mlir::func::FuncOp"> {
+  let summary = "Moves loads and stores of GPU memory into maps";
+  let description = [{
+    A store becomes a map of one point. So does a load, if only `linalg` ops and
+    stores need its value; they take over the arithmetic on it. Accesses in a
+    loop that launches nothing else stay, as each would take a launch.
   }];
   let dependentDialects = hostDialects;
 }

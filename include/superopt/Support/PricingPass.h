@@ -3,28 +3,24 @@
 #ifndef SUPEROPT_SUPPORT_PRICINGPASS_H
 #define SUPEROPT_SUPPORT_PRICINGPASS_H
 
-#include "superopt/Target/Target.h"
+#include "superopt/Support/TargetPass.h"
 
 namespace mlir::superopt {
 
-/// Gives `target` to a pass whose generated base has `pricingOptions`.
+/// Adds the costs file to the target of a pass that has `pricingOptions`.
 template <typename GeneratedBase>
-class PricingPass : public GeneratedBase {
+class PricingPass : public TargetPass<GeneratedBase> {
 public:
-  using GeneratedBase::GeneratedBase;
+  using TargetPass<GeneratedBase>::TargetPass;
 
 protected:
   LogicalResult initialize(MLIRContext *context) override {
-    FailureOr<Target> found = Target::get(
-        this->targetName, [&] { return emitError(UnknownLoc::get(context)); });
-    if (failed(found))
+    if (failed(TargetPass<GeneratedBase>::initialize(context)))
       return failure();
-    target = *found;
-    return this->costsFile.empty() ? success()
-                                   : target.loadCosts(this->costsFile, context);
+    return this->costsFile.empty()
+               ? success()
+               : this->target.loadCosts(this->costsFile, context);
   }
-
-  Target target;
 };
 
 } // namespace mlir::superopt

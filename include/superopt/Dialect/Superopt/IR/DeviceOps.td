@@ -1,7 +1,6 @@
 //===- DeviceOps.td - What host code asks of a GPU ------------------------===//
 //
-// `superopt-apply-schedules` creates these ops, and `superopt-lower-runtime`
-// makes each a call of the runtime.
+// `superopt-lower-runtime` makes each of these ops a call of the runtime.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,6 +24,22 @@ def Superopt_MultiprocessorsOp : Superopt_Op<"multiprocessors",
   }];
   let results = (outs I64:$result);
   let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def Superopt_DeviceConstantOp : Superopt_Op<"device_constant",
+    [NoMemoryEffect]> {
+  let summary = "The GPU's copy of a constant `memref.global`";
+  let description = [{
+    The copy is made at the first call, and lasts as long as the program.
+    `superopt-upload-constants` creates this op.
+
+    ```mlir
+    %weights = superopt.device_constant @weights : memref<64x64xf16>
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$name);
+  let results = (outs AnyStaticShapeMemRef:$result);
+  let assemblyFormat = "$name attr-dict `:` type($result)";
 }
 
 def Superopt_TensorMapOp : Superopt_Op<"tensor_map",
