@@ -112,6 +112,28 @@ static SmallVector<Element> getReads(linalg::GenericOp op, AffineMap loops) {
   return reads;
 }
 
+/// Whether a factor of `product` with these subscripts is a matrix in memory,
+/// or a batch of them: its rows are adjacent dimensions, and so are its
+/// columns.
+static bool isMatrix(linalg::GenericOp product, AffineMap subscripts) {
+  SmallVector<AffineMap> maps = product.getIndexingMapsArray();
+  enum Role : uint8_t { Batch, Kept, Summed } previous = Batch;
+  unsigned runs[3] = {};
+  for (AffineExpr subscript : subscripts.getResults()) {
+    auto dim = dyn_cast<AffineDimExpr>(subscript);
+    if (!dim)
+      continue;
+    auto hasLoop = [&](AffineMap map) {
+      return map.isFunctionOfDim(dim.getPosition());
+    };
+    Role role = llvm::all_of(maps, hasLoop) ? Batch
+                : hasLoop(maps.back())      ? Kept
+                                            : Summed;
+    runs[role] += role != std::exchange(previous, role);
+  }
+  return runs[Kept] <= 1 && runs[Summed] <= 1;
+}
+
 static bool isOutputOf(linalg::GenericOp op, Value value) {
   return value.getDefiningOp() == op ||
          llvm::is_contained(op.getOutputs(), value);
@@ -263,8 +285,15 @@ private:
       for (Value input : op.getInputs())
         if (isa<MemRefType>(input.getType()) && mayAlias(input, output))
           return false;
-    return (group.kind != Kind::Product || onlyMovesOrExtends(op)) &&
-           keepsLoops(op, group, place.second);
+    if (!keepsLoops(op, group, place.second))
+      return false;
+    // An epilogue can scatter its results for free.
+    return group.kind != Kind::Product ||
+           (onlyMovesOrExtends(op) &&
+            (!followsSum(op) ||
+             llvm::all_of(getReads(op, place.second), [&](Element read) {
+               return isMatrix(group.getAnchor(), read.second);
+             })));
   }
 
   /// What it costs to evaluate a point of `op` once more, and not to read it.

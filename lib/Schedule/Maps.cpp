@@ -52,7 +52,7 @@ static double getRegionCost(Region &region, const Target &target) {
   double cost = 0;
   for (Operation &op : region.getOps()) {
     if (op.hasTrait<OpTrait::IsTerminator>() ||
-        op.hasTrait<OpTrait::ConstantLike>())
+        op.hasTrait<OpTrait::ConstantLike>() || isa<linalg::IndexOp>(op))
       continue;
     double trips = 1;
     if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {

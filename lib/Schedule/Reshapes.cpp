@@ -155,6 +155,29 @@ private:
     return {op.getSrc(), ofFine, ofCoarse};
   }
 
+  /// Joins a collapse and then an expansion, if no dimension between them is
+  /// split by both.
+  static std::optional<Reshape> compose(Reshape first, Reshape second) {
+    auto nonEmpty = [](Factors &factors) {
+      return llvm::to_vector(llvm::make_pointer_range(llvm::make_filter_range(
+          factors, [](auto &list) { return !list.empty(); })));
+    };
+    auto ofSource = nonEmpty(first.ofSource), ofView = nonEmpty(second.ofView);
+    size_t from = 0, to = 0;
+    for (auto [joined, split] : llvm::zip(first.ofView, second.ofSource)) {
+      if (joined.empty() != split.empty() ||
+          (joined.size() > 1 && split.size() > 1 && joined != split))
+        return std::nullopt;
+      if (joined.size() == 1)
+        *ofSource[from] = split;
+      else if (split.size() == 1)
+        *ofView[to] = joined;
+      from += joined.size();
+      to += split.size();
+    }
+    return Reshape{first.source, first.ofSource, second.ofView};
+  }
+
   /// Looks through as many reshapes as it can.
   std::optional<Reshape> trace(Value view) {
     SmallVector<Value> sources;
@@ -162,11 +185,19 @@ private:
       sources.push_back(next);
     if (sources.empty())
       return std::nullopt;
-    for (Value source : llvm::reverse(sources))
+    auto expansion = view.getDefiningOp<tensor::ExpandShapeOp>();
+    for (Value source : llvm::reverse(sources)) {
       if (std::optional<Reshape> reshape = align(source, view))
         return reshape;
-    if (auto op = view.getDefiningOp<tensor::ExpandShapeOp>())
-      return readFactors(op, view, /*isExpansion=*/true);
+      auto collapse = sources.front().getDefiningOp<tensor::CollapseShapeOp>();
+      if (expansion && collapse && collapse.getSrc() == source)
+        if (std::optional<Reshape> reshape =
+                compose(readFactors(collapse, source, /*isExpansion=*/false),
+                        readFactors(expansion, view, /*isExpansion=*/true)))
+          return reshape;
+    }
+    if (expansion)
+      return readFactors(expansion, view, /*isExpansion=*/true);
     if (auto op = view.getDefiningOp<tensor::CollapseShapeOp>())
       return readFactors(op, op.getSrc(), /*isExpansion=*/false);
     return std::nullopt;

@@ -70,7 +70,8 @@ void superopt::requireSameSizes(ImplicitLocOpBuilder &builder, Value lhs,
 void superopt::eraseDeadOps(Operation *root) {
   root->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     // A loop without effects may still never end.
-    if ((op->getNumRegions() == 0 || isa<linalg::LinalgOp>(op)) &&
+    if ((op->getNumRegions() == 0 ||
+         isa<linalg::LinalgOp, tensor::PadOp>(op)) &&
         isOpTriviallyDead(op))
       op->erase();
   });

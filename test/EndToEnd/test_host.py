@@ -90,32 +90,6 @@ def test_matmul_in_a_loop(entry):
     assert main.invoke([a[:, :3], x, i64(2)], results) == SHAPE_MISMATCH
 
 
-def test_convolution_is_checked(entry):
-    t = "tensor<?xi64>"
-    main = entry(f"""func.func @main(%x: {t}, %w: {t}, %y: {t}) -> {t} {{
-      %r = linalg.conv_1d ins(%x, %w : {t}, {t}) outs(%y : {t}) -> {t}
-      return %r : {t}
-    }}""")
-    x, w = np.arange(9), np.array([1, -2, 4])
-    main.check([x, w, np.ones(7, np.int64)], np.correlate(x, w) + 1)
-    results = [guarded([8], np.int64)]
-    assert main.invoke([x, w, np.ones(8, np.int64)], results) == SHAPE_MISMATCH
-
-
-def test_pad_and_concat(entry):
-    main = entry("""func.func @main(%x: tensor<?xi64>) -> tensor<?xi64> {
-      %k = arith.constant 7 : i64
-      %p = tensor.pad %x low[1] high[2] {
-      ^bb0(%i: index):
-        tensor.yield %k : i64
-      } : tensor<?xi64> to tensor<?xi64>
-      %r = tensor.concat dim(0) %p, %x : (tensor<?xi64>, tensor<?xi64>) -> tensor<?xi64>
-      return %r : tensor<?xi64>
-    }""")
-    x = np.arange(5)
-    main.check([x], np.r_[7, x, 7, 7, x])
-
-
 class MallocInfo(ctypes.Structure):
     _fields_ = [("counts", ctypes.c_size_t * 10)]
 

@@ -43,15 +43,12 @@ func.func @hidden_stack_buffer(%x: memref<2xi32>, %c: i1) {
 
 // -----
 
-func.func @hidden_host_store(%x: tensor<2xi32>, %k: i32, %c: i1) -> tensor<2xi32> {
-  // expected-error @+1 {{'memref.store' runs on the host and cannot access GPU memory}}
-  %pair = tensor.from_elements %k, %k : tensor<2xi32>
-  %chosen = scf.if %c -> tensor<2xi32> {
-    scf.yield %pair : tensor<2xi32>
-  } else {
-    scf.yield %x : tensor<2xi32>
+func.func @scalar_loop(%x: memref<64xi32>, %k: i32) {
+  affine.for %i = 0 to 64 {
+    // expected-error @+1 {{'memref.store' runs on the host and cannot access GPU memory}}
+    memref.store %k, %x[%i] : memref<64xi32>
   }
-  return %chosen : tensor<2xi32>
+  return
 }
 
 // -----

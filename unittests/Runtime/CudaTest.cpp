@@ -66,6 +66,26 @@ TEST_F(CudaTest, LaunchUsesCurrentContextOrElsePrimary) {
   EXPECT_EQ(librariesLoaded, 1);
 }
 
+TEST_F(CudaTest, ConstantIsUploadedOnceForEachContext) {
+  SuperoptConstant constant = {};
+  void *first = superoptUploadConstant(&constant, "abc", 4);
+  EXPECT_STREQ(static_cast<char *>(first), "abc");
+  currentContext = this;
+  EXPECT_NE(superoptUploadConstant(&constant, "abc", 4), first);
+  currentContext = primaryContext;
+  EXPECT_EQ(superoptUploadConstant(&constant, "abc", 4), first);
+  EXPECT_EQ(liveObjects, 2);
+  superoptFreeConstant(&constant);
+}
+
+TEST_F(CudaTest, ConstantThatDoesNotFit) {
+  SuperoptConstant constant = {};
+  EXPECT_FALSE(superoptUploadConstant(&constant, "", 4'000'000'000));
+  EXPECT_STREQ(
+      superoptGetLastError(),
+      "cannot copy a constant to the GPU: out of memory (CUDA error 2)");
+}
+
 TEST_F(CudaTest, EmptyGridIsNotLaunched) {
   geometry.grid[1] = 0;
   EXPECT_EQ(launch(), SUPEROPT_OK);
@@ -131,6 +151,15 @@ TEST_F(CudaTest, TimingLoadsDuringCaptureAndDividesByCalls) {
   });
   ASSERT_TRUE(timing) << superoptGetLastError();
   EXPECT_NEAR(timing->median, 6, 1e-3);
+}
+
+TEST_F(CudaTest, ConstantIsUploadedDuringCapture) {
+  SuperoptConstant constant = {};
+  EXPECT_TRUE(timeOnDevice([&](void *stream) {
+    superoptFreeConstant(&constant);
+    return superoptUploadConstant(&constant, "abc", 4) && !launch(stream);
+  })) << superoptGetLastError();
+  superoptFreeConstant(&constant);
 }
 
 TEST_F(CudaTest, TimingEndsItsCaptureOnFailure) {
