@@ -39,8 +39,8 @@ public:
     builder.setLoc(op->getLoc());
     builder.setInsertionPoint(op);
     if (failed(TypeSwitch<Operation *, LogicalResult>(op)
-                   .Case<ParallelForOp, gpu::LaunchFuncOp, DeviceConstantOp, MultiprocessorsOp,
-                         TensorMapOp, CublasOp>(
+                   .Case<ParallelForOp, gpu::LaunchFuncOp, DeviceConstantOp,
+                         MultiprocessorsOp, TensorMapOp, CublasOp>(
                        [&](auto known) { return replace(known); })))
       return failure();
     op->erase();
@@ -351,8 +351,8 @@ struct LowerRuntime : superopt::impl::SuperoptLowerRuntimeBase<LowerRuntime> {
   void runOnOperation() override {
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
-      if (isa<ParallelForOp, gpu::LaunchFuncOp, DeviceConstantOp, MultiprocessorsOp, TensorMapOp,
-              CublasOp>(op))
+      if (isa<ParallelForOp, gpu::LaunchFuncOp, DeviceConstantOp,
+              MultiprocessorsOp, TensorMapOp, CublasOp>(op))
         ops.push_back(op);
     });
     RuntimeLowering lowering(getOperation());

@@ -287,13 +287,12 @@ private:
           return false;
     if (!keepsLoops(op, group, place.second))
       return false;
-    // An epilogue can scatter its results for free.
+    // Products are fast only on matrices. Any other transpose stays a stage.
     return group.kind != Kind::Product ||
            (onlyMovesOrExtends(op) &&
-            (!followsSum(op) ||
-             llvm::all_of(getReads(op, place.second), [&](Element read) {
-               return isMatrix(group.getAnchor(), read.second);
-             })));
+            llvm::all_of(getReads(op, place.second), [&](Element read) {
+              return isMatrix(group.getAnchor(), read.second);
+            }));
   }
 
   /// What it costs to evaluate a point of `op` once more, and not to read it.

@@ -123,7 +123,8 @@ def test_maximum_and_its_first_index(entry, used):
 
 def test_single_elements(entry):
     t = "tensor<?xi64>"
-    main = entry(f"""func.func @main(%x: {t}, %i: index, %k: i64) -> ({t}, tensor<2xi64>) {{
+    main = entry(f"""
+    func.func @main(%x: {t}, %i: index, %k: i64) -> ({t}, tensor<2xi64>) {{
       %c0 = arith.constant 0 : index
       %zero = arith.constant dense<0> : tensor<i64>
       %sum = linalg.reduce {{ arith.addi }} ins(%x : {t}) outs(%zero : tensor<i64>)
@@ -150,7 +151,8 @@ def test_large_weights(entry):
       %r = linalg.matmul ins(%x, %w : {a}, {b}) outs(%y : {c}) -> {c}
       return %r : {c}
     }}
-    {{-# dialect_resources: {{ builtin: {{ w: "0x04000000{w.tobytes().hex()}" }} }} #-}}""")
+    {{-# dialect_resources: {{ builtin: {{
+      w: "0x04000000{w.tobytes().hex()}" }} }} #-}}""")
     x, y = integers(8, 300).astype(np.float32), integers(8, 500).astype(np.float32)
     for _ in range(2):
         main.check([x, y], x @ w + y)
