@@ -91,3 +91,27 @@ func.func @written_between(%x: memref<8xf32>, %y: memref<f32>, %k: f32) {
   linalg.negf ins(%t : memref<8xf32>) outs(%x : memref<8xf32>)
   return
 }
+
+// The initial value gets a map of its own, and the square goes into the sum.
+// CHECK-LABEL: @into_reduction
+// CHECK: linalg.generic {{.*}} ins(%arg1 :
+// CHECK: linalg.generic {{.*}} ins(%arg0 :
+// CHECK-NEXT: ^bb0
+// CHECK-NEXT: arith.mulf
+// CHECK-NEXT: arith.addf
+func.func @into_reduction(%x: tensor<8x9xf32>, %init: tensor<8xf32>) -> tensor<8xf32> {
+  %square = arith.mulf %x, %x : tensor<8x9xf32>
+  %r = linalg.reduce { arith.addf } ins(%square : tensor<8x9xf32>) outs(%init : tensor<8xf32>) dimensions = [1]
+  return %r : tensor<8xf32>
+}
+
+// Inlined, it would leave no operand that says how many terms there are.
+// CHECK-LABEL: @sum_of_broadcast
+// CHECK: linalg.generic {{.*}} outs(%{{.*}} : tensor<8x9xf32>)
+// CHECK-COUNT-2: linalg.generic
+func.func @sum_of_broadcast(%v: tensor<8xf32>) -> tensor<8xf32> {
+  %empty = tensor.empty() : tensor<8x9xf32>
+  %x = linalg.broadcast ins(%v : tensor<8xf32>) outs(%empty : tensor<8x9xf32>) dimensions = [1]
+  %r = linalg.reduce { arith.addf } ins(%x : tensor<8x9xf32>) outs(%v : tensor<8xf32>) dimensions = [1]
+  return %r : tensor<8xf32>
+}
