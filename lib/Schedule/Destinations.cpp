@@ -118,8 +118,10 @@ private:
 
   /// Null unless the size can be had early.
   OpFoldResult hoist(OpFoldResult size) {
-    auto value = dyn_cast_if_present<Value>(size);
-    if (!value)
+    if (!size)
+ return {};
+auto value = dyn_cast<Value>(size);
+ if (!value)
       return size;
     if (failed(getSizeSlice(value, function)))
       return {};

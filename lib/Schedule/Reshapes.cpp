@@ -436,7 +436,10 @@ private:
         worklist.insert(op);
         return;
       } else {
+        Value view = operand.get();
         readSource(op, operand, *reshape);
+        if (operand.get() != view)
+          worklist.insert(op);
       }
     }
   }
