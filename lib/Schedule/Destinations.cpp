@@ -119,9 +119,9 @@ private:
   /// Null unless the size can be had early.
   OpFoldResult hoist(OpFoldResult size) {
     if (!size)
- return {};
-auto value = dyn_cast<Value>(size);
- if (!value)
+      return {};
+    auto value = dyn_cast<Value>(size);
+    if (!value)
       return size;
     if (failed(getSizeSlice(value, function)))
       return {};
@@ -131,7 +131,12 @@ auto value = dyn_cast<Value>(size);
   OpFoldResult getSize(Value tensor, int64_t dim) {
     return hoist(traceSize(tensor, dim, [&](Value origin, int64_t position) {
       SmallVector<OpFoldResult> terms;
-      if (auto concat = origin.getDefiningOp<tensor::ConcatOp>()) {
+      auto collapse = origin.getDefiningOp<tensor::CollapseShapeOp>();
+      if (collapse) {
+        auto groups = collapse.getReassociationIndices();
+        for (int64_t fine : groups[position])
+          terms.push_back(getSize(collapse.getSrc(), fine));
+      } else if (auto concat = origin.getDefiningOp<tensor::ConcatOp>()) {
         for (Value piece : concat.getInputs())
           if (terms.empty() || uint64_t(position) == concat.getDim())
             terms.push_back(getSize(piece, position));
@@ -145,10 +150,10 @@ auto value = dyn_cast<Value>(size);
       }
       if (terms.empty() || llvm::is_contained(terms, OpFoldResult()))
         return Value();
-      Int sum = toInt(terms.front());
+      Int size = toInt(terms.front());
       for (OpFoldResult term : ArrayRef(terms).drop_front())
-        sum = sum + Value(toInt(term));
-      return Value(sum);
+        size = collapse ? size * Value(toInt(term)) : size + Value(toInt(term));
+      return Value(size);
     }));
   }
 
