@@ -76,6 +76,7 @@ set(SUPEROPT_COMPILER_LIBRARIES
   SuperoptDialect
   SuperoptNumerics
   SuperoptMath
+  SuperoptApproximation
   SuperoptRules
   SuperoptRVSDGTransforms
   SuperoptEqSatTransforms

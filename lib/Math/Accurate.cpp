@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Coefficients.h"
-#include "Pieces.h"
+#include "superopt/Math/Pieces.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -22,6 +22,9 @@ using std::numbers::log10e;
 using std::numbers::log2e;
 
 using Limits = std::numeric_limits<float>;
+
+constexpr int f32Bias = 127, f32MantissaBits = 23;
+constexpr double roundingShift = 0x1.8p23;
 
 /// Below this, expm1(x) and log1p(x) round to x.
 constexpr double negligible = 0x1p-25;
@@ -44,6 +47,14 @@ static Expr expm1NearZero(Expr x) {
   return square.fma(horner(x, coefficients::expm1), x);
 }
 
+/// `factor * 2^x`, for a factor of 1 or -1, from a fit of (2^x - 1) / x.
+static Expr exp2NearZero(Expr x, ArrayRef<double> fit, double factor) {
+  SmallVector<double> series{factor};
+  for (double coefficient : fit)
+    series.push_back(coefficient * factor);
+  return horner(x, series);
+}
+
 static Expr buildExp(Expr x, bool gpu) {
   Split split = splitByLn2(clamp(x, -105, 89, gpu), 2 * f32Bias);
   SmallVector<double> series{1, 1};
@@ -52,7 +63,9 @@ static Expr buildExp(Expr x, bool gpu) {
 }
 
 static Expr buildExp2(Expr x, bool gpu) {
-  return exp2Gradual(x, /*scale=*/1, /*degree=*/6, gpu);
+  Split split = Split::get(clamp(x, -151, 129, gpu), /*scale=*/1, 2 * f32Bias);
+  return split.scaleInTwoSteps(
+      exp2NearZero(split.fraction, coefficients::exp2Degree6, /*factor=*/1));
 }
 
 static Expr buildExpm1(Expr x, bool gpu) {
@@ -81,10 +94,47 @@ static Expr buildErf(Expr x, bool gpu) {
   Split split = Split::get(horner(magnitude - 1, coefficients::erfLarge),
                            /*scale=*/1, f32Bias);
   Expr power = split.getPower();
-  Expr large = exp2NearZero(split.fraction, /*degree=*/5, /*factor=*/-1)
-                   .fma(power, 1)
-                   .apply<math::CopySignOp>(x);
+  Expr large =
+      exp2NearZero(split.fraction, coefficients::exp2Degree5, /*factor=*/-1)
+          .fma(power, 1)
+          .apply<math::CopySignOp>(x);
   return small.unless(magnitude > 1, large);
+}
+
+/// For f64. erfc a = e^(-a^2) (1 + p) / (1 + 2a), where p is under 0.3 and
+/// smooth in (a - 4) / (a + 4). What the large terms lose to rounding is
+/// carried along, and joins the result in its last sum.
+static Expr buildWideErfc(Expr x, bool gpu) {
+  Expr a = atMost(x.abs(), 28, gpu), one = x.constant(1);
+  Expr inverse = one / (a + 4);
+  Expr q = inverse.fma(-8, 1);
+  Expr residual = (-q).fma(a, (q + 1).fma(-4, a));
+  Expr p = horner(residual.fma(inverse, q), coefficients::erfc);
+
+  inverse = one / a.fma(2, 1);
+  Expr high = p.fma(inverse, inverse);
+  Expr difference = p - high;
+  Expr low = (-a).fma(high, 0.5).fma(2, difference) * inverse;
+
+  Expr square = a * a, negated = -square;
+  Expr lost = (-a).fma(a, square);
+  FloatLayout layout = FloatLayout::get(x.getElementType());
+  Expr shift = x.constant(layout.getRoundingShift() + 2 * layout.bias);
+  Expr shifted = negated.fma(log2e, shift);
+  Expr n = shifted - shift;
+  constexpr double ln2Low = 0x1.abc9e3b39803fp-56;
+  Split split{shifted, n.fma(-ln2, negated)};
+  low = n.fma(-ln2Low, lost).fma(high, low);
+
+  SmallVector<double> taylor = {0.5};
+  for (int order = 3; order <= 13; ++order)
+    taylor.push_back(taylor.back() / order);
+  Expr r = split.fraction, rest = horner(r, taylor);
+  Expr expm1 = (r * r).fma(rest, r);
+  Expr tail =
+      split.scaleInTwoSteps(high.fma(expm1, low.fma(expm1, low)) + high);
+  Expr isNegative = x < 0;
+  return tail.unless(isNegative, x.constant(2) - tail);
 }
 
 //===----------------------------------------------------------------------===//
@@ -115,7 +165,7 @@ static Expr buildLogarithm(Expr x, function_ref<Expr(Expr, Expr)> combine) {
   Expr subnormal = x < Limits::min();
   Expr bits = x.unless(subnormal, x * 0x1p23).toBits();
   Expr exponent = getNearestExponent(bits);
-  Expr m = (bits - (exponent << f32MantissaBits)).bitsToF32();
+  Expr m = (bits - (exponent << f32MantissaBits)).bitsToFloat();
   Expr k = exponent.cast<arith::SIToFPOp>(x.getElementType());
   k = k.unless(subnormal, k - 23);
   return addLogSpecialCases(combine(k, log1pNearZero(m - 1)), x);
@@ -143,7 +193,7 @@ static Expr buildLog1p(Expr x, bool) {
   Expr sum = x + 1;
   Expr exponent = getNearestExponent(sum.toBits());
   Expr field = exponent.constant(f32Bias + 2) - exponent;
-  Expr scale = (field << f32MantissaBits).bitsToF32();
+  Expr scale = (field << f32MantissaBits).bitsToFloat();
   Expr quarter = x * 0.25;
   Expr ln = log1pNearZero(quarter.fma(scale, scale.fma(0.25, -1)));
   Expr k = exponent.cast<arith::SIToFPOp>(x.getElementType());
@@ -200,6 +250,21 @@ static Expr buildRsqrt(Expr x) {
 // The table
 //===----------------------------------------------------------------------===//
 
+/// The same op on f64, rounded once.
+static Implementation getThroughF64(OperationName name) {
+  return {"through-f64",
+          [=](OpBuilder &builder, Location loc, ValueRange operands) -> Value {
+            OperationState state(loc, name);
+            for (Value operand : operands)
+              state.addOperands(
+                  Value(Expr(builder, loc, operand)
+                            .cast<arith::ExtFOp>(builder.getF64Type())));
+            state.addTypes(state.operands.front().getType());
+            return Expr(builder, loc, builder.create(state)->getResult(0))
+                .cast<arith::TruncFOp>(builder.getF32Type());
+          }};
+}
+
 std::optional<Implementation>
 superopt::getAccurateImplementation(Operation *op, const Target &target) {
   // Another compiler lowers what is left for the generic target.
@@ -220,7 +285,16 @@ superopt::getAccurateImplementation(Operation *op, const Target &target) {
   if (isa<math::RsqrtOp>(op))
     return implement("rsqrt.quotient", buildRsqrt);
   if (isa<math::PowFOp, math::FPowIOp>(op))
-    return getProduct(op);
+    if (std::optional<Implementation> product = getProduct(op))
+      return product;
+
+  // NVIDIA's bounds for these exceed 4 ulp.
+  if (isa<math::ErfcOp>(op) && !inF32 && target.hasFma())
+    return implement("erfc.accurate",
+                     [=](Expr x) { return buildWideErfc(x, gpu); });
+  if (gpu && getElementTypeOrSelf(op->getResult(0)).isF32() &&
+      isa<math::AcoshOp, math::ErfcOp, math::PowFOp, math::TanOp>(op))
+    return getThroughF64(op->getName());
 
   using Formula = Expr (*)(Expr, bool gpu);
   Formula formula = llvm::TypeSwitch<Operation *, Formula>(op)
@@ -240,7 +314,7 @@ superopt::getAccurateImplementation(Operation *op, const Target &target) {
                    [=](Expr x) { return formula(x, gpu); });
 }
 
-double superopt::getUlpBound(Operation *op, const Target &target) {
+double superopt::getUlpBound(Operation *op) {
   if (!isa_and_present<math::MathDialect>(op->getDialect()))
     return 0.5;
   auto type = dyn_cast<FloatType>(getElementTypeOrSelf(op->getResult(0)));
@@ -248,15 +322,7 @@ double superopt::getUlpBound(Operation *op, const Target &target) {
                    math::FloorOp, math::FmaOp, math::RoundEvenOp, math::RoundOp,
                    math::SqrtOp, math::TruncOp>(op))
     return 0.5;
-  // NVIDIA counts ulps from the correctly rounded result, and gives these 4,
-  // and erfc on f64 5.
-  if (target.isGpu()) {
-    if (type.isF32() &&
-        isa<math::AcoshOp, math::ErfcOp, math::PowFOp, math::TanOp>(op))
-      return 4.5;
-    if (type.isF64() && isa<math::ErfcOp>(op))
-      return 5.5;
-  }
+
   // A 16-bit result is an f32 one, rounded, except that rules may turn a power
   // into products in its own type.
   bool isPower = isa<math::PowFOp, math::FPowIOp>(op);

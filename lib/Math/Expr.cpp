@@ -31,8 +31,9 @@ Expr Expr::toBits() const {
   return cast<arith::BitcastOp>(builder->getIntegerType(getWidth()));
 }
 
-Expr Expr::bitsToF32() const {
-  return cast<arith::BitcastOp>(builder->getF32Type());
+Expr Expr::bitsToFloat() const {
+  return cast<arith::BitcastOp>(getWidth() == 64 ? Type(builder->getF64Type())
+                                                 : builder->getF32Type());
 }
 
 Expr Expr::operator-() const { return apply<arith::NegFOp>(); }

@@ -1,7 +1,6 @@
 //===- Pieces.cpp - What implementations have in common -------------------===//
 
-#include "Pieces.h"
-#include "Coefficients.h"
+#include "superopt/Math/Pieces.h"
 
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 
@@ -61,49 +60,40 @@ Expr superopt::horner(Expr x, ArrayRef<double> coefficients) {
   return sum;
 }
 
+Expr superopt::atLeast(Expr x, double lo, bool gpu) {
+  Expr bound = x.constant(lo);
+  return gpu && x.getWidth() == 32 ? x.apply<arith::MaximumFOp>(bound)
+                                   : x.unless(x < bound, bound);
+}
+
 Expr superopt::atMost(Expr x, double hi, bool gpu) {
   Expr bound = x.constant(hi);
-  return gpu ? x.apply<arith::MinimumFOp>(bound) : x.unless(x > bound, bound);
+  return gpu && x.getWidth() == 32 ? x.apply<arith::MinimumFOp>(bound)
+                                   : x.unless(x > bound, bound);
 }
 
 Expr superopt::clamp(Expr x, double lo, double hi, bool gpu) {
-  Expr bound = x.constant(lo);
-  return atMost(gpu ? x.apply<arith::MaximumFOp>(bound)
-                    : x.unless(x < bound, bound),
-                hi, gpu);
+  return atMost(atLeast(x, lo, gpu), hi, gpu);
 }
 
 Split Split::get(Expr x, double scale, int bias) {
-  Expr shift = x.constant(roundingShift + bias);
+  Expr shift = x.constant(
+      FloatLayout::get(x.getElementType()).getRoundingShift() + bias);
   Expr shifted = scale == 1 ? x + shift : x.fma(scale, shift);
   Expr negated = shift - shifted;
   return {shifted, scale == 1 ? x + negated : x.fma(scale, negated)};
 }
 
 Expr Split::getPower() const {
-  return (shifted.toBits() << f32MantissaBits).bitsToF32();
+  int shift = FloatLayout::get(shifted.getElementType()).mantissaBits;
+  return (shifted.toBits() << shift).bitsToFloat();
 }
 
 Expr Split::scaleInTwoSteps(Expr x) const {
   // Both halves of the field are normal powers, and the first product is exact.
+  int shift = FloatLayout::get(shifted.getElementType()).mantissaBits;
   Expr field = shifted.toBits();
   Expr half = field >> 1;
-  Expr partial = x * (half << f32MantissaBits).bitsToF32();
-  return partial * ((field - half) << f32MantissaBits).bitsToF32();
-}
-
-Expr superopt::exp2NearZero(Expr x, unsigned degree, double factor) {
-  using namespace coefficients;
-  const ArrayRef<double> fits[] = {exp2Degree2, exp2Degree3, exp2Degree4,
-                                   exp2Degree5, exp2Degree6};
-  SmallVector<double> scaled{factor};
-  for (double coefficient : fits[degree - 2])
-    scaled.push_back(coefficient * factor);
-  return horner(x, scaled);
-}
-
-Expr superopt::exp2Gradual(Expr x, double scale, unsigned degree, bool gpu) {
-  Split split =
-      Split::get(clamp(x, -151 / scale, 129 / scale, gpu), scale, 2 * f32Bias);
-  return split.scaleInTwoSteps(exp2NearZero(split.fraction, degree));
+  Expr partial = x * (half << shift).bitsToFloat();
+  return partial * ((field - half) << shift).bitsToFloat();
 }

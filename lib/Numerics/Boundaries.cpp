@@ -4,6 +4,7 @@
 #include "superopt/Numerics/Sampler.h"
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 using namespace mlir;
@@ -59,11 +60,9 @@ struct Segment {
 };
 } // namespace
 
-/// Joins neighbouring samples that differ in regime, each two regimes once.
-static std::vector<Segment> getSegments(ArrayRef<Domain> domains,
-                                        const Samples &samples,
-                                        ArrayRef<uint64_t> regimes,
-                                        unsigned count) {
+/// The samples without NaN, in an order whose neighbours make good lines.
+static SmallVector<size_t> getNeighbourOrder(ArrayRef<Domain> domains,
+                                             const Samples &samples) {
   std::vector<std::pair<int64_t, size_t>> order;
   for (size_t index = 0; index < samples.size(); ++index) {
     bool hasNaN = false;
@@ -76,12 +75,21 @@ static std::vector<Segment> getSegments(ArrayRef<Domain> domains,
           samples.size() - 1 - index);
   }
   llvm::sort(order);
+  return llvm::map_to_vector(
+      order, [&](auto entry) { return samples.size() - 1 - entry.second; });
+}
+
+/// Joins neighbouring samples that differ in regime, each two regimes once.
+static std::vector<Segment> getSegments(ArrayRef<Domain> domains,
+                                        const Samples &samples,
+                                        ArrayRef<uint64_t> regimes,
+                                        unsigned count) {
+  SmallVector<size_t> order = getNeighbourOrder(domains, samples);
 
   std::vector<Segment> segments;
   std::set<std::pair<uint64_t, uint64_t>> seen;
   for (size_t i = 1; i < order.size() && segments.size() < count; ++i) {
-    size_t a = samples.size() - 1 - order[i - 1].second;
-    size_t b = samples.size() - 1 - order[i].second;
+    size_t a = order[i - 1], b = order[i];
     if (regimes[a] == regimes[b] ||
         !seen.emplace(regimes[a], regimes[b]).second)
       continue;
@@ -148,6 +156,69 @@ Samples numerics::findBoundaries(const Program &program,
       open.push_back(std::move(segment));
     }
     segments = std::move(open);
+  }
+  return probes;
+}
+
+/// For each input, 1 if the result is positive, 2 if it is negative, and else
+/// 0.
+static std::vector<uint64_t> getSigns(Evaluator &evaluator,
+                                      const Samples &samples) {
+  std::vector<uint64_t> signs;
+  while (signs.size() < samples.size()) {
+    unsigned size = evaluator.run(samples, signs.size());
+    for (Cell result : ArrayRef(evaluator.getResult(), size))
+      signs.push_back((result.real > 0) + 2 * (result.real < 0));
+  }
+  return signs;
+}
+
+Samples numerics::findRoots(const Program &program, ArrayRef<Domain> domains,
+                            const Samples &samples, unsigned count) {
+  Evaluator evaluator(program);
+  std::vector<uint64_t> signs = getSigns(evaluator, samples);
+  std::vector<Segment> segments;
+  std::optional<size_t> last;
+  for (size_t index : getNeighbourOrder(domains, samples)) {
+    if (!signs[index])
+      continue;
+    if (last && signs[*last] != signs[index]) {
+      Segment segment{{}, {}, signs[*last], signs[index]};
+      for (auto [domain, from, to] :
+           llvm::zip(domains, samples[*last], samples[index])) {
+        segment.from.push_back(domain.toOrdinal(from));
+        segment.to.push_back(domain.toOrdinal(to));
+      }
+      segments.push_back(std::move(segment));
+    }
+    last = index;
+  }
+  // Of a line's many roots, the middle ones have moderate magnitudes.
+  if (segments.size() > count) {
+    segments.erase(segments.begin(),
+                   segments.begin() + (segments.size() - count) / 2);
+    segments.resize(count);
+  }
+
+  unsigned numHalvings = 0;
+  for (const Domain &domain : domains)
+    numHalvings = std::max(numHalvings, domain.getType().width);
+  Samples probes(domains.size());
+  for (unsigned halving = 0; halving < numHalvings; ++halving) {
+    Samples middles(domains.size());
+    for (const Segment &segment : segments) {
+      SmallVector<Cell> input;
+      for (auto [domain, from, to] :
+           llvm::zip(domains, segment.from, segment.to))
+        input.push_back(domain.fromOrdinal(std::midpoint(from, to)));
+      middles.append(input);
+      if (halving % 2)
+        probes.append(input);
+    }
+    for (auto [segment, sign] :
+         llvm::zip(segments, getSigns(evaluator, middles)))
+      for (auto [from, to] : llvm::zip(segment.from, segment.to))
+        (sign == segment.startRegime ? from : to) = std::midpoint(from, to);
   }
   return probes;
 }

@@ -1,6 +1,8 @@
 superopt_add_library(SuperoptNumerics
   Bound.cpp
   Boundaries.cpp
+  Curve.cpp
+  Doubles.cpp
   Enclosure.cpp
   Evaluator.cpp
   ExactOps.cpp
@@ -8,6 +10,7 @@ superopt_add_library(SuperoptNumerics
   Judge.cpp
   Policy.cpp
   Program.cpp
+  QuickReference.cpp
   RangeFunctions.cpp
   Real.cpp
   Reference.cpp
@@ -25,5 +28,7 @@ superopt_add_library(SuperoptNumerics
   Summed/TensorTape.cpp
   Tape.cpp
   TaylorModel.cpp
+  TightRange.cpp
+  Trace.cpp
   Validator.cpp
   ValueRanges.cpp)

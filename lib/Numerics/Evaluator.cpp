@@ -2,22 +2,14 @@
 
 #include "superopt/Numerics/Evaluator.h"
 #include "ExactOps.h"
+#include "Grid.h"
 #include "Real.h"
-#include "superopt/Numerics/Tolerance.h"
 
 #include <bit>
 
 using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
-
-/// The float of `type` next to `value`, which is finite, in `direction`.
-static double getNext(double value, int direction, Scalar type) {
-  double nudged = std::nextafter(value, direction * INFINITY);
-  double ulp =
-      getUlp(std::min(std::abs(value), std::abs(nudged)), *type.format);
-  return type.round(value + direction * ulp);
-}
 
 /// The values that a function never leaves, in any library.
 static std::pair<double, double> getCodomain(Opcode opcode) {
@@ -50,22 +42,23 @@ public:
       known = {key, getTrueValue(x, y)};
     auto [high, low] = known.value;
 
-    Scalar type = step.type;
-    double nearest = type.round(high);
+    double nearest = grid.round(high);
     if (direction == 0 || isExact(x, y, high))
       return flush(nearest);
     const Instruction *estimate = step.instruction;
+    if (estimate && estimate->reach != 0 && std::abs(x) > estimate->reach)
+      return NAN;
     double bound =
         estimate ? estimate->relative * std::abs(high) + estimate->absolute
-                 : step.ulps * getUlp(high, *type.format);
+                 : step.ulps * grid.getUlp(high);
     double offset = low + direction * bound;
-    double result = type.round(high + offset);
+    double result = grid.round(high + offset);
     if (std::isfinite(result) && direction * (result - high - offset) > 0)
-      result = getNext(result, -direction, type);
+      result = grid.getNext(result, -direction);
     if (direction * result < direction * nearest)
       result = nearest;
     // No error of a few ulps changes a sign.
-    if (result * high < 0 && step.opcode != Opcode::Log2)
+    if (result * high < 0 && !hasAbsoluteError)
       result = std::copysign(0.0, high);
     if (estimate)
       return flush(result);
@@ -76,12 +69,13 @@ public:
 private:
   double flush(double value) const {
     bool flushes = step.instruction && step.instruction->flushesSubnormals &&
-                   std::abs(value) < smallestNormal;
+                   std::abs(value) < grid.getSmallestNormal();
     return flushes ? std::copysign(0.0, value) : value;
   }
 
   Wide getTrueValue(double x, double y) {
-    if (step.type.width < 64 || step.ulps >= Step::coarseUlps)
+    if (step.type.width < 64 || step.instruction ||
+        step.ulps >= Step::coarseUlps)
       if (std::optional<double> value = applyQuickly(step.opcode, x, y))
         return {*value, 0};
     mpfr_set_d(first, x, MPFR_RNDN);
@@ -92,15 +86,18 @@ private:
   }
 
   /// Whether every implementation gives the true value: C's special cases, a
-  /// saturated library function, and an estimate that scales by 1.
+  /// saturated library function, and a close estimate that scales by 1.
   bool isExact(double x, double y, double value) const {
     if (!std::isfinite(value) || !std::isfinite(x) || !std::isfinite(y))
       return true;
+    if (hasAbsoluteError)
+      return false;
     switch (step.opcode) {
     case Opcode::Reciprocal:
     case Opcode::Sqrt:
     case Opcode::Rsqrt:
-      return x == 0 || (step.instruction && x == 1);
+      return x == 0 || (x == 1 && step.instruction &&
+                        step.instruction->relative <= 0x1p-22);
     case Opcode::DivF:
       return x == 0 || y == 1;
     case Opcode::PowF:
@@ -110,8 +107,6 @@ private:
     case Opcode::Tanh:
     case Opcode::ExpM1:
       return x == 0 || (!step.instruction && std::abs(value) == 1);
-    case Opcode::Log2:
-      return value == 0 && !step.instruction;
     default:
       return value == 0 || (x == 0 && value == 1);
     }
@@ -123,11 +118,28 @@ private:
   };
 
   const Step &step;
-  double smallestNormal = step.type.getSmallestNormal();
+  Grid grid{step.type};
+  bool hasAbsoluteError = step.instruction &&
+                          step.instruction->absolute > grid.getSmallestNormal();
   mpfr_prec_t precision = step.type.width < 64 ? 60 : 96;
   Real first{precision}, second{precision}, value{precision};
   Known lanes[numLanes];
 };
+
+Program numerics::coarsen(Program program) {
+  SmallVector<bool> isDecisive(program.size());
+  for (Slot slot = program.size(); slot-- > 0;) {
+    Step &step = program[slot];
+    OpcodeKind kind = getKind(step.opcode);
+    if (isDecisive[slot] || kind == OpcodeKind::Decision ||
+        step.opcode == Opcode::CopySign)
+      for (Slot operand : step.operands)
+        isDecisive[operand] = true;
+    else if (kind == OpcodeKind::Function && step.type.width == 64)
+      step.ulps = std::max(step.ulps, Step::coarseUlps);
+  }
+  return program;
+}
 
 Evaluator::Evaluator(const Program &program)
     : program(program), cells(program.size() * numLanes),

@@ -1,6 +1,7 @@
 //===- ExactOps.cpp - The ops that are specified to the bit ---------------===//
 
 #include "ExactOps.h"
+#include "Grid.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -11,18 +12,14 @@ using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
 
-static double getFma(double a, double b, double c, Scalar type) {
-  if (type.width == 64)
-    return std::fma(a, b, c);
-  if (type.width == 32)
-    return std::fma(float(a), float(b), float(c));
+static double getNarrowFma(double a, double b, double c) {
   // The product is exact. Rounding the sum to odd makes the second rounding
   // give what a single one would.
   double product = a * b, sum = product + c, part = sum - product;
   double lost = (product - (sum - part)) + (c - part);
   if (std::isfinite(sum) && lost != 0 && !(std::bit_cast<uint64_t>(sum) & 1))
     sum = std::nextafter(sum, lost * INFINITY);
-  return type.round(sum);
+  return sum;
 }
 
 static double getMinimum(double a, double b) {
@@ -61,15 +58,17 @@ static bool compare(arith::CmpFPredicate predicate, double a, double b) {
 }
 
 static double convert(uint64_t bits, bool isSigned, Scalar type) {
+  if (bits + (1 << 24) <= 1 << 25 && isSigned && type.width >= 32)
+    return double(int64_t(bits));
   APFloat result(*type.format);
   result.convertFromAPInt(APInt(64, bits), isSigned,
                           APFloat::rmNearestTiesToEven);
   return result.convertToDouble();
 }
 
-void numerics::applyExactly(const Step &step, Scalar from,
-                            const Cell *const *operands, Cell *result,
-                            unsigned size) {
+[[gnu::always_inline]] static inline void
+applyToLanes(const Step &step, Scalar from, const Cell *const *operands,
+             Cell *__restrict result, unsigned size) {
   const Cell *a = operands[0], *b = operands[1], *c = operands[2];
   Scalar type = step.type;
   uint64_t mask = llvm::maskTrailingOnes<uint64_t>(from.width);
@@ -86,6 +85,17 @@ void numerics::applyExactly(const Step &step, Scalar from,
     statement;                                                                 \
   return
 #define REAL(value) EACH(result[i].real = (value))
+#define ROUNDED(value)                                                         \
+  if (type.width == 64) {                                                      \
+    REAL(value);                                                               \
+  }                                                                            \
+  if (type.width == 32) {                                                      \
+    REAL(float(value));                                                        \
+  }                                                                            \
+  {                                                                            \
+    Grid grid(type);                                                           \
+    REAL(grid.round(value));                                                   \
+  }
 #define INTEGER(value)                                                         \
   EACH(result[i].integer = int64_t(uint64_t(value) << spare) >> spare)
 
@@ -93,12 +103,17 @@ void numerics::applyExactly(const Step &step, Scalar from,
   // sum, product, quotient or root twice does no harm.
   // clang-format off
   switch (step.opcode) {
-  case Opcode::AddF: REAL(type.round(X + Y));
-  case Opcode::SubF: REAL(type.round(X - Y));
-  case Opcode::MulF: REAL(type.round(X * Y));
-  case Opcode::DivF: REAL(type.round(X / Y));
-  case Opcode::Sqrt: REAL(type.round(std::sqrt(X)));
-  case Opcode::Fma: REAL(getFma(X, Y, c[i].real, type));
+  case Opcode::AddF: ROUNDED(X + Y);
+  case Opcode::SubF: ROUNDED(X - Y);
+  case Opcode::MulF: ROUNDED(X * Y);
+  case Opcode::DivF: ROUNDED(X / Y);
+  case Opcode::Sqrt: ROUNDED(std::sqrt(X));
+  case Opcode::Fma:
+    if (type.width == 32) {
+      REAL(std::fma(float(X), float(Y), float(c[i].real)));
+    }
+    ROUNDED(type.width == 64 ? std::fma(X, Y, c[i].real)
+                             : getNarrowFma(X, Y, c[i].real));
   case Opcode::NegF: REAL(-X);
   case Opcode::AbsF: REAL(std::abs(X));
   case Opcode::CopySign: REAL(std::copysign(X, Y));
@@ -107,7 +122,7 @@ void numerics::applyExactly(const Step &step, Scalar from,
   case Opcode::MinNum: REAL(getMinNum(X, Y));
   case Opcode::MaxNum: REAL(-getMinNum(-X, -Y));
   case Opcode::ExtF:
-  case Opcode::TruncF: REAL(type.round(X));
+  case Opcode::TruncF: ROUNDED(X);
   case Opcode::SIToFP: REAL(convert(SX, /*isSigned=*/true, type));
   case Opcode::UIToFP: REAL(convert(UX, /*isSigned=*/false, type));
   case Opcode::Select: EACH(result[i] = SX ? b[i] : c[i]);
@@ -128,6 +143,15 @@ void numerics::applyExactly(const Step &step, Scalar from,
   case Opcode::CmpF:
     INTEGER(compare(arith::CmpFPredicate(step.immediate.integer), X, Y));
   case Opcode::Bitcast:
+    if (type.width == 64) {
+      EACH(result[i] = a[i]);
+    }
+    if (type.width == 32 && type.format && !from.format) {
+      REAL(std::bit_cast<float>(int32_t(SX)));
+    }
+    if (type.width == 32 && !type.format && from.format) {
+      INTEGER(std::bit_cast<int32_t>(float(X)));
+    }
     if (type.format) {
       REAL(type.fromBits(from.format ? from.toBits(X) : SX));
     }
@@ -164,4 +188,24 @@ void numerics::applyExactly(const Step &step, Scalar from,
   default: llvm_unreachable("not an exactly specified op");
   }
   // clang-format on
+}
+
+#ifdef __x86_64__
+/// Here the loops become vector code, and an fma is no call. The results are
+/// the same.
+[[gnu::target("avx2,fma")]] static void
+applyWithAVX2(const Step &step, Scalar from, const Cell *const *operands,
+              Cell *result, unsigned size) {
+  applyToLanes(step, from, operands, result, size);
+}
+#endif
+
+void numerics::applyExactly(const Step &step, Scalar from,
+                            const Cell *const *operands, Cell *result,
+                            unsigned size) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    return applyWithAVX2(step, from, operands, result, size);
+#endif
+  applyToLanes(step, from, operands, result, size);
 }

@@ -1,7 +1,7 @@
 //===- Program.cpp - Straight-line code on scalars ------------------------===//
 
 #include "superopt/Numerics/Program.h"
-#include "superopt/Numerics/Tolerance.h"
+#include "Grid.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
@@ -36,16 +36,14 @@ double Scalar::getSmallestNormal() const {
 double Scalar::round(double value) const {
   if (width == 32)
     return float(value);
-  if (width == 64 || !std::isfinite(value))
-    return value;
-  double ulp = getUlp(value, *format);
-  value = std::nearbyint(value / ulp) * ulp;
-  return std::abs(value) > getLargest() ? value * INFINITY : value;
+  return width == 64 ? value : Grid(*this).round(value);
 }
 
 int64_t Scalar::toBits(double value) const {
   if (width == 32)
     return std::bit_cast<int32_t>(float(value));
+  if (width == 64)
+    return std::bit_cast<int64_t>(value);
   APFloat number(value);
   bool inexact;
   number.convert(*format, APFloat::rmNearestTiesToEven, &inexact);
@@ -55,6 +53,8 @@ int64_t Scalar::toBits(double value) const {
 double Scalar::fromBits(int64_t bits) const {
   if (width == 32)
     return std::bit_cast<float>(int32_t(bits));
+  if (width == 64)
+    return std::bit_cast<double>(bits);
   return APFloat(*format, APInt(64, bits).trunc(width)).convertToDouble();
 }
 

@@ -4,6 +4,7 @@
 #define SUPEROPT_LIB_NUMERICS_REAL_H
 
 #include "superopt/Numerics/Program.h"
+#include "superopt/Numerics/Wide.h"
 
 // MPFR declares its functions on intmax_t only after this header.
 #include <cstdint>
@@ -24,11 +25,6 @@ public:
 
 private:
   mpfr_t value;
-};
-
-/// The unevaluated sum of two doubles, the first of which is the nearest.
-struct Wide {
-  double high = 0, low = 0;
 };
 
 /// Overwrites `scratch`, which is as precise as `value`.

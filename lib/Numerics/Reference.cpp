@@ -2,6 +2,7 @@
 
 #include "superopt/Numerics/Reference.h"
 #include "Real.h"
+#include "Trace.h"
 #include "superopt/Numerics/Evaluator.h"
 
 #include <deque>
@@ -14,21 +15,6 @@ using namespace mlir::superopt::numerics;
 constexpr mpfr_prec_t precision = 192;
 /// The relative step of a difference quotient is 2 to the minus this.
 constexpr long stepExponent = 64;
-
-/// Whether the reference computes `step`, rather than take the machine's value.
-static bool isReal(const Step &step) {
-  OpcodeKind kind = getKind(step.opcode);
-  return step.type.format &&
-         (kind == OpcodeKind::Arithmetic || kind == OpcodeKind::Function);
-}
-
-/// Whether the result of `opcode` may have to be rounded.
-static bool rounds(Opcode opcode) {
-  using enum Opcode;
-  return !llvm::is_contained(
-      {NegF, AbsF, CopySign, Minimum, Maximum, MinNum, MaxNum, ExtF, Select},
-      opcode);
-}
 
 /// Whether `opcode` can bring a number back from beyond the reference's range.
 static bool shrinks(Opcode opcode) {

@@ -110,8 +110,11 @@ public:
     Slot run;
   };
 
-  Compiler(Tape &tape, bool isSource, LibraryError libraryError)
-      : tape(tape), isSource(isSource), libraryError(libraryError) {}
+  /// `cut` counts as a leaf.
+  Compiler(Tape &tape, bool isSource, LibraryError libraryError, Value cut = {})
+      : tape(tape), isSource(isSource), libraryError(libraryError), cut(cut) {}
+
+  const DenseMap<Element, Slots> &getSlots() const { return done; }
 
   Expected<Slots> compile(Value root) {
     AffineMap identity;
@@ -138,9 +141,10 @@ public:
       }
       if (known.size() != operands.size())
         continue;
-      Operation *op = element.first.getDefiningOp();
       Expected<Slots> slots =
-          isConeOp(op) ? compileOp(op, known) : compileLeaf(element);
+          isLeaf(element.first)
+              ? compileLeaf(element)
+              : compileOp(element.first.getDefiningOp(), known);
       if (!slots)
         return slots.takeError();
       done[element] = *slots;
@@ -149,14 +153,15 @@ public:
   }
 
 private:
-  /// A value and the map that indexes it.
-  using Element = std::pair<Value, AffineMap>;
+  bool isLeaf(Value value) const {
+    return value == cut || !isConeOp(value.getDefiningOp());
+  }
 
-  static SmallVector<Element, 3> getOperands(Element element) {
+  SmallVector<Element, 3> getOperands(Element element) const {
     auto [value, map] = element;
-    Operation *op = value.getDefiningOp();
-    if (!isConeOp(op))
+    if (isLeaf(value))
       return {};
+    Operation *op = value.getDefiningOp();
     if (auto view = dyn_cast<rvsdg::ViewOp>(op))
       map = map ? view.getMap().compose(map) : view.getMap();
     SmallVector<Element, 3> operands;
@@ -222,7 +227,7 @@ private:
         return Slots{written, *run};
       }
       if (libraryError != LibraryError::BeyondSource || !sourceCalls(*step))
-        step->ulps = getUlpBound(op, target);
+        step->ulps = getUlpBound(op);
       if (libraryError == LibraryError::Coarse && step->type.width == 64)
         step->ulps = std::max(step->ulps, Step::coarseUlps);
     }
@@ -262,8 +267,9 @@ private:
         return step.takeError();
       for (Value operand : part.getOperands())
         step->operands.push_back(slots.at(operand));
+      // A function inside another is on f64, for a narrower result.
       if (getKind(step->opcode) == OpcodeKind::Function && !step->instruction)
-        step->ulps = getUlpBound(&part, tape.platform.getTarget(op));
+        step->ulps = Step::coarseUlps;
       slots[part.getResult(0)] = tape.intern(*step);
     }
     return slots.at(result);
@@ -272,6 +278,7 @@ private:
   Tape &tape;
   bool isSource;
   LibraryError libraryError;
+  Value cut;
   DenseMap<Element, Slots> done;
 };
 
@@ -297,6 +304,28 @@ Expected<Slot> Tape::addForm(Value root, LibraryError libraryError) {
   return slots->run;
 }
 
+Expected<Program> Tape::list(Value root, DenseMap<Element, Slot> &slots) {
+  Compiler compiler(*this, /*isSource=*/false, LibraryError::Documented);
+  auto last = compiler.compile(root);
+  if (!last)
+    return last.takeError();
+  std::vector<Slot> positions;
+  Program program = slice(last->written, &positions);
+  for (auto [element, found] : compiler.getSlots())
+    slots[element] = positions[found.written];
+  return program;
+}
+
+Expected<Program> Tape::listFrom(Value variable, Value root) {
+  Tape tape{Platform()};
+  auto last =
+      Compiler(tape, /*isSource=*/true, LibraryError::Documented, variable)
+          .compile(root);
+  if (!last)
+    return last.takeError();
+  return tape.slice(last->written);
+}
+
 Slot Tape::intern(const Step &step) {
   std::array<uint64_t, 8> key = {
       uint64_t(step.opcode) << 8 | step.type.width, uintptr_t(step.type.format),
@@ -309,7 +338,7 @@ Slot Tape::intern(const Step &step) {
   return entry->second;
 }
 
-Program Tape::slice(Slot root) const {
+Program Tape::slice(Slot root, std::vector<Slot> *positions) const {
   llvm::BitVector needed(root + 1);
   needed.set(root);
   for (int slot = root; slot >= 0; slot = needed.find_prev(slot))
@@ -317,11 +346,13 @@ Program Tape::slice(Slot root) const {
       needed.set(operand);
 
   Program program;
-  std::vector<Slot> positions(root + 1);
+  std::vector<Slot> moved(root + 1);
   for (Slot slot : needed.set_bits()) {
-    positions[slot] = program.size();
+    moved[slot] = program.size();
     for (Slot &operand : program.emplace_back(steps[slot]).operands)
-      operand = positions[operand];
+      operand = moved[operand];
   }
+  if (positions)
+    *positions = std::move(moved);
   return program;
 }

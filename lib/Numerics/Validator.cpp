@@ -2,6 +2,8 @@
 
 #include "superopt/Numerics/Validator.h"
 #include "Bound.h"
+#include "Trace.h"
+#include "superopt/Numerics/Evaluator.h"
 
 #include "llvm/Support/Format.h"
 
@@ -22,6 +24,10 @@ constexpr uint64_t maxSourceWork = 1 << 22, maxFormWork = 1 << 27;
 /// The radii of the rounds of the local search.
 constexpr double searchRadii[] = {0x1p-1, 0x1p-3, 0x1p-5, 0x1p-8};
 constexpr unsigned numSuspects = 24;
+/// The further rounds, each with a sixteenth of the radius, that follow an
+/// error as long as its share doubles.
+constexpr unsigned maxPursuits = 11;
+constexpr unsigned maxRoots = 8;
 
 /// The work of the reference at one input, in units of an arithmetic step.
 static uint64_t getReferenceWork(const Program &source) {
@@ -58,33 +64,74 @@ bool Validator::canEnumerate() const {
          numSamples == maxSamples;
 }
 
-Validator::Suite Validator::makeSuite(Samples samples) const {
-  std::vector<Reference> references =
-      computeReferences(source, samples, budget);
+Validator::Suite Validator::makeSuite(Samples samples, Effort effort) const {
+  // Only sampling has a margin that covers an error of the reference.
+  std::vector<Reference> references = estimateReferences(
+      source, samples, budget, effort == Effort::Prove ? 0x1p-20 : 0x1p-10);
   return {std::move(samples), std::move(references)};
 }
 
-const Validator::Suite &Validator::getSharedSuite() {
-  if (!shared)
-    shared =
-        makeSuite(Sampler(domains, /*seed=*/1).drawMixed(source, numSamples));
-  return *shared;
+Samples Validator::getNeighboursOfRoots(const Samples &samples) const {
+  Samples kept(domains.size());
+  if (!budget || budget->rtol == 0 || domains.empty())
+    return kept;
+  // Closer in, the source itself keeps the budget only by luck.
+  Samples probes = findRoots(coarsen(source), domains, samples, maxRoots);
+  for (auto [index, reference] : llvm::enumerate(
+           estimateReferences(source, probes, std::nullopt, /*share=*/1)))
+    if (getRelaxedAllowance(reference, *source.back().type.format) <=
+        getBudgetAllowance(*budget, reference.ref))
+      kept.append(probes[index]);
+  return kept;
+}
+
+ArrayRef<Validator::Suite> Validator::getSharedSuites() {
+  if (!shared.empty())
+    return shared;
+  mixed = Sampler(domains, /*seed=*/1).drawMixed(source, numSamples);
+  size_t numLater = numSamples - std::max(minSamples, numSamples / 4);
+  Samples first(domains.size()), later(domains.size());
+  for (size_t index = 0; index < mixed.size(); ++index)
+    (index == 0 || index + numLater < mixed.size() ? first : later)
+        .append(mixed[index]);
+  Samples probes = getNeighboursOfRoots(first);
+  for (size_t index = 0; index < probes.size(); ++index)
+    first.append(probes[index]);
+  shared.push_back(makeSuite(std::move(first)));
+  shared.push_back(makeSuite(std::move(later)));
+  return shared;
+}
+
+bool Validator::examine(Judge &judge, ArrayRef<Suite> suites) {
+  return llvm::all_of(suites, [&](const Suite &suite) {
+    return judge.examine(suite.samples, suite.references);
+  });
 }
 
 void Validator::search(Judge &judge, const Program &form) {
-  auto examine = [&](Samples samples) {
-    Suite suite = makeSuite(std::move(samples));
-    return judge.examine(suite.samples, suite.references);
-  };
   for (const Program *program : {&form, &std::as_const(source)})
-    if (!examine(findBoundaries(*program, domains, getSharedSuite().samples,
-                                numSamples / 24)))
+    if (!examine(judge, makeSuite(findBoundaries(coarsen(*program), domains,
+                                                 mixed, numSamples / 24))))
       return;
   Sampler sampler(domains, /*seed=*/2);
-  for (double radius : searchRadii) {
+  auto closeIn = [&](double radius) {
     Samples suspects = judge.getSuspects(numSuspects);
-    if (suspects.size() == 0 ||
-        !examine(sampler.drawAround(suspects, radius, numSamples / 12)))
+    return suspects.size() != 0 &&
+           examine(judge, makeSuite(sampler.drawAround(suspects, radius,
+                                                       numSamples / 12)));
+  };
+  double share = 0;
+  auto getShare = [&] { return judge.getFindings().worst.getShare(); };
+  for (double radius : searchRadii) {
+    share = getShare();
+    if (!closeIn(radius))
+      return;
+  }
+  double radius = std::end(searchRadii)[-1];
+  for (unsigned round = 0; round < maxPursuits && getShare() > 2 * share;
+       ++round) {
+    share = getShare();
+    if (!closeIn(radius /= 16))
       return;
   }
 }
@@ -106,21 +153,35 @@ Expected<Findings> Validator::validate(Value value, Effort effort) {
   bool enumerates = effort != Effort::Screen && canEnumerate();
   if (enumerates)
     effort = Effort::Prove;
+  Program form = tape.slice(*root);
+  if (effort == Effort::Screen && counterexamples) {
+    Judge judge(form, budget, samplingMargin);
+    if (!examine(judge, *counterexamples))
+      return judge.getFindings();
+  }
   if (auto found = known.find({*root, effort}); found != known.end())
     return found->second;
-
-  Program form = tape.slice(*root);
   uint64_t runs = 3 + llvm::count_if(form, std::mem_fn(&Step::isUncertain));
   if (runs * form.size() * numSamples > maxFormWork)
     return createStringError("it is too large to validate");
 
   Judge judge(form, budget, effort == Effort::Prove ? 1 : samplingMargin);
-  if (enumerates && !exhaustive)
-    exhaustive = makeSuite(Sampler(domains, /*seed=*/0).enumerate());
-  const Suite &suite = enumerates ? *exhaustive : getSharedSuite();
-  if (judge.examine(suite.samples, suite.references) &&
-      effort == Effort::Search && !domains.empty())
+  if (enumerates) {
+    if (!exhaustive)
+      exhaustive = makeSuite(Sampler(domains, /*seed=*/0).enumerate(), effort);
+    examine(judge, *exhaustive);
+  } else if (effort == Effort::Screen) {
+    examine(judge, getSharedSuites().front());
+  } else if (examine(judge, getSharedSuites()) && effort == Effort::Search &&
+             !domains.empty()) {
     search(judge, form);
+  }
+  if (effort != Effort::Screen && !judge.getFindings().isValid) {
+    Samples inputs =
+        counterexamples ? counterexamples->samples : Samples(domains.size());
+    inputs.append(judge.getFindings().worst.input);
+    counterexamples = makeSuite(std::move(inputs));
+  }
   Findings findings = judge.getFindings();
   if (enumerates || domains.empty())
     findings.evidence = Evidence::Exhaustive;
@@ -131,33 +192,81 @@ Expected<Findings> Validator::validate(Value value, Effort effort) {
   return known[{*root, effort}] = findings;
 }
 
-std::optional<Observation> Validator::findSourceShortfall() {
-  const Suite &suite = getSharedSuite();
-  std::optional<Observation> worst;
+std::vector<std::vector<Leeway>>
+Validator::getLeeway(Value value, ArrayRef<std::pair<Value, Value>> pairs) {
+  DenseMap<Tape::Element, Slot> slots;
+  std::optional<Program> form =
+      llvm::expectedToOptional(tape.list(value, slots));
+  if (!form)
+    return {};
+  // A value has a slot for each of the ways in which it is indexed.
+  DenseMap<Value, SmallVector<AffineMap, 1>> maps;
+  for (Tape::Element element : llvm::make_first_range(slots))
+    maps[element.first].push_back(element.second);
+  std::vector<std::tuple<size_t, Slot, Slot>> wanted;
+  for (auto [index, pair] : llvm::enumerate(pairs))
+    for (AffineMap map : maps.lookup(pair.first))
+      if (auto found = slots.find({pair.second, map}); found != slots.end())
+        wanted.emplace_back(index, slots.at({pair.first, map}), found->second);
+  llvm::sort(wanted);
+
+  const Suite &suite = getSharedSuites().front();
+  *form = coarsen(std::move(*form));
+  Evaluator machine(*form);
+  Trace trace(*form);
+  std::vector<std::vector<Leeway>> leeway(pairs.size());
   for (auto [index, reference] : llvm::enumerate(suite.references)) {
-    ArrayRef<Cell> input = suite.samples[index];
-    if (!reference.misses(*budget))
+    unsigned lane = index % Evaluator::numLanes;
+    if (lane == 0)
+      machine.run(suite.samples, index);
+    if (!std::isfinite(reference.ref) || !std::isfinite(reference.source))
       continue;
-    Observation miss = {SmallVector<Cell>(input), reference.source,
-                        reference.ref, reference.getError(reference.source),
-                        getBudgetAllowance(*budget, reference.ref)};
-    if (!worst || miss.getShare() > worst->getShare())
-      worst = miss;
+    trace.run([&](Slot slot) { return machine.get(slot)[lane]; });
+    trace.differentiate();
+    double allowance =
+        getAllowance(reference, *source.back().type.format, budget);
+    for (auto [pair, slot, variable] : wanted) {
+      // Where the first order cancels, the second remains.
+      double gross = allowance / trace.getGrossAdjoint(slot);
+      double curved = std::sqrt(gross * std::abs(trace.get(slot)));
+      Leeway point = {trace.get(variable), trace.get(slot),
+                      std::min(allowance / std::abs(trace.getAdjoint(slot)),
+                               std::fmax(gross, curved))};
+      if (std::isfinite(point.variable) && std::isfinite(point.value) &&
+          !std::isnan(point.error))
+        leeway[pair].push_back(point);
+    }
+  }
+  return leeway;
+}
+
+std::optional<Observation> Validator::findSourceShortfall() {
+  std::optional<Observation> worst;
+  for (const Suite &suite : getSharedSuites()) {
+    for (auto [index, reference] : llvm::enumerate(suite.references)) {
+      ArrayRef<Cell> input = suite.samples[index];
+      if (!reference.misses(*budget))
+        continue;
+      Observation miss = {SmallVector<Cell>(input), reference.source,
+                          reference.ref, reference.getError(reference.source),
+                          getBudgetAllowance(*budget, reference.ref)};
+      if (!worst || miss.getShare() > worst->getShare())
+        worst = miss;
+    }
   }
   return worst;
 }
 
 std::optional<Observation> Validator::findStrictShortfall(Value strict) {
+  // The screening is pessimistic on purpose, which a warning must not be.
   std::optional<Findings> screened =
       llvm::expectedToOptional(validate(strict, Effort::Screen));
   if (!screened || screened->isValid)
     return std::nullopt;
-  // The screening is pessimistic on purpose, which a warning must not be.
   Program form =
       tape.slice(cantFail(tape.addForm(strict, LibraryError::Documented)));
   Judge judge(form, budget, /*margin=*/1);
-  const Suite &suite = getSharedSuite();
-  if (judge.examine(suite.samples, suite.references) ||
+  if (examine(judge, getSharedSuites()) ||
       std::isinf(judge.getFindings().worst.error))
     return std::nullopt;
   return judge.getFindings().worst;

@@ -63,7 +63,10 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
   bool hostScalars = consumer == Consumer::Backend;
   functions.addPass(createApproximatePass({.targetName = target,
                                            .costsFile = options.costs,
-                                           .hostScalars = hostScalars}));
+                                           .hostScalars = hostScalars,
+                                           .hostEstimates = hostScalars,
+                                           .builtin = options.builtinRules,
+                                           .evidence = options.evidence}));
   functions.addPass(createSelectPass({.targetName = target,
                                       .costsFile = options.costs,
                                       .hostScalars = hostScalars,

@@ -1,15 +1,22 @@
 //===- Approximate.cpp - Spend the accuracy budget ------------------------===//
 
-#include "Pricing.h"
-#include "Substitution.h"
+#include "Descent.h"
+#include "Report.h"
+#include "Retype.h"
+#include "Sites.h"
 #include "Validation.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Select/Passes.h"
 #include "superopt/Support/PricingPass.h"
+#include "superopt/Support/Remarks.h"
+#include "superopt/Target/Limits.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
+
+#include <set>
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_APPROXIMATEPASS
@@ -19,194 +26,225 @@ namespace mlir::superopt {
 using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
+using Effort = ResultValidator::Effort;
 
 /// The forms of one result that are approximated.
-constexpr unsigned maxForms = 6;
-/// An approximation may bring in ops that have approximations of their own.
-constexpr unsigned maxRounds = 2;
-/// The variants that are screened for one result.
-constexpr unsigned maxTrials = 384;
+constexpr unsigned maxForms = 4;
+/// The variants of one result that may fail the last validation.
+constexpr unsigned maxFailures = 12;
+/// An error that hides behind a larger one is still not free. Where time is not
+/// at stake, every error counts.
+constexpr double leastError = 0.02, leastErrorInFull = 0x1p-30;
+
+/// The cost per element that hides behind the memory traffic of a result, which
+/// `numResults` may share the inputs of. It is 0 if the data may be in a cache.
+static double getFreeCost(CandidatesOp op, const Target &target,
+                          unsigned numResults) {
+  // Arithmetic hides well only while it leaves the machine half idle.
+  constexpr double overlap = 0.5;
+  // A CPU's last cache is much larger than the one that it tiles for.
+  constexpr double leastBytes = 64 << 20;
+  auto getBytes = [](Value value) {
+    auto type = dyn_cast<RankedTensorType>(value.getType());
+    return type && type.hasStaticShape() && type.getElementType().isIntOrFloat()
+               ? double(type.getNumElements()) * type.getElementTypeBitWidth() /
+                     8
+               : 0;
+  };
+  double bytes = getBytes(op.getResult());
+  if (bytes == 0)
+    return 0;
+  DenseSet<Value> inputs;
+  for (Operation *user : getCone(op.getSource()))
+    for (Value operand : user->getOperands())
+      if ((isa<BlockArgument>(operand) ||
+           operand.getDefiningOp<rvsdg::ReadOp>()) &&
+          inputs.insert(operand).second)
+        bytes += getBytes(operand) / numResults;
+  Throughput rates = Throughput::get(target);
+  if (bytes < leastBytes || target.getKind() == Target::Kind::Generic)
+    return 0;
+  return overlap * bytes / rates.bytes * rates.operations /
+         double(cast<ShapedType>(op.getType()).getNumElements());
+}
+
+/// The functions that `form` calls. Forms that agree in them gain alike.
+static SmallVector<StringRef> getFunctions(Value form) {
+  SmallVector<StringRef> names;
+  for (Operation *op : llvm::filter_to_vector(getRelaxableOps(form), isHeavy))
+    names.push_back(op->getName().getStringRef());
+  llvm::sort(names);
+  return names;
+}
 
 namespace {
-/// A form that passed the screening.
-struct Variant {
-  Value form;
-  double cost;
-  /// The greatest share of the allowance that it takes.
-  double spent;
-};
-
-/// One op and one of its approximations.
-struct Option {
-  Operation *op;
-  Implementation implementation;
-};
-
-/// Searches for the cheapest valid variant of one result's forms.
+/// Searches for the best valid variant of one result's forms.
 class Approximator {
 public:
-  Approximator(ResultValidator &validator, const Platform &platform,
-               const Pricing &pricing, VariantBuilder &builder)
-      : validator(validator), platform(platform), pricing(pricing),
-        builder(builder) {}
+  Approximator(CandidatesOp op, ResultValidator &validator,
+               const Pricing &pricing, Catalog &catalog,
+               VariantBuilder &builder, double freeCost)
+      : op(op), validator(validator), pricing(pricing), catalog(catalog),
+        builder(builder), freeCost(freeCost),
+        descent(validator, pricing, builder,
+                [this](StringAttr rule, const Findings &findings) {
+                  refusals.insert({rule, findings.worst});
+                }) {}
 
-  /// The variant, or null if none is cheaper than the valid forms of `op`.
-  Value run(CandidatesOp op) {
+  /// The variant, or nothing if none is faster than the strict form.
+  std::optional<Variant> run(Effort effort) {
+    double limit = getLimit();
+    if (limit <= freeCost)
+      return std::nullopt;
+    explore();
+    for (unsigned failures = 0; failures < maxFailures; ++failures) {
+      std::optional<Variant> best = getBest();
+      if (best && best->cost <= freeCost &&
+          inFull.insert(best->origin).second) {
+        descend(best->origin);
+        best = getBest();
+      }
+      if (!best || best->cost > limit - Pricing::epsilon)
+        break;
+      std::optional<Findings> findings =
+          llvm::expectedToOptional(validator.validate(best->form, effort));
+      if (findings && findings->isValid)
+        return best;
+      failed.insert(best->form);
+      // A proof needs more room than a test, and is slow to fail.
+      if (!findings && effort == Effort::Prove) {
+        failures += maxFailures / 4;
+        for (const Variant &variant : variants)
+          if (variant.spent > 0.6 * best->spent)
+            failed.insert(variant.form);
+      }
+      // The screening now has the input at which it failed.
+      if (findings && !descent.isExhausted())
+        descend(best->origin);
+    }
+    return std::nullopt;
+  }
+
+  /// The user's rules that failed, each with an input at which it did.
+  llvm::MapVector<StringAttr, Observation> refusals;
+
+private:
+  /// The cost that a variant has to beat.
+  double getLimit() {
+    if (!validator.isSummed() && validator.findSourceShortfall())
+      for (Value form : op.getRelaxed())
+        if (std::optional<Findings> findings = llvm::expectedToOptional(
+                validator.validate(form, Effort::Screen));
+            findings && findings->isValid && !findings->shortfall) {
+          // Selection prefers such a form to any that misses the budget.
+          descent.requireBudget();
+          return INFINITY;
+        }
+    return pricing.getCost(op.getStrict());
+  }
+
+  /// Descends from the most promising forms.
+  void explore() {
     llvm::SetVector<Value> forms(llvm::from_range, op.getRelaxed());
     forms.insert(op.getStrict());
     std::multimap<double, Value> prospects;
-    for (Value form : forms)
+    for (Value form : forms) {
       prospects.emplace(pricing.getCost(form, /*approximate=*/true), form);
+      if (Value open = builder.build(form, catalog.getDecompositions(form));
+          open != form)
+        prospects.emplace(pricing.getCost(open, /*approximate=*/true), open);
+    }
 
-    double strictCost = pricing.getCost(op.getStrict()), bestCost = strictCost;
-    std::multimap<double, Value> screened;
-    unsigned numForms = 0;
+    std::set<SmallVector<StringRef>> explored;
+    double reach = INFINITY;
+    bool hasRules = !catalog.getOptions().sources.empty();
     for (auto [hope, form] : prospects) {
+      if (explored.size() == maxForms && !hasRules)
+        break;
+      SmallVector<StringRef> functions = getFunctions(form);
       // The hope is only an estimate, so a form near the best gets its chance.
-      if (numForms == maxForms || hope > 1.25 * bestCost)
-        break;
-      SmallVector<Variant> path = descend(form);
-      numForms += !path.empty();
-      for (const Variant &variant : path) {
-        screened.emplace(variant.cost, variant.form);
-        bestCost = std::min(bestCost, variant.cost);
-      }
-    }
-
-    // The search for worst inputs may undo the last steps of a path.
-    for (auto [cost, form] : screened) {
-      if (cost > strictCost - Pricing::epsilon)
-        break;
-      if (getSpent(form, Validator::Effort::Search))
-        return forms.contains(form) ? Value() : form;
-    }
-    return {};
-  }
-
-private:
-  std::optional<double> getSpent(Value form, Validator::Effort effort) {
-    std::optional<Findings> findings =
-        llvm::expectedToOptional(validator.validate(form, effort));
-    if (!findings || !findings->isValid)
-      return std::nullopt;
-    return findings->worst.getShare();
-  }
-
-  /// `form` with `substitutions`, if that is valid and costs less than `limit`.
-  std::optional<Variant> attempt(Value form, const Substitutions &substitutions,
-                                 double limit) {
-    if (numTrials == maxTrials)
-      return std::nullopt;
-    Value variant = builder.build(form, substitutions);
-    double cost = pricing.getCost(variant);
-    if (cost > limit - Pricing::epsilon)
-      return std::nullopt;
-    ++numTrials;
-    std::optional<double> spent = getSpent(variant, Validator::Effort::Screen);
-    if (!spent)
-      return std::nullopt;
-    return Variant{variant, cost, *spent};
-  }
-
-  std::vector<Option> getOptions(Value form) const {
-    std::vector<Option> options;
-    for (Operation *op : getRelaxableOps(form))
-      for (Implementation &implementation :
-           getApproximations(op, platform.getTarget(op)))
-        if (options.size() < maxTrials)
-          options.push_back({op, std::move(implementation)});
-    return options;
-  }
-
-  /// Ever cheaper variants of `form`, each of which passes the screening.
-  SmallVector<Variant> descend(Value form) {
-    SmallVector<Variant> path;
-    if (std::optional<Variant> start = attempt(form, Substitutions(), INFINITY))
-      path.push_back(*start);
-    for (unsigned round = 0; round < maxRounds; ++round) {
-      substitute(form, path);
-      if (path.empty() || path.back().form == form)
-        break;
-      form = path.back().form;
-    }
-    return path;
-  }
-
-  /// Extends `path` by variants of `form`, which is its end or else invalid. A
-  /// form can fail by the bound of a library and pass with explicit code.
-  void substitute(Value form, SmallVector<Variant> &path) {
-    double cost = pricing.getCost(form);
-    double spent = path.empty() ? 0 : path.back().spent;
-    auto getLimit = [&] { return path.empty() ? INFINITY : path.back().cost; };
-
-    // An error that hides behind a larger one is still not free.
-    constexpr double leastError = 0.02;
-    std::vector<Option> options = getOptions(form);
-    std::multimap<double, const Option *, std::greater<>> viable;
-    for (const Option &option : options) {
-      std::optional<Variant> variant =
-          attempt(form, {{option.op, &option.implementation}}, getLimit());
-      if (!variant)
+      if (!hasRules && (hope > 1.25 * reach || explored.contains(functions)))
         continue;
-      double savingPerError =
-          (cost - variant->cost) / std::max(variant->spent - spent, leastError);
-      viable.emplace(savingPerError, &option);
-    }
-    if (viable.empty() && path.empty())
-      return repair(form, options, path);
-
-    Substitutions taken;
-    for (const Option *option : llvm::make_second_range(viable)) {
-      Substitutions next = taken;
-      next[option->op] = &option->implementation;
-      if (std::optional<Variant> variant = attempt(form, next, getLimit())) {
-        path.push_back(*variant);
-        taken = std::move(next);
-      }
-    }
-  }
-
-  /// For a form that no single substitution makes valid: replaces every op by
-  /// its dearest approximation, and then tries the cheaper ones.
-  void repair(Value form, ArrayRef<Option> options,
-              SmallVector<Variant> &path) {
-    Substitutions taken;
-    DenseMap<Operation *, double> dearest;
-    for (const Option &option : options) {
-      if (getKind(*getOpcode(option.op)) != OpcodeKind::Function)
+      if (!hasRules && functions.empty() && validator.isSummed())
         continue;
-      double cost = pricing.getCost(
-          builder.build(form, {{option.op, &option.implementation}}));
-      if (cost > dearest[option.op]) {
-        dearest[option.op] = cost;
-        taken[option.op] = &option.implementation;
-      }
-    }
-    std::optional<Variant> start;
-    if (taken.size() < 2 || !(start = attempt(form, taken, INFINITY)))
-      return;
-    path.push_back(*start);
-    for (const Option &option : options) {
-      Substitutions next = taken;
-      next[option.op] = &option.implementation;
-      if (std::optional<Variant> variant =
-              attempt(form, next, path.back().cost)) {
-        path.push_back(*variant);
-        taken = std::move(next);
-      }
+      std::optional<Variant> before = getBest();
+      if (descendInAnyType(form))
+        explored.insert(std::move(functions));
+      if (std::optional<Variant> best = getBest();
+          best && (!before || best->cost < before->cost))
+        reach = best->substitutions.empty() ? best->cost
+                                            : std::max(best->cost, hope);
     }
   }
 
+  /// Descends from `form`, and from its copy in f32 if that is valid.
+  bool descendInAnyType(Value form) {
+    OpBuilder inserter(op);
+    Value copy;
+    if (!validator.isSummed() && catalog.getOptions().builtin)
+      copy = computeInF32(inserter, form, catalog.getRanges());
+    std::optional<Findings> findings;
+    if (copy)
+      findings =
+          llvm::expectedToOptional(validator.validate(copy, Effort::Screen));
+    bool isCopyValid = findings && findings->isValid && descend(copy);
+    return descend(form) || isCopyValid;
+  }
+
+  /// Finds the variants of `form` anew, and returns whether there are any.
+  bool descend(Value form) {
+    bool full = inFull.contains(form);
+    auto [entry, isNew] = offers.try_emplace({form, unsigned(full)});
+    if (isNew)
+      entry->second = catalog.getOffers(form, validator, *getBudget(op), full);
+    std::vector<Variant> found = descent.run(
+        form, entry->second, freeCost, full ? leastErrorInFull : leastError);
+    if (!descent.isExhausted() && !isNew)
+      llvm::erase_if(variants, [&](const Variant &variant) {
+        return variant.origin == form;
+      });
+    llvm::append_range(variants, found);
+    return !found.empty();
+  }
+
+  /// The most accurate of the fastest variants.
+  std::optional<Variant> getBest() const {
+    const Variant *best = nullptr;
+    for (const Variant &variant : variants) {
+      if (failed.contains(variant.form))
+        continue;
+      double gain = best ? std::max(best->cost, freeCost) -
+                               std::max(variant.cost, freeCost)
+                         : INFINITY;
+      if (gain > Pricing::epsilon ||
+          (gain > -Pricing::epsilon && std::pair(variant.spent, variant.cost) <
+                                           std::pair(best->spent, best->cost)))
+        best = &variant;
+    }
+    return best ? std::optional(*best) : std::nullopt;
+  }
+
+  CandidatesOp op;
   ResultValidator &validator;
-  const Platform &platform;
   const Pricing &pricing;
+  Catalog &catalog;
   VariantBuilder &builder;
-  unsigned numTrials = 0;
+  double freeCost;
+  Descent descent;
+  DenseMap<std::pair<Value, unsigned>, std::vector<Offer>> offers;
+  std::vector<Variant> variants;
+  /// The variants that failed, and the forms whose ladders are climbed in full.
+  DenseSet<Value> failed, inFull;
 };
 
 struct ApproximatePass
     : PricingPass<superopt::impl::ApproximatePassBase<ApproximatePass>> {
   using PricingPass::PricingPass;
+
+  LogicalResult initialize(MLIRContext *context) override {
+    options = {.builtin = builtin, .hostEstimates = hostEstimates};
+    return PricingPass::initialize(context);
+  }
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     SmallVector<CandidatesOp> ops = getCandidates(function);
@@ -219,6 +257,7 @@ struct ApproximatePass
       return failure();
 
     Pricing pricing(function, platform);
+    Catalog catalog(platform, options);
     VariantBuilder builder;
     for (CandidatesOp op : ops) {
       llvm::Expected<ResultValidator &> validator = validation.get(op);
@@ -227,13 +266,58 @@ struct ApproximatePass
         llvm::consumeError(validator.takeError());
         continue;
       }
-      if (Value form =
-              Approximator(*validator, platform, pricing, builder).run(op))
-        op.getRelaxedMutable().append(form);
+      bool proved = evidence == "proved";
+      if (proved && validator->isSummed())
+        continue;
+      double freeCost =
+          validator->isSummed() ? 0 : getFreeCost(op, target, ops.size());
+      Approximator approximator(op, *validator, pricing, catalog, builder,
+                                freeCost);
+      std::optional<Variant> variant =
+          approximator.run(proved ? Effort::Prove : Effort::Search);
+      if (variant && !llvm::is_contained(op.getRelaxed(), variant->form)) {
+        for (StringAttr rule : propose(op, *variant))
+          approximator.refusals.erase(rule);
+        catalog.recommend(variant->substitutions);
+        pricing.add(variant->form);
+      }
+      for (const auto &[rule, failure] : approximator.refusals)
+        Report::refusedRule(op, rule, *validator, failure);
     }
     rvsdg::eraseDeadValues(function.getFunctionBody());
     markAnalysesPreserved<ValidationCache>();
     return success();
   }
+
+  /// Adds `variant` to the forms of `op`, and returns the rules that it has.
+  static SmallVector<StringAttr> propose(CandidatesOp op,
+                                         const Variant &variant) {
+    op.getRelaxedMutable().append(variant.form);
+    SmallVector<StringAttr> rules;
+    std::string text;
+    for (auto [replaced, substitution] :
+         getUsedSubstitutions(variant.origin, variant.substitutions)) {
+      bool isOwn = llvm::equal(substitution->inputs, replaced->getOperands());
+      text += (text.empty() ? "" : ", ") +
+              (isOwn || substitution->rule
+                   ? replaced->getName().getStringRef().str()
+                   : "a subexpression") +
+              " as " + substitution->implementation.name;
+      if (substitution->rule)
+        rules.push_back(substitution->rule);
+    }
+    if (!text.empty())
+      Remark::analysis(op, "approximated") << StringRef(text);
+    if (rules.empty())
+      return rules;
+    llvm::SetVector<Attribute> assumed;
+    if (ArrayAttr known = op.getAssumedAttr())
+      assumed.insert_range(known);
+    assumed.insert_range(rules);
+    op.setAssumedAttr(ArrayAttr::get(op.getContext(), assumed.getArrayRef()));
+    return rules;
+  }
+
+  Catalog::Options options;
 };
 } // namespace

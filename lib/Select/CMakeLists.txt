@@ -1,9 +1,13 @@
 superopt_add_library(SuperoptSelect
   Approximate.cpp
   ApproxRules.cpp
+  Catalog.cpp
+  Descent.cpp
   Parts.cpp
   Pricing.cpp
   Report.cpp
+  Retype.cpp
   Select.cpp
+  Sites.cpp
   Substitution.cpp
   Validation.cpp)

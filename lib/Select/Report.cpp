@@ -45,9 +45,8 @@ void Report::refused(CandidatesOp op, double cost, const Twine &reason) {
          "refused a form of cost " + print(cost) + ": " + reason);
 }
 
-void Report::refused(CandidatesOp op, double cost,
-                     const ResultValidator &validator,
-                     const Observation &failure) {
+static std::string describeFailure(const ResultValidator &validator,
+                                   const Observation &failure) {
   std::string reason = "it gives " + print(failure.value, 9) + " for " +
                        print(failure.expected, 9);
   if (std::isinf(failure.error))
@@ -56,7 +55,21 @@ void Report::refused(CandidatesOp op, double cost,
     reason += ", " + describeError(validator, failure);
   if (failure.getShare() <= 1)
     reason += ", which leaves sampling no margin";
-  refused(op, cost, reason);
+  return reason;
+}
+
+void Report::refused(CandidatesOp op, double cost,
+                     const ResultValidator &validator,
+                     const Observation &failure) {
+  refused(op, cost, describeFailure(validator, failure));
+}
+
+void Report::refusedRule(CandidatesOp op, StringRef rule,
+                         const ResultValidator &validator,
+                         const Observation &failure) {
+  std::string text = "refused rule '" + rule.str() +
+                     "': " + describeFailure(validator, failure);
+  Remark::missed(op, "refused") << StringRef(text);
 }
 
 void Report::spend(const Findings &findings) {

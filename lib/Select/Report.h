@@ -21,6 +21,9 @@ public:
   void refused(CandidatesOp op, double cost,
                const numerics::ResultValidator &validator,
                const numerics::Observation &failure);
+  static void refusedRule(CandidatesOp op, StringRef rule,
+                          const numerics::ResultValidator &validator,
+                          const numerics::Observation &failure);
   void chosen(CandidatesOp op, double strictCost, double cost,
               const numerics::ResultValidator &validator,
               const numerics::Findings &findings);

@@ -42,13 +42,24 @@ static bool isRelaxable(Operation *op) {
 
 SmallVector<Operation *> superopt::getRelaxableOps(Value form) {
   Value last = form;
-  while (auto view = last.getDefiningOp<rvsdg::ViewOp>())
-    last = view.getSource();
-  // A truncation inside a computation is deliberate rounding.
-  return getCone(form, [&](Operation *op) {
-    return isRelaxable(op) &&
-           (!isa<arith::TruncFOp>(op) || op == last.getDefiningOp());
-  });
+  while (last.getDefiningOp() && rvsdg::isRearrangement(last.getDefiningOp()) &&
+         last.getDefiningOp()->getNumOperands())
+    last = last.getDefiningOp()->getOperand(0);
+  auto collect = [&](bool isSummed) {
+    return getCone(form, [&](Operation *op) {
+      if (!isConeOp(op))
+        return isSummed && !op->hasAttr(rvsdg::keepAttrName);
+      // A truncation inside a computation is deliberate rounding.
+      return isRelaxable(op) &&
+             (!isa<arith::TruncFOp>(op) || op == last.getDefiningOp());
+    });
+  };
+  // A rearrangement is a leaf unless the result is summed.
+  SmallVector<Operation *> ops = collect(/*isSummed=*/true);
+  if (llvm::all_of(ops, isConeOp) ||
+      llvm::any_of(ops, llvm::IsaPred<rvsdg::ReduceOp, rvsdg::ContractOp>))
+    return ops;
+  return collect(/*isSummed=*/false);
 }
 
 /// An implementation may end in a product, which the rules never saw. Returns
@@ -67,30 +78,59 @@ static Value fuseProduct(OpBuilder &builder, Operation *op, ValueRange operands,
   return {};
 }
 
+/// The ops of `form` that a variant still needs, or else their substitutions.
+static SmallVector<Operation *> getLiveOps(Value form,
+                                           const Substitutions &substitutions) {
+  DenseSet<Value> live = {form};
+  SmallVector<Operation *> ops;
+  SmallVector<Operation *> all = getRelaxableOps(form);
+  for (Operation *op : llvm::reverse(all)) {
+    if (!live.contains(op->getResult(0)))
+      continue;
+    ops.push_back(op);
+    const Substitution *substitution = substitutions.lookup(op);
+    live.insert_range(substitution ? ValueRange(substitution->inputs)
+                                   : ValueRange(op->getOperands()));
+  }
+  std::reverse(ops.begin(), ops.end());
+  return ops;
+}
+
+SmallVector<std::pair<Operation *, const Substitution *>>
+superopt::getUsedSubstitutions(Value form, const Substitutions &substitutions) {
+  SmallVector<std::pair<Operation *, const Substitution *>> used;
+  for (Operation *op : getLiveOps(form, substitutions))
+    if (const Substitution *substitution = substitutions.lookup(op))
+      used.emplace_back(op, substitution);
+  return used;
+}
+
 Value VariantBuilder::build(Value form, const Substitutions &substitutions) {
   IRMapping variants;
-  for (Operation *op : getRelaxableOps(form)) {
-    SmallVector<Value> operands =
-        llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-          return variants.lookupOrDefault(operand);
-        });
+  for (Operation *op : getLiveOps(form, substitutions)) {
+    const Substitution *substitution = substitutions.lookup(op);
+    ValueRange inputs = substitution ? ValueRange(substitution->inputs)
+                                     : ValueRange(op->getOperands());
+    SmallVector<Value> operands = llvm::map_to_vector(
+        inputs, [&](Value input) { return variants.lookupOrDefault(input); });
     // The sign that is copied is a decision, and so is whether an exponent is
     // an integer.
-    if (getOpcode(op) == Opcode::CopySign || getOpcode(op) == Opcode::PowF)
+    if (!substitution &&
+        (getOpcode(op) == Opcode::CopySign || getOpcode(op) == Opcode::PowF))
       operands[1] = op->getOperand(1);
-    const Implementation *implementation = substitutions.lookup(op);
-    if (!implementation && llvm::equal(operands, op->getOperands()))
+    if (!substitution && llvm::equal(operands, inputs))
       continue;
 
-    Key key(op, implementation ? implementation->name : "", {});
+    Key key(op, substitution, {});
     for (Value operand : operands)
       std::get<2>(key).push_back(operand.getAsOpaquePointer());
     Value &variant = built[key];
     if (!variant) {
       // Right before the original, it is available wherever that is.
       OpBuilder builder(op);
-      if (implementation) {
-        variant = implementation->build(builder, op->getLoc(), operands);
+      if (substitution) {
+        variant =
+            substitution->implementation.build(builder, op->getLoc(), operands);
       } else if (Value fused =
                      fuseProduct(builder, op, operands, substitutions)) {
         variant = fused;

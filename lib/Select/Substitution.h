@@ -21,7 +21,7 @@ SmallVector<Operation *> getRelaxableOps(Value form);
 /// has to be validated.
 struct Substitution {
   /// What `implementation` is applied to: the op's operands, or values that
-  /// they are made of. Its name and these identify what it builds.
+  /// they are made of.
   SmallVector<Value, 2> inputs;
   Implementation implementation;
   /// The name of the user's rule that this is, if it is one. Its refusal gets a
@@ -33,8 +33,14 @@ struct Substitution {
 using SubstitutionSource =
     std::function<void(Operation *op, std::vector<Substitution> &found)>;
 
-/// The implementation that replaces each of some ops.
-using Substitutions = llvm::SmallDenseMap<Operation *, const Implementation *>;
+/// What replaces each of some ops. A substitution must outlive its variants'
+/// builder.
+using Substitutions = llvm::SmallDenseMap<Operation *, const Substitution *>;
+
+/// Those of `substitutions` that others do not make dead in `form`, operands
+/// first.
+SmallVector<std::pair<Operation *, const Substitution *>>
+getUsedSubstitutions(Value form, const Substitutions &substitutions);
 
 /// Builds variants of forms beside the originals, which stay as they are.
 /// Variants share what they have in common, also across results.
@@ -43,8 +49,9 @@ public:
   Value build(Value form, const Substitutions &substitutions);
 
 private:
-  /// An op, the name of its implementation (empty for itself), its operands.
-  using Key = std::tuple<Operation *, std::string, std::vector<void *>>;
+  /// An op, its substitution (null for itself), and what that is applied to.
+  using Key =
+      std::tuple<Operation *, const Substitution *, std::vector<void *>>;
   std::map<Key, Value> built;
 };
 

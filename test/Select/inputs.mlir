@@ -12,8 +12,8 @@ func.func @weights(%x: tensor<3xf32> {superopt.range = [1.0, 2.0]}) -> tensor<3x
 }
 
 // CHECK-LABEL: @vectors_without_estimates
-// CHECK: math.tanh %arg0
-// CHECK: math.tanh %arg1
+// CHECK-NOT: {{approx|nvvm|llvm}}
+// CHECK: return
 func.func @vectors_without_estimates(%x: vector<[4]xf32>, %y: vector<2x3xf32>) -> (vector<[4]xf32>, vector<2x3xf32>) {
   %0 = math.tanh %x : vector<[4]xf32>
   %1 = math.tanh %y : vector<2x3xf32>

@@ -22,9 +22,10 @@ func.func @scaled(%x: f32 {superopt.range = [-1.0, 1.0]}) -> f32 {
 // GPU-LABEL: @no_constant
 // GPU:         arith.constant 1.44269502
 // CPU-LABEL: @no_constant
-// CPU:         %[[PRODUCT:.*]] = arith.mulf
-// CPU-NEXT:    return %[[PRODUCT]]
-func.func @no_constant(%x: f32 {superopt.range = [-1.0, 1.0]}) -> f32 {
+// CPU:         %[[POWER:.*]] = arith.bitcast %{{.*}} : i32 to f32
+// CPU:         %[[RESULT:.*]] = arith.mulf %{{.*}}, %[[POWER]]
+// CPU-NEXT:    return %[[RESULT]]
+func.func @no_constant(%x: f32 {superopt.range = [-9.0, 9.0]}) -> f32 {
   %0 = math.exp %x : f32
   return %0 : f32
 }

@@ -1,4 +1,5 @@
-// Nothing is approximated on its way into a rounding or an exponent.
+// Nothing is approximated on its way into a rounding or into the exponent of a
+// base that may be negative.
 // RUN: superopt-opt %s --superopt='target=sm_90a rtol=1e-2 atol=1e-2' \
 // RUN:   | FileCheck %s
 
@@ -24,7 +25,7 @@ func.func @before_the_result_is_narrowed(%x: f32 {superopt.range = [-2.0, 2.0]})
 // CHECK-LABEL: @exponent
 // CHECK: %[[N:.*]] = arith.divf %arg1, %arg2
 // CHECK: math.powf %arg0, %[[N]]
-func.func @exponent(%x: f32 {superopt.range = [1.0, 2.0]}, %a: f32 {superopt.range = [1.0, 2.0]}, %b: f32 {superopt.range = [1.0, 2.0]}) -> f32 {
+func.func @exponent(%x: f32 {superopt.range = [-2.0, 2.0]}, %a: f32 {superopt.range = [1.0, 2.0]}, %b: f32 {superopt.range = [1.0, 2.0]}) -> f32 {
   %n = arith.divf %a, %b : f32
   %r = math.powf %x, %n : f32
   return %r : f32

@@ -2,6 +2,7 @@
 
 #include "Programs.h"
 #include "superopt/Numerics/Judge.h"
+#include "superopt/Numerics/Sampler.h"
 
 #include "gtest/gtest.h"
 
@@ -129,4 +130,39 @@ TEST(Judge, AlignsTheErrorsOfManyCalls) {
   Judge judge(form, budget, /*margin=*/1);
   judge.examine(samples, computeReferences(build(0), samples, budget));
   EXPECT_EQ(judge.getFindings().worst.error, 3 * 7 * 0x1p-23);
+}
+
+TEST(Reference, EstimatesAgreeWithMpfr) {
+  auto build = [](Scalar type, Opcode function) {
+    // function(x y) - 1 cancels, and its quotient by x magnifies that.
+    ProgramBuilder b(type, 2);
+    Slot value = b.add(function, {b.add(MulF, {0, 1})});
+    b.add(DivF, {b.add(SubF, {value, b.constant(1)}), 0});
+    return b.program;
+  };
+  constexpr double share = 0x1p-10;
+  for (auto [type, function] : {std::pair(f32, Exp),
+                                {f32, Cosh},
+                                {f32, Tan},
+                                {f64, Erf},
+                                {f64, Log10},
+                                {bf16, Sqrt}}) {
+    Program program = build(type, function);
+    SmallVector<Domain> domains(2, Domain(type, std::nullopt));
+    Samples samples = Sampler(domains, 5).drawMixed(program, 1000);
+    for (std::optional<Budget> budget :
+         {std::optional<Budget>(), std::optional(Budget{1e-6, 0})}) {
+      for (auto [got, want] :
+           llvm::zip(estimateReferences(program, samples, budget, share),
+                     computeReferences(program, samples, budget))) {
+        if (isSameResult(got.ref, want.ref))
+          continue;
+        ASSERT_LE(want.getError(got.ref),
+                  share * (budget ? getBudgetAllowance(*budget, got.ref)
+                                  : getRelaxedAllowance(got, *type.format)));
+        ASSERT_EQ(budget && got.misses(*budget),
+                  budget && want.misses(*budget));
+      }
+    }
+  }
 }

@@ -32,6 +32,8 @@ public:
   Type getElementType() const { return getElementTypeOrSelf(value); }
   unsigned getWidth() const { return getElementType().getIntOrFloatBitWidth(); }
 
+  /// Another value, whose ops are built in the same place.
+  Expr wrap(Value other) const { return Expr(*builder, loc, other); }
   /// A constant of this type.
   Expr constant(double number) const;
 
@@ -53,8 +55,8 @@ public:
 
   /// The bits of a float, as an integer.
   Expr toBits() const;
-  /// The f32 that has these bits.
-  Expr bitsToF32() const;
+  /// The f32 or f64 that has these bits.
+  Expr bitsToFloat() const;
 
   Expr operator-() const;
   Expr operator+(Operand rhs) const;
@@ -82,7 +84,6 @@ public:
   Expr estimate(StringRef instruction, ValueRange others = {}) const;
 
 private:
-  Expr wrap(Value other) const { return Expr(*builder, loc, other); }
   Value materialize(Operand operand) const;
   Expr compare(arith::CmpFPredicate ifFloat, arith::CmpIPredicate ifInteger,
                Operand rhs) const;

@@ -13,10 +13,11 @@ namespace mlir::superopt {
 
 /// One way to compute an op.
 struct Implementation {
-  /// For reports, such as "tanh.rational-9-8".
+  /// For reports, such as "clamped-rational-9-8".
   std::string name;
   /// Builds it on scalars, vectors or ranked tensors, from `superopt.approx`
-  /// and ops that IEEE 754 or two's complement specify exactly.
+  /// and ops that IEEE 754 or two's complement specify exactly, or from other
+  /// functions.
   std::function<Value(OpBuilder &, Location, ValueRange operands)> build;
 };
 
@@ -26,14 +27,9 @@ struct Implementation {
 std::optional<Implementation> getAccurateImplementation(Operation *op,
                                                         const Target &target);
 
-/// The documented bound of `op` in ulps on `target`, by an implementation
-/// or a library: 0.5 if it is correctly rounded.
-double getUlpBound(Operation *op, const Target &target);
-
-/// Cheaper and less accurate ways to compute `op`. They promise nothing: each
-/// use has to be validated.
-SmallVector<Implementation> getApproximations(Operation *op,
-                                              const Target &target);
+/// The documented bound of `op` in ulps, by an implementation or a library: 0.5
+/// if it is correctly rounded.
+double getUlpBound(Operation *op);
 
 } // namespace mlir::superopt
 

@@ -9,6 +9,10 @@
 
 namespace mlir::superopt::numerics {
 
+/// `program`, with a coarse bound for the f64 functions that no decision
+/// depends on. It runs many times as fast.
+Program coarsen(Program program);
+
 /// Runs a program on one batch of inputs at a time. Each input has a lane.
 class Evaluator {
 public:

@@ -41,6 +41,13 @@ std::vector<Reference> computeReferences(const Program &source,
                                          const Samples &samples,
                                          const std::optional<Budget> &budget);
 
+/// The same, many times as fast, with each `ref` within `share` of what
+/// `budget` allows, or else `fp=relaxed`.
+std::vector<Reference> estimateReferences(const Program &source,
+                                          const Samples &samples,
+                                          const std::optional<Budget> &budget,
+                                          double share);
+
 } // namespace mlir::superopt::numerics
 
 #endif // SUPEROPT_NUMERICS_REFERENCE_H

@@ -9,12 +9,21 @@
 
 namespace mlir::superopt::numerics {
 
-/// Validates forms against one source. The findings depend only on the source,
-/// the form and the effort, and the reference is computed once for all forms.
+/// How far one value of a form may be off at one input, if it had the result's
+/// whole allowance to itself.
+struct Leeway {
+  /// What the value is a function of.
+  double variable;
+  double value, error;
+};
+
+/// Validates forms against one source. The reference is computed once for all
+/// forms. But for a screening, the findings depend only on the source, the form
+/// and the effort.
 class ResultValidator {
 public:
   enum class Effort {
-    /// The inputs that all forms share: enough to compare forms.
+    /// Enough inputs to compare forms, and those at which any has failed.
     Screen,
     /// Every input if there are few, and else a search for the form's worst.
     Search,
@@ -32,6 +41,13 @@ public:
   /// Fails with the reason if `form` cannot be evaluated, or if a proof is
   /// asked for and none is found. A summed result has none.
   virtual llvm::Expected<Findings> validate(Value form, Effort effort) = 0;
+
+  /// For each pair of a value of `form` and its variable, the leeway at the
+  /// inputs of a screening, to first order. Nothing if that is not known.
+  virtual std::vector<std::vector<Leeway>>
+  getLeeway(Value form, ArrayRef<std::pair<Value, Value>> pairs) {
+    return {};
+  }
 
   /// An input where the source, with correctly rounded ops, misses the budget.
   virtual std::optional<Observation> findSourceShortfall() = 0;

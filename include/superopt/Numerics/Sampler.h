@@ -79,6 +79,12 @@ private:
 Samples findBoundaries(const Program &program, ArrayRef<Domain> domains,
                        const Samples &samples, unsigned count);
 
+/// Inputs ever closer to up to `count` places, between those of `samples`,
+/// where the result of `program` changes its sign. A relative tolerance leaves
+/// no room there.
+Samples findRoots(const Program &program, ArrayRef<Domain> domains,
+                  const Samples &samples, unsigned count);
+
 } // namespace mlir::superopt::numerics
 
 #endif // SUPEROPT_NUMERICS_SAMPLER_H

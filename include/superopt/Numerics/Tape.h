@@ -78,8 +78,17 @@ public:
   /// the source keep the source's outcome.
   llvm::Expected<Slot> addForm(Value root, LibraryError libraryError);
 
-  /// The steps that `root` needs.
-  Program slice(Slot root) const;
+  /// The steps that `root` needs. `positions` receives their new slots.
+  Program slice(Slot root, std::vector<Slot> *positions = nullptr) const;
+
+  /// A value and the map that indexes it.
+  using Element = std::pair<Value, AffineMap>;
+
+  /// The steps of a form as it is written, and in `slots` those of its values.
+  llvm::Expected<Program> list(Value root, DenseMap<Element, Slot> &slots);
+
+  /// The steps that compute `root` from `variable` and constants.
+  static llvm::Expected<Program> listFrom(Value variable, Value root);
 
   ArrayRef<Variable> getVariables() const { return variables; }
 

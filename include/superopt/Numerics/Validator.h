@@ -19,7 +19,8 @@ public:
          RangeFn getLeafRange, const Platform &platform);
 
   llvm::Expected<Findings> validate(Value form, Effort effort) override;
-
+  std::vector<std::vector<Leeway>>
+  getLeeway(Value form, ArrayRef<std::pair<Value, Value>> pairs) override;
   std::optional<Observation> findSourceShortfall() override;
   std::optional<Observation> findStrictShortfall(Value strict) override;
   std::string describe(ArrayRef<Cell> input) const override;
@@ -36,8 +37,11 @@ private:
 
   /// Whether the only variable has at most 16 bits.
   bool canEnumerate() const;
-  Suite makeSuite(Samples samples) const;
-  const Suite &getSharedSuite();
+  Suite makeSuite(Samples samples, Effort effort = Effort::Search) const;
+  /// The inputs that all forms share. The first suite is the screening's.
+  ArrayRef<Suite> getSharedSuites();
+  Samples getNeighboursOfRoots(const Samples &samples) const;
+  static bool examine(Judge &judge, ArrayRef<Suite> suites);
   void search(Judge &judge, const Program &form);
 
   Tape tape;
@@ -45,7 +49,9 @@ private:
   Program source;
   SmallVector<Domain> domains;
   unsigned numSamples = 0;
-  std::optional<Suite> shared, exhaustive;
+  Samples mixed{0};
+  SmallVector<Suite, 2> shared;
+  std::optional<Suite> exhaustive, counterexamples;
   std::map<std::pair<Slot, Effort>, Findings> known;
 };
 

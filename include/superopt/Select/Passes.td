@@ -10,9 +10,11 @@ def ApproximatePass : FunctionPass<"superopt-approximate"> {
   let summary = "Spends the accuracy budget on cheaper implementations";
   let description = [{
     For each `superopt.candidates` op that has a budget, starts from its most
-    promising forms and repeatedly takes the substitution that saves the most
-    cost per unit of error, as long as the form still passes validation. What
-    comes of it joins the op's relaxed forms; the others stay as they are.
+    promising forms, has approximations fitted to the range of each function or
+    one-variable subexpression and to its effect on the result, and repeatedly
+    takes the one that saves the most cost per unit of error, as long as the form
+    still passes validation and is slower than its memory traffic. What comes of
+    it joins the op's relaxed forms; the others stay as they are.
 
     ```mlir
     %0 = math.exp2 %x : f32
@@ -30,7 +32,13 @@ def ApproximatePass : FunctionPass<"superopt-approximate"> {
   }];
   let options = pricingOptions # [
     Option<"hostScalars", "host-scalars", "bool", "false",
-           "With a GPU target, ops that are not on tensors run on the host">
+           "With a GPU target, ops that are not on tensors run on the host">,
+    Option<"hostEstimates", "host-estimates", "bool", "false",
+           "Use x86's estimates, which only superopt's back end vectorizes">,
+    Option<"builtin", "builtin", "bool", "true",
+           "Use the built-in approximations">,
+    Option<"evidence", "evidence", "std::string", [{"sampled"}],
+           "The weakest evidence to accept: 'sampled' or 'proved'">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",

@@ -108,6 +108,31 @@ static Value callIntrinsic(OpBuilder &builder, Location loc, StringRef name,
   });
 }
 
+static Value callX86Estimate(OpBuilder &builder, ApproxOp op,
+                             const Target &target) {
+  Location loc = op.getLoc();
+  StringRef name = op.getInstruction().drop_front();
+  unsigned bits = target.getVectorBits();
+  std::string intrinsic =
+      llvm::formatv("llvm.x86.{0}.{1}.{2}.{3}", bits == 512 ? "avx512" : "avx",
+                    name.drop_back(2), name.take_back(2), bits);
+  int lanes = bits / getElementTypeOrSelf(op.getType()).getIntOrFloatBitWidth();
+  return callOnVectors(
+      builder, loc, op.getInputs(), lanes, [&](ValueRange vectors) {
+        SmallVector<Value> arguments = vectors;
+        // What masked lanes would keep, and the mask.
+        if (bits == 512)
+          arguments.append(
+              {vectors.front(), LLVM::ConstantOp::create(
+                                    builder, loc, builder.getIntegerType(lanes),
+                                    APInt::getAllOnes(lanes))});
+        return LLVM::CallIntrinsicOp::create(
+                   builder, loc, vectors.front().getType(),
+                   builder.getStringAttr(intrinsic), arguments)
+            .getResult(0);
+      });
+}
+
 FailureOr<Value> superopt::callEstimate(OpBuilder &builder, ApproxOp op,
                                         const Target &target) {
   StringRef name = op.getInstruction();
@@ -116,10 +141,13 @@ FailureOr<Value> superopt::callEstimate(OpBuilder &builder, ApproxOp op,
            << op.getInstructionAttr();
   const Instruction *instruction = lookupInstruction(name);
   if (op.getNumOperands() != instruction->numOperands ||
-      !getElementTypeOrSelf(op.getType()).isF32())
+      !getElementTypeOrSelf(op.getType()).isFloat(instruction->width) ||
+      !isa<Float32Type, Float64Type>(getElementTypeOrSelf(op.getType())))
     return op.emitOpError("needs ")
-           << instruction->numOperands << " f32 operand(s) for "
-           << op.getInstructionAttr();
+           << instruction->numOperands << " f" << instruction->width
+           << " operand(s) for " << op.getInstructionAttr();
+  if (!target.isGpu())
+    return callX86Estimate(builder, op, target);
 
   // LLVM has no intrinsic for tanh.approx, but selects it for this flag.
   if (name == "tanh.approx.f32")
@@ -129,7 +157,7 @@ FailureOr<Value> superopt::callEstimate(OpBuilder &builder, ApproxOp op,
   StringRef suffix = llvm::StringSwitch<StringRef>(stem)
                          .StartsWith("div.full", "")
                          .StartsWith("ex2", ".f32")
-                         .Default(".f");
+                         .Default(instruction->width == 64 ? ".d" : ".f");
   return callIntrinsic(builder, op.getLoc(),
                        ("llvm.nvvm." + stem + suffix).str(), op.getInputs(),
                        LLVM::FastmathFlags::none);

@@ -55,13 +55,13 @@ static Expr extendToF32(Expr x) {
   Expr bits = x.toBits().cast<arith::ExtUIOp>(x.getBuilder().getI32Type());
   Expr high = bits << 16;
   if (x.getElementType().isBF16())
-    return high.bitsToF32();
+    return high.bitsToFloat();
   Expr magnitude = bits & 0x7fff;
   Expr aligned = magnitude << f16DroppedBits;
-  Expr special = (aligned | 0x7f800000).bitsToF32();
-  Expr finite = aligned.bitsToF32() * std::ldexp(1, f16BiasExcess);
+  Expr special = (aligned | 0x7f800000).bitsToFloat();
+  Expr finite = aligned.bitsToFloat() * std::ldexp(1, f16BiasExcess);
   Expr result = special.unless(magnitude < f16Infinity, finite);
-  return result.apply<math::CopySignOp>(high.bitsToF32());
+  return result.apply<math::CopySignOp>(high.bitsToFloat());
 }
 
 /// The bits of the f16 that is nearest to the f32 `x`, which is not NaN.

@@ -19,6 +19,8 @@
 // CHECK-NEXT: sqrt.approx.f32
 // CHECK-NEXT: sqrt.approx.ftz.f32
 // CHECK-NEXT: tanh.approx.f32
+// CHECK-NEXT: sin.approx.ftz.f32
+// CHECK-NEXT: cos.approx.ftz.f32
 func.func @estimates(%x: f32, %y: f32) -> f32 {
   %0 = superopt.approx "div.full.f32"(%x, %y) : f32
   %1 = superopt.approx "ex2.approx.f32"(%0) : f32
@@ -31,7 +33,18 @@ func.func @estimates(%x: f32, %y: f32) -> f32 {
   %8 = superopt.approx "sqrt.approx.f32"(%7) : f32
   %9 = superopt.approx "sqrt.approx.ftz.f32"(%8) : f32
   %10 = superopt.approx "tanh.approx.f32"(%9) : f32
-  return %10 : f32
+  %11 = superopt.approx "sin.approx.ftz.f32"(%10) : f32
+  %12 = superopt.approx "cos.approx.ftz.f32"(%11) : f32
+  return %12 : f32
+}
+
+// CHECK-LABEL: seeds(
+// CHECK: rcp.approx.ftz.f64
+// CHECK-NEXT: rsqrt.approx.ftz.f64
+func.func @seeds(%x: f64) -> f64 {
+  %0 = superopt.approx "rcp.approx.ftz.f64"(%x) : f64
+  %1 = superopt.approx "rsqrt.approx.ftz.f64"(%0) : f64
+  return %1 : f64
 }
 
 // CHECK-LABEL: exact(

@@ -1,10 +1,12 @@
 //===- Pieces.h - What implementations have in common ---------------------===//
 
-#ifndef SUPEROPT_LIB_MATH_PIECES_H
-#define SUPEROPT_LIB_MATH_PIECES_H
+#ifndef SUPEROPT_MATH_PIECES_H
+#define SUPEROPT_MATH_PIECES_H
 
 #include "superopt/Math/Expr.h"
 #include "superopt/Math/Implementation.h"
+
+#include <cmath>
 
 namespace mlir::superopt {
 
@@ -23,39 +25,40 @@ std::optional<double> getConstantNumber(Value value);
 /// The polynomial with these coefficients, from the constant term up.
 Expr horner(Expr x, ArrayRef<double> coefficients);
 
-/// Clamps that keep NaN and take one instruction a bound. An x86 minimum or
-/// maximum is a comparison and a select, and a GPU's is IEEE's.
+/// Clamps that keep NaN. A minimum or maximum is a comparison and a select,
+/// which x86 takes as one instruction, but for a GPU's f32 it is IEEE's.
+Expr atLeast(Expr x, double lo, bool gpu);
 Expr atMost(Expr x, double hi, bool gpu);
 Expr clamp(Expr x, double lo, double hi, bool gpu);
 
-/// An f32 sum with this rounds to an integer, and holds it in its low bits.
-constexpr double roundingShift = 0x1.8p23;
-constexpr int f32Bias = 127;
-constexpr int f32MantissaBits = 23;
+/// The fields of an f32 or an f64.
+struct FloatLayout {
+  static FloatLayout get(Type type) {
+    return type.isF64() ? FloatLayout{52, 1023} : FloatLayout{23, 127};
+  }
 
-/// An f32 argument as `n + fraction`, with an integer n and |fraction| <= 1/2.
+  /// A sum with this rounds to an integer, and holds it in its low bits.
+  double getRoundingShift() const { return std::ldexp(1.5, mantissaBits); }
+
+  int mantissaBits, bias;
+};
+
+/// An argument as `n + fraction`, with an integer n and |fraction| <= 1/2.
 struct Split {
   /// Splits `x * scale`, which must be NaN or under 2^22 in magnitude.
   static Split get(Expr x, double scale, int bias);
 
   /// The float whose exponent field is `n + bias`: 0 for a field of 0, and
-  /// infinity for 255.
+  /// infinity for the greatest.
   Expr getPower() const;
-  /// `x * 2^n`, with gradual underflow. The bias must be `2 * f32Bias`.
+  /// `x * 2^n`, with gradual underflow. The bias must be twice the type's.
   Expr scaleInTwoSteps(Expr x) const;
 
-  /// `roundingShift + bias + n`.
+  /// The rounding shift, plus `bias + n`.
   Expr shifted;
   Expr fraction;
 };
 
-/// 2^x for |x| <= 1/2, by a polynomial of degree 2 to 6, times `factor`, which
-/// is a power of two.
-Expr exp2NearZero(Expr x, unsigned degree, double factor = 1);
-
-/// 2^(x * scale) for any x, with subnormal results.
-Expr exp2Gradual(Expr x, double scale, unsigned degree, bool gpu);
-
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_MATH_PIECES_H
+#endif // SUPEROPT_MATH_PIECES_H

@@ -1,0 +1,9 @@
+superopt_add_library(SuperoptApproximation
+  Curves.cpp
+  Exponentials.cpp
+  Ladder.cpp
+  Logarithms.cpp
+  Newton.cpp
+  Recipes.cpp
+  Remez.cpp
+  Trigonometry.cpp)

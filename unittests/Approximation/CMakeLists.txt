@@ -1,0 +1,3 @@
+superopt_add_unittest(Approximation SOURCES
+  FamiliesTest.cpp
+  RemezTest.cpp)

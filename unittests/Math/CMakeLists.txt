@@ -1,1 +1,0 @@
-superopt_add_unittest(Math SOURCES ApproximationsTest.cpp)
