@@ -158,8 +158,8 @@ def sum_with_bias(p):
     return [p.reduce(x @ w + p.argument(N), 1)], N * N
 
 
-def trace(p):
-    a, b, c = square(p, 3)
+def weighted_total(p):
+    a, b = square(p, 2)
     vector = p.argument(N)
     return [p.reduce(p.reduce(a @ b * vector, 1), 0)], N * N + N
 
@@ -210,7 +210,7 @@ def constant_weights(p):
         row_mean,
         column_sum_of_transposes,
         sum_with_bias,
-        trace,
+        weighted_total,
         low_rank_update,
         low_rank_update_in_batches,
         through_reshapes,
