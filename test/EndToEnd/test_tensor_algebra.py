@@ -316,7 +316,9 @@ def test_every_candidate_is_right(opt, run, seed):
     shapes = [draw.choices([1, 2, 3, 5, 7, 12], k=draw.randint(0, 3)) for _ in range(2)]
     results = [grow(p, draw, tuple(shape), 4, pool) for shape in shapes]
     passes = ["--convert-to-rvsdg", "--convert-rvsdg-to-eqsat=fp=relaxed"]
-    proposed = opt(p.text(*results), *passes, "--eqsat-saturate", "--eqsat-extract")
+    # Random costs also reach the forms that are never the cheapest.
+    extract = f"--eqsat-extract=stress={'random' if seed % 2 else 'none'} seed={seed}"
+    proposed = opt(p.text(*results), *passes, "--eqsat-saturate", extract)
 
     def get_forms(match):
         return [match[1], *match[2].split(", ")]

@@ -42,6 +42,24 @@ func.func @already_full(%a: tensor<64x8xf32>, %b: tensor<8xf32>) -> tensor<64x8x
   return %2 : tensor<64x8xf32>
 }
 
+// A buffer has no room for the smaller intermediate.
+// CHECK-LABEL: @buffers
+// CHECK-NEXT: linalg.generic
+// CHECK-NEXT: ^bb0
+// CHECK-NEXT: arith.constant 1.0
+// CHECK-NEXT: math.exp
+func.func @buffers(%a: memref<64xf32>, %out: memref<64x64xf32>) {
+  linalg.generic {indexing_maps = [#rows, #all], iterator_types = ["parallel", "parallel"]}
+      ins(%a : memref<64xf32>) outs(%out : memref<64x64xf32>) {
+  ^bb0(%x: f32, %o: f32):
+    %one = arith.constant 1.0 : f32
+    %e = math.exp %x : f32
+    %r = arith.addf %e, %one : f32
+    linalg.yield %r : f32
+  }
+  return
+}
+
 // CHECK-LABEL: @transposes_cancel
 // CHECK-NOT: (d1, d0)
 // CHECK: math.tanh

@@ -87,6 +87,14 @@ private:
                                          : isElementwise(use.getOwner());
   }
 
+  /// Whether the users of `op` had better each read its narrower operand.
+  bool isRepeatedExtension(Operation *op) const {
+    return isa<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(op) &&
+           llvm::all_of(op->getUses(), [&](OpOperand &use) {
+             return isFusable(use) && !isa<ViewOp>(use.getOwner());
+           });
+  }
+
   DenseSet<Operation *> findInflated() const;
   SmallVector<Operation *> findMaterialized() const;
   SmallVector<Value> createTensors(Operation *op) const;
@@ -139,6 +147,8 @@ SmallVector<Operation *> Exporter::findMaterialized() const {
                   ? isa_and_present<ReduceOp>(generic)
                   : other == generic);
     });
+    if (!isFused && isRepeatedExtension(op))
+      continue;
     if (!isa<ViewOp>(op))
       fusedInto[op] = isFused ? generic : op;
     if (!isFused)

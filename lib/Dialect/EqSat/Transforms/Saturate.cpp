@@ -196,12 +196,13 @@ LogicalResult SaturatePass::saturate(GraphOp op) {
 
   ValueGraph graph(op, /*keyPoisonFlags=*/false);
   size_t inputSize = graph.tables.getNumNodes();
+  Leaves leaves = getLeaves(op);
   auto analyze = [&] {
     simplifyViews(graph);
     if (failed(foldConstants(graph)))
       return false;
     if (builtinRules)
-      moveViews(graph);
+      moveViews(graph, leaves);
     hideShortCycles(graph.tables);
     return true;
   };
@@ -223,7 +224,7 @@ LogicalResult SaturatePass::saturate(GraphOp op) {
   if (report.reason != StopReason::Aborted) {
     if (builtinRules) {
       narrowSlices(graph);
-      addProductForms(graph, op);
+      addProductForms(graph, leaves);
       addNormalForms(graph);
     }
     // Identities of functions build on one another, so they get a head start.

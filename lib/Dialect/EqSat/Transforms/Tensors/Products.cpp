@@ -302,10 +302,10 @@ static void addForms(ValueGraph &graph, Survey &survey, ClassId root) {
     scaleResult(graph, survey, root);
 }
 
-void eqsat::addProductForms(ValueGraph &graph, GraphOp op) {
+void eqsat::addProductForms(ValueGraph &graph, const Leaves &leaves) {
   if (!graph.hasRealClasses())
     return;
-  Survey survey(graph, op);
+  Survey survey(graph, leaves);
   SmallVector<ClassId> roots;
   std::vector<bool> taken(survey.forms.size());
   for (ClassId id = taken.size(); id-- != 0;) {

@@ -96,20 +96,23 @@ void Survey::visit(const ValueGraph &graph, Node node, Traits &own) {
             .getFoldedSize(*held);
 }
 
-Survey::Survey(ValueGraph &graph, GraphOp op)
-    : WrittenForms(graph), traits(forms.size()) {
-  DenseMap<Attribute, std::optional<double>> constantLeaves;
+Leaves eqsat::getLeaves(GraphOp op) {
+  Leaves leaves;
   rvsdg::walkSkeleton(*op->getParentRegion(), [&](Operation *tie) {
     if (auto bind = dyn_cast<BindOp>(tie))
-      constantLeaves[bind.getIdAttr()] =
-          rvsdg::getConstantSize(bind.getValue());
+      leaves[bind.getIdAttr()] = bind.getValue();
   });
+  return leaves;
+}
+
+Survey::Survey(ValueGraph &graph, const Leaves &leaves)
+    : WrittenForms(graph), traits(forms.size()) {
   for (auto [form, own] : llvm::zip_equal(forms, traits)) {
     if (!form || !isa<RankedTensorType>(graph.getPayload(*form).type))
       continue;
-    if (graph.getOperator(*form).form == Form::Leaf)
-      own.constantSize = constantLeaves.lookup(graph.getPayload(*form).data);
-    else
+    if (graph.getOperator(*form).form != Form::Leaf)
       visit(graph, *form, own);
+    else if (Value value = leaves.lookup(graph.getPayload(*form).data))
+      own.constantSize = rvsdg::getConstantSize(value);
   }
 }

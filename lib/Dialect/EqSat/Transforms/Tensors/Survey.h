@@ -5,6 +5,7 @@
 
 #include "../WrittenForms.h"
 #include "Nodes.h"
+#include "Rewrites.h"
 
 namespace mlir::superopt::eqsat {
 
@@ -44,7 +45,7 @@ public:
     double cost = 0;
   };
 
-  Survey(ValueGraph &graph, GraphOp op);
+  Survey(ValueGraph &graph, const Leaves &leaves);
 
   Traits &operator[](ClassId id) { return traits[id]; }
 

@@ -10,6 +10,7 @@
 #include "Writer.h"
 
 #include "superopt/Dialect/EqSat/Transforms/TensorRules.h"
+#include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Target/Elements.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -30,9 +31,10 @@ class Mover {
 public:
   explicit Mover(ValueGraph &graph) : graph(graph), tables(graph.tables) {}
 
-  void run();
+  void run(const Leaves &leaves);
 
 private:
+  void findViews(const Leaves &leaves);
   void note(ClassId id, View view);
   const View *findView(ClassId id) const;
   bool isScalar(ClassId id) const {
@@ -42,7 +44,11 @@ private:
   Labelled getSource(TensorWriter &writer, const View &view,
                      ArrayRef<Index> dims);
 
-  bool sinkCommonView(Node node, ArrayRef<ClassId> children, View first);
+  /// Makes `node` a view of `inner`, with the sizes of `like`. Its class gets
+  /// the view at once, so that one sweep moves a whole chain of ops.
+  void finish(TensorWriter &writer, Node node, Labelled inner,
+              ArrayRef<Index> dims, View like);
+  bool sinkCommonView(Node node, ArrayRef<ClassId> children, const View &first);
   bool hoistFromBroadcasts(Node node, ArrayRef<ClassId> children,
                            const View &first);
   void hoistReciprocal(Node node, ArrayRef<ClassId> children);
@@ -87,9 +93,21 @@ static Type withElement(Type like, Type element) {
   return tensor ? tensor.clone(element) : element;
 }
 
-/// Applies where all operands that vary are views alike. The class gets its
-/// view at once, so that one sweep moves a whole chain of ops.
-bool Mover::sinkCommonView(Node node, ArrayRef<ClassId> children, View first) {
+void Mover::finish(TensorWriter &writer, Node node, Labelled inner,
+                   ArrayRef<Index> dims, View like) {
+  like.source = writer.addToGraph(inner.value);
+  like.shape = {writer.getMap(dims, inner.subscripts),
+                graph.getType(like.source),
+                cast<RankedTensorType>(graph.getPayload(node).type)};
+  like.crossing.reset();
+  inner.value = writer.addClass(like.source);
+  writer.uniteAs(inner, dims);
+  note(tables.getClass(node), std::move(like));
+}
+
+/// Applies where all operands that vary are views alike.
+bool Mover::sinkCommonView(Node node, ArrayRef<ClassId> children,
+                           const View &first) {
   const ValueGraph::Payload &payload = graph.getPayload(node);
   Type element = getElementTypeOrSelf(payload.type);
   Type inner = withElement(first.shape.source, element);
@@ -117,14 +135,9 @@ bool Mover::sinkCommonView(Node node, ArrayRef<ClassId> children, View first) {
     else
       operands.push_back(writer.addClass(child));
   }
-  ClassId source = writer.addToGraph(writer.addNode(
-      node.op, inner, operands, cast_if_present<DictionaryAttr>(payload.data)));
-  writer.uniteAs({writer.addClass(source), applyMap(first.shape.map, dims)},
-                 dims);
-  first.source = source;
-  first.shape = {first.shape.map, inner, cast<RankedTensorType>(payload.type)};
-  first.crossing.reset();
-  note(tables.getClass(node), std::move(first));
+  StepId source = writer.addNode(node.op, inner, operands,
+                                 cast_if_present<DictionaryAttr>(payload.data));
+  finish(writer, node, {source, applyMap(first.shape.map, dims)}, dims, first);
   return true;
 }
 
@@ -152,10 +165,10 @@ bool Mover::hoistFromBroadcasts(Node node, ArrayRef<ClassId> children,
       operands.push_back({writer.addClass(child)});
   }
   const ValueGraph::Payload &payload = graph.getPayload(node);
-  writer.uniteAs(writer.map(node.op, operands, used,
-                            getElementTypeOrSelf(payload.type),
-                            cast_if_present<DictionaryAttr>(payload.data)),
-                 dims);
+  Labelled inner =
+      writer.map(node.op, operands, used, getElementTypeOrSelf(payload.type),
+                 cast_if_present<DictionaryAttr>(payload.data));
+  finish(writer, node, inner, dims, first);
   return true;
 }
 
@@ -273,15 +286,31 @@ void Mover::absorbTranspose(const ViewNode &view) {
   }
 }
 
-void Mover::run() {
-  for (Node node : tables.getNodes())
-    if (!graph.getOperator(node).scalarOp)
-      if (std::optional<ViewNode> view = ViewNode::get(graph, node);
-          view && view->source != tables.getClass(node) &&
-          !graph.getConstant(view->source) &&
-          !graph.getConstant(tables.getClass(node)))
-        note(tables.getClass(node), {*view});
+/// Work on buffers leaves as one generic, with no room for a smaller
+/// intermediate, so their views stay where they are.
+void Mover::findViews(const Leaves &leaves) {
+  std::vector<bool> isFromBuffer(tables.getNumIds());
+  for (Node node : tables.getNodes()) {
+    ClassId id = tables.getClass(node);
+    if (isScalar(id) || graph.getConstant(id))
+      continue;
+    if (graph.getOperator(node).form == Form::Leaf)
+      if (Value value = leaves.lookup(graph.getPayload(node).data))
+        isFromBuffer[id] = value.getDefiningOp<rvsdg::ReadOp>() != nullptr;
+    if (llvm::any_of(tables.getChildren(node), [&](ClassId child) -> bool {
+          return isFromBuffer[child];
+        }))
+      isFromBuffer[id] = true;
+    if (isFromBuffer[id] || graph.getOperator(node).scalarOp)
+      continue;
+    if (std::optional<ViewNode> view = ViewNode::get(graph, node);
+        view && view->source != id && !graph.getConstant(view->source))
+      note(id, {*view});
+  }
+}
 
+void Mover::run(const Leaves &leaves) {
+  findViews(leaves);
   for (Node node : tables.getNodes()) {
     const ValueGraph::Operator &op = graph.getOperator(node);
     ClassId id = tables.getClass(node);
@@ -306,7 +335,7 @@ void Mover::run() {
   }
 }
 
-void eqsat::moveViews(ValueGraph &graph) {
-  Mover(graph).run();
+void eqsat::moveViews(ValueGraph &graph, const Leaves &leaves) {
+  Mover(graph).run(leaves);
   graph.rebuild();
 }

@@ -25,6 +25,8 @@ public:
 
   Type getType(StepId step) { return (*this)[step].type; }
   OperatorId getOperator(StringRef name, unsigned arity);
+  /// The map that leads from `dims` to `subscripts`.
+  AffineMap getMap(ArrayRef<Index> dims, ArrayRef<Index> subscripts) const;
 
   StepId addView(StepId source, AffineMap map, Type type,
                  ArrayRef<StepId> sizes = {});
@@ -59,7 +61,6 @@ public:
 
 private:
   RankedTensorType getType(ArrayRef<Index> order, Type element) const;
-  AffineMap getMap(ArrayRef<Index> dims, ArrayRef<Index> subscripts) const;
   /// Drops the pinned dimensions.
   Labelled squeeze(const Labelled &tensor);
   StepId getSize(Index index);
