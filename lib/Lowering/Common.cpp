@@ -16,6 +16,7 @@
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
@@ -26,10 +27,43 @@ using namespace mlir;
 using namespace mlir::superopt;
 
 static bool mayNeedExpansion(Operation *op) {
-  return isa<memref::SubViewOp, memref::ExpandShapeOp, memref::CollapseShapeOp,
-             memref::ReshapeOp, affine::AffineDelinearizeIndexOp,
-             affine::AffineLinearizeIndexOp>(op) ||
+  return isa<memref::SubViewOp, memref::CollapseShapeOp, memref::ReshapeOp,
+             affine::AffineDelinearizeIndexOp, affine::AffineLinearizeIndexOp>(
+             op) ||
          isa_and_nonnull<vector::VectorDialect>(op->getDialect());
+}
+
+/// Upstream ignores the sizes that the op is given, and crashes where a
+/// dimension has two dynamic parts.
+static void lowerExpansion(memref::ExpandShapeOp op) {
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  MemRefType type = op.getResultType();
+  auto source = memref::ExtractStridedMetadataOp::create(builder, op.getSrc());
+  SmallVector<Value> sizes = getValueOrCreateConstantIndexOp(
+      builder, op.getLoc(), op.getMixedOutputShape());
+  // A scalar has no groups, and expands to dimensions of size 1.
+  SmallVector<Value> strides = sizes;
+  for (auto [group, innermost] :
+       llvm::zip(op.getReassociationIndices(), source.getStrides())) {
+    strides[group.back()] = innermost;
+    for (int64_t dim : llvm::reverse(ArrayRef(group).drop_back()))
+      strides[dim] =
+          arith::MulIOp::create(builder, strides[dim + 1], sizes[dim + 1]);
+  }
+  auto mix = [&](ArrayRef<int64_t> known, ValueRange values) {
+    SmallVector<OpFoldResult> mixed;
+    for (auto [constant, value] : llvm::zip(known, values))
+      mixed.push_back(ShapedType::isStatic(constant)
+                          ? OpFoldResult(builder.getIndexAttr(constant))
+                          : value);
+    return mixed;
+  };
+  auto [knownStrides, knownOffset] = type.getStridesAndOffset();
+  op->replaceAllUsesWith(memref::ReinterpretCastOp::create(
+      builder, type, source.getBaseBuffer(),
+      mix(knownOffset, source.getOffset())[0], mix(type.getShape(), sizes),
+      mix(knownStrides, strides)));
+  op.erase();
 }
 
 /// Runs the expansions that need a greedy driver, on their own ops alone.
@@ -117,6 +151,7 @@ LogicalResult superopt::expandToBranches(Operation *root) {
     IRRewriter rewriter(op);
     (void)scf::forallToForLoop(rewriter, op);
   });
+  root->walk(lowerExpansion);
   expandGreedily(root);
 
   // A parallel loop must be whole before it is lowered again.

@@ -5,6 +5,8 @@
 #include "Views.h"
 #include "superopt/Schedule/Passes.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTFOLDVIEWS
 #include "superopt/Schedule/Passes.h.inc"
@@ -78,10 +80,44 @@ static void dropDeadOutputs(linalg::GenericOp op) {
   op.erase();
 }
 
+/// No view can be taken of a dimension whose static size is 0, so nothing that
+/// is empty by its type may be a part of a larger tensor.
+static void dropEmptyParts(Operation *op) {
+  if (!isa<tensor::ConcatOp, tensor::PadOp>(op) ||
+      llvm::none_of(op->getOperands(), isStaticallyEmpty))
+    return;
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  auto type = cast<RankedTensorType>(op->getResult(0).getType());
+  ReifiedRankedShapedTypeDims shapes;
+  if (failed(reifyResultShapes(builder, op, shapes)))
+    return;
+  SmallVector<Value> sizes;
+  for (auto [dim, size] : llvm::enumerate(shapes[0]))
+    if (type.isDynamicDim(dim))
+      sizes.push_back(
+          getValueOrCreateConstantIndexOp(builder, op->getLoc(), size));
+  Operation *replacement = nullptr;
+  if (auto concat = dyn_cast<tensor::ConcatOp>(op)) {
+    auto pieces = llvm::filter_to_vector(concat.getInputs(),
+                                         std::not_fn(isStaticallyEmpty));
+    if (pieces.empty() || isStaticallyEmpty(concat))
+      replacement = tensor::EmptyOp::create(builder, type, sizes);
+    else
+      replacement =
+          tensor::ConcatOp::create(builder, type, concat.getDim(), pieces);
+  } else {
+    replacement = tensor::GenerateOp::create(builder, type, sizes);
+    replacement->getRegion(0).takeBody(op->getRegion(0));
+  }
+  op->replaceAllUsesWith(replacement);
+  op->erase();
+}
+
 void superopt::foldViews(func::FuncOp function) {
   if (function.isExternal())
     return;
   function.walk(dropDeadOutputs);
+  function.walk(dropEmptyParts);
   moveMapsAcrossSlices(function);
   absorbReshapes(function);
   foldSizes(function);

@@ -98,7 +98,8 @@ static Value createPart(ImplicitLocOpBuilder &builder, linalg::GenericOp op,
 }
 
 static bool canSplit(linalg::GenericOp op) {
-  return op.getNumResults() == 1 && isFusable(op);
+  return op.getNumResults() == 1 && isFusable(op) &&
+         llvm::none_of(op->getOperands(), isStaticallyEmpty);
 }
 
 /// Returns the concatenation that `op` alone reads, once and whole.

@@ -7,6 +7,11 @@
 
 namespace mlir::superopt {
 
+inline bool isStaticallyEmpty(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type && llvm::is_contained(type.getShape(), 0);
+}
+
 /// Applies a map to the pieces of a concatenation, and computes of a map only
 /// the slices that are read.
 void moveMapsAcrossSlices(func::FuncOp function);

@@ -140,3 +140,16 @@ def test_plain_sum_is_accurate(entry, element):
     assert main.invoke([x, np.array(5, dtype)], [result]) == OK
     tolerance = max(np.finfo(dtype).eps, 1e-4)
     np.testing.assert_allclose(result, 5 + x.sum(dtype=np.float64), rtol=tolerance)
+
+
+def test_two_dynamic_factors(entry):
+    g = Graph(dynamic=True)
+    x = g.add("ab,ab->ab", g.collapse(g.argument(5, 10, 3), 0), g.argument(50, 3))
+    g.check(entry, g.ramp(x, 0), g.expand(g.argument(50), 0, 10))
+
+
+def test_empty_parts(entry):
+    g = Graph()
+    x, nothing = g.argument(3, 4), g.argument(3, 0)
+    flat = g.concat(1, g.argument(0, 0), g.argument(0, 4))
+    g.check(entry, g.ramp(g.concat(1, x, nothing), 1), flat, g.pad(nothing, 1, 2, 0))
