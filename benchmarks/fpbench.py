@@ -30,8 +30,8 @@ BUDGETS = (1e-3, 1e-6, 1e-12)
 # At the first budget, for the programs with functions and finite ranges.
 TARGET = 1.5
 # Small enough for the second-level cache.
-ELEMENTS = 8192
-ROUNDS = 25
+ELEMENTS = 16384
+ROUNDS = 15
 
 Array = NDArray[np.float64]
 

@@ -65,7 +65,7 @@ class Core:
         op, *rest = tree
         if op in ("let", "let*"):
             inner = dict(names)
-            for name, value in rest[0]:
+            for name, value in map(list, rest[0]):
                 inner[str(name)] = self.add(value, names if op == "let" else inner)
             return self.add(rest[1], inner)
         if op not in ("if", *ARITHMETIC, *COMPARISONS, *FUNCTIONS) or (
@@ -169,7 +169,7 @@ def read_trees(text: str) -> list[Tree]:
 
 def narrow(ranges: dict[str, tuple[float, float]], condition: Tree) -> None:
     """Takes the bounds on single inputs from a precondition, and drops the rest."""
-    op, *rest = condition
+    op, *rest = list(condition)
     if op == "and":
         for part in rest:
             narrow(ranges, part)
@@ -191,7 +191,7 @@ def narrow(ranges: dict[str, tuple[float, float]], condition: Tree) -> None:
 def read_cores(text: str) -> Iterator[Core | str]:
     """Each program of a file or, for one that is left out, the reason."""
     for tree in read_trees(text):
-        _, inputs, *pairs, body = tree
+        _, inputs, *pairs, body = list(tree)
         properties = dict(zip(map(str, pairs[::2]), pairs[1::2], strict=True))
         name = str(properties.get(":name", "unnamed")).strip('"')
         ranges = {str(variable): (-math.inf, math.inf) for variable in inputs}

@@ -13,6 +13,8 @@ using namespace mlir::superopt::numerics;
 
 /// Enough to add 1 to the largest f32 and still get it back.
 constexpr mpfr_prec_t precision = 192;
+/// A sum that loses more bits than this leaves too few to judge an f64 by.
+constexpr mpfr_exp_t maxCancellation = 120;
 /// The relative step of a difference quotient is 2 to the minus this.
 constexpr long stepExponent = 64;
 
@@ -48,11 +50,18 @@ public:
       unsigned size = machine.run(samples, first);
       for (unsigned lane = 0; lane < size; ++lane) {
         Reference reference = evaluate(lane, references.empty());
+        mpfr_prec_t wider = hasCancelled ? getWiderPrecision(lane) : precision;
+        if (wider != precision) {
+          setPrecision(wider);
+          reference = evaluate(lane, /*withConstants=*/true);
+        }
         if (std::isfinite(reference.ref) &&
             !(budget && std::abs(reference.source - reference.ref) <=
                             getBudgetAllowance(*budget, reference.ref)))
           reference.sourceBound = getErrorBound(lane);
         references.push_back(reference);
+        if (wider != precision)
+          setPrecision(precision);
       }
       first += size;
     }
@@ -68,8 +77,43 @@ private:
     bool isReal, rounds, shrinks, isConstant;
   };
 
+  /// Enough to add 1 to the square of any input, or of its reciprocal.
+  mpfr_prec_t getWiderPrecision(unsigned lane) const {
+    int greatest = 0;
+    for (auto [slot, step] : llvm::enumerate(program))
+      if (double x = machine.get(slot)[lane].real;
+          step.opcode == Opcode::Variable && step.type.format &&
+          std::isfinite(x) && x != 0)
+        greatest = std::max(greatest, std::abs(std::ilogb(x)));
+    return 2 * greatest > maxCancellation ? precision + 2 * greatest
+                                          : precision;
+  }
+
+  void setPrecision(mpfr_prec_t bits) {
+    for (Node &node : nodes)
+      mpfr_prec_round(node.value, bits, MPFR_RNDN);
+    mpfr_set_prec(scratch, bits);
+    mpfr_set_prec(moved, bits);
+  }
+
+  /// Whether the value of `node` is what little its operands have left.
+  static bool cancels(Opcode opcode, Node &node) {
+    using enum Opcode;
+    bool isSum = opcode == AddF || opcode == SubF || opcode == Fma;
+    if (!isSum && opcode != Log && opcode != Log2 && opcode != Log10)
+      return false;
+    mpfr_ptr term = node.operands[opcode == Fma ? 2 : 0];
+    return mpfr_regular_p(term) &&
+           (mpfr_zero_p(node.value) ||
+            (mpfr_regular_p(node.value) &&
+             mpfr_get_exp(node.value) <
+                 (isSum ? mpfr_get_exp(term) : 0) - maxCancellation));
+  }
+
   Reference evaluate(unsigned lane, bool withConstants) {
     Reference reference;
+    hasCancelled = false;
+    mpfr_clear_inexflag();
     mpfr_clear_overflow();
     for (Slot slot = 0; slot < program.size(); ++slot) {
       const Step &step = program[slot];
@@ -87,6 +131,7 @@ private:
         continue;
       }
       apply(slot, node.operands, lane, node.value);
+      hasCancelled |= mpfr_inexflag_p() && cancels(step.opcode, node);
       if (node.shrinks && mpfr_overflow_p() && mpfr_inf_p(node.operands[0]))
         reference.isUnknown = true;
       if (std::isinf(outcome.real) && hasFiniteOperands(step, lane) &&
@@ -194,6 +239,8 @@ private:
   std::deque<Node> nodes;
   std::vector<Node *> order;
   Real scratch{precision}, moved{precision};
+  /// Of the last evaluation.
+  bool hasCancelled = false;
 };
 } // namespace
 

@@ -61,12 +61,15 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
   // The numerics are spent in the first round, against the user's own source.
   addRound(functions, options, target, /*again=*/false);
   bool hostScalars = consumer == Consumer::Backend;
-  functions.addPass(createApproximatePass({.targetName = target,
-                                           .costsFile = options.costs,
-                                           .hostScalars = hostScalars,
-                                           .hostEstimates = hostScalars,
-                                           .builtin = options.builtinRules,
-                                           .evidence = options.evidence}));
+  functions.addPass(createApproximatePass(
+      {.targetName = target,
+       .costsFile = options.costs,
+       .hostScalars = hostScalars,
+       .hostEstimates = hostScalars,
+       .builtin = options.builtinRules,
+       .rulesFile =
+           options.evidence == "proved" ? "" : options.rules.getValue(),
+       .evidence = options.evidence}));
   functions.addPass(createSelectPass({.targetName = target,
                                       .costsFile = options.costs,
                                       .hostScalars = hostScalars,

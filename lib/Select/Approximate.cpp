@@ -1,5 +1,6 @@
 //===- Approximate.cpp - Spend the accuracy budget ------------------------===//
 
+#include "ApproxRules.h"
 #include "Descent.h"
 #include "Report.h"
 #include "Retype.h"
@@ -243,6 +244,12 @@ struct ApproximatePass
 
   LogicalResult initialize(MLIRContext *context) override {
     options = {.builtin = builtin, .hostEstimates = hostEstimates};
+    if (!rulesFile.empty()) {
+      FailureOr<SubstitutionSource> rules = loadApproxRules(rulesFile, context);
+      if (failed(rules))
+        return failure();
+      options.sources.push_back(*rules);
+    }
     return PricingPass::initialize(context);
   }
 

@@ -148,3 +148,123 @@ def test_a_stable_form_meets_a_budget_that_the_source_misses(
     program = write_program(formula, {"x": "i"}, ends=ends)
     out = run(program, [x], f"--target={target}", "--rtol=1e-5")
     np.testing.assert_allclose(out, evaluate(stable, x=x), rtol=1e-5)
+
+
+def sin_squared(angle):
+    return f"pow(sin(({angle}) / 2), 2)"
+
+
+CHORD = f"({sin_squared('c - a')} + cos(a) * cos(c) * {sin_squared('d - b')})"
+DISTANCES = {
+    "transposed": (f"12742 * asin(sqrt({CHORD}))", "j", "i", "ij", "300x200"),
+    "batched": (f"12742 * asin(sqrt({CHORD}))", "ki", "kj", "kij", "3x200x300"),
+    "atan2": (
+        f"6371 * (2 * atan2(sqrt({CHORD}), sqrt(1 - {CHORD})))",
+        *("i", "j", "ij", "200x300"),
+    ),
+    "products": (
+        "12742 * asin(sqrt(sin(0.5 * (a - c)) * sin(0.5 * (a - c))"
+        " + sin(0.5 * b - 0.5 * d) * cos(a) * sin(0.5 * b - 0.5 * d) * cos(c)))",
+        *("i", "j", "ij", "200x300"),
+    ),
+}
+
+
+def write_distances(name):
+    formula, first, second, loops, shape = DISTANCES[name]
+    inputs = {"a": first, "b": first, "c": second, "d": second}
+    return write_program(formula, inputs, loops, shape, ends=(0.25, 1.25))
+
+
+@pytest.mark.parametrize("name", DISTANCES)
+def test_sines_move_to_the_rows_and_columns(optimize, name):
+    """What is done for each pair of points is less than two short sines."""
+    text = optimize(write_distances(name), "atol=1e-2 target=sm_90a")
+    whole = re.findall(r"\^bb0.*?linalg.yield", text, re.S)[-1]
+    assert not re.search(r"sin\b(?<!asin)|cos\b|atan2", whole)
+    assert len(re.findall(r"= (arith|math|llvm)\.", whole)) <= 22
+
+
+@pytest.mark.parametrize("name", DISTANCES)
+def test_distances_of_near_points(run, target, name):
+    formula, first, second, loops, shape = DISTANCES[name]
+    sizes = dict(zip(loops, map(int, shape.split("x")), strict=True))
+    random = np.random.default_rng(2)
+    inputs, spread = {}, {}
+    for variable, at in zip("abcd", (first, first, second, second), strict=True):
+        # Points in clusters of every size, some of them equal.
+        count = [sizes[index] for index in at]
+        offsets = random.uniform(-0.5, 0.5, count) * 10 ** -random.uniform(0, 8, count)
+        inputs[variable] = (0.75 + offsets).astype(np.float32)
+        axes = [sizes[index] if index in at else 1 for index in loops]
+        spread[variable] = inputs[variable].reshape(axes)
+    flags = f"--target={target}", "--atol=1e-2"
+    out = run(write_distances(name), inputs.values(), *flags)
+    np.testing.assert_allclose(out, evaluate(formula, **spread), rtol=0, atol=1e-2)
+
+
+def test_a_chain_through_temporaries_spends_its_budget(optimize, run, target):
+    buffer = "memref<1000xf32>"
+    program = f"""
+func.func @main(%x: {buffer}, %y: {buffer}) {{
+  %t = memref.alloc() : {buffer}
+  linalg.exp ins(%x : {buffer}) outs(%t : {buffer})
+  %u = memref.alloc() : {buffer}
+  linalg.tanh ins(%t : {buffer}) outs(%u : {buffer})
+  memref.dealloc %t : {buffer}
+  linalg.mul ins(%x, %u : {buffer}, {buffer}) outs(%y : {buffer})
+  memref.dealloc %u : {buffer}
+  return
+}}"""
+    assert "superopt.accuracy" in optimize(program, "rtol=1e-3 atol=1e-6")
+    x = np.linspace(-20, 20, 1000, dtype=np.float32)
+    flags = f"--target={target}", "--rtol=1e-3", "--atol=1e-6"
+    out = run(program, [x, np.full_like(x, np.nan)], *flags)
+    ref = evaluate("x * tanh(exp(x))", x=x)
+    np.testing.assert_allclose(out, ref, rtol=1e-3, atol=1e-6)
+
+
+def test_a_body_with_a_branch_and_an_index_spends_its_budget(optimize, run, target):
+    body = """
+    %i = linalg.index 0 : index
+    %half = arith.constant 500 : index
+    %early = arith.cmpi ult, %i, %half : index
+    %r = scf.if %early -> f32 {
+      %0 = math.tanh %x : f32
+      scf.yield %0 : f32
+    } else {
+      %1 = math.exp %x : f32
+      scf.yield %1 : f32
+    }
+    linalg.yield %r : f32"""
+    program = write_program("x", {"x": "i"}, ends=(1, 2))
+    program = program.replace("linalg.yield %x : f32", body)
+    assert "superopt.accuracy" in optimize(program, "rtol=1e-3")
+    x = np.linspace(1, 2, 1000, dtype=np.float32)
+    out = run(program, [x], f"--target={target}", "--rtol=1e-3")
+    ref = np.where(np.arange(1000) < 500, np.tanh(x), np.exp(x))
+    np.testing.assert_allclose(out, ref, rtol=1e-3)
+
+
+@pytest.mark.parametrize("ends", [(0, 1), None])
+def test_a_users_approximation_keeps_the_budget(run, target, tmp_path, ends):
+    square = "arith.mulf(x, x)"
+    (tmp_path / "pade.rules").write_text(
+        "superopt-rules 1\napprox pade: math.tanh(x) => arith.divf("
+        f"arith.mulf(x, math.fma({square}, 10, 105)), "
+        f"math.fma({square}, arith.addf({square}, 45), 105))"
+    )
+    gelu = "0.5 * x * (1 + tanh(0.797884583 * (x + 0.044715 * pow(x, 3))))"
+    x = np.linspace(*(ends or (-10, 10)), 10001, dtype=np.float32)
+    flags = f"--target={target}", "--rtol=1e-6", "--atol=1e-6", "--builtin-rules=false"
+    program = write_program(gelu, {"x": "i"}, ends=ends)
+    out = run(program, [x], *flags, f"--rules={tmp_path / 'pade.rules'}")
+    np.testing.assert_allclose(out, evaluate(gelu, x=x), rtol=1e-6, atol=1e-6)
+    assert (out != run(program, [x], *flags)).any() == bool(ends)
+
+
+def test_a_stable_form_in_f64(run, target):
+    program = write_program("sqrt(x + 1) - sqrt(x)", {"x": "i"}).replace("f32", "f64")
+    x = np.geomspace(1e-300, 1e300, 500)
+    out = run(program, [x], f"--target={target}", "--rtol=1e-12")
+    np.testing.assert_allclose(out, 1 / (np.sqrt(x + 1) + np.sqrt(x)), rtol=1e-12)

@@ -37,6 +37,8 @@ def ApproximatePass : FunctionPass<"superopt-approximate"> {
            "Use x86's estimates, which only superopt's back end vectorizes">,
     Option<"builtin", "builtin", "bool", "true",
            "Use the built-in approximations">,
+    Option<"rulesFile", "rules", "std::string", "",
+           "A rule file whose approx rules are tried too">,
     Option<"evidence", "evidence", "std::string", [{"sampled"}],
            "The weakest evidence to accept: 'sampled' or 'proved'">
   ];

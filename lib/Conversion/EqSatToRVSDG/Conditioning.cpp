@@ -44,6 +44,12 @@ bool superopt::isIllConditioned(const Graph &graph, const Graph::Node &node) {
   if (name != "arith.addf" && name != "arith.subf" && name != "math.fma")
     return false;
 
+  // A sine of a sum keeps its absolute error when it is expanded.
+  eqsat::ClassOp eclass = graph.classes[node.eclass].op;
+  for (auto other : eclass.getOps<eqsat::NodeOp>())
+    if (other.getOpName() == "math.sin")
+      return false;
+
   FloatRange a = getOperand(0), b = getOperand(node.children.size() - 1);
   if (name == "math.fma")
     a = numerics::applyExactly(numerics::Opcode::MulF, {a, getOperand(1)},

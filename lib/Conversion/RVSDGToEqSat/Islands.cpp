@@ -130,7 +130,8 @@ static LambdaOp getElementwiseBody(Operation *op) {
         return structured.getMatchingIndexingMap(&init).isPermutation();
       }))
     return nullptr;
-  return dyn_cast<LambdaOp>(structured.getBlock()->front());
+  auto lambdas = structured.getBlock()->getOps<LambdaOp>();
+  return lambdas.empty() ? nullptr : *lambdas.begin();
 }
 
 /// Whether a store to `buffer` is seen only by this function and its caller.

@@ -91,7 +91,8 @@ def ForwardMemoryPass : FunctionPass<"rvsdg-forward-memory"> {
     Follows the state chain, into branches and loops, and replaces a `memref`
     or `affine` load with the value last loaded from or stored to that element,
     unless something that may alias it was written since. Arguments may alias.
-    An op that may trap is likewise replaced by an equal one before it.
+    An op that may trap is likewise replaced by an equal one before it, and
+    elementwise ops that hand their values on in local buffers become one value.
   }];
 }
 
