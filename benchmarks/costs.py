@@ -45,10 +45,11 @@ Case = tuple[str | None, str, int]
 
 
 def spell(name: str, x: str) -> str:
+    """`x` is the divisor of a quotient, so that no reciprocal leaves the loop."""
     if not name.startswith(("arith.", "math.")):
-        operands = f"{x}, %b" if name.startswith("div") else x
+        operands = f"%b, {x}" if name.startswith("div") else x
         return f'superopt.approx "{name}"({operands})'
-    return f"{name} {x}, %b" if name in BINARY.split() else f"{name} {x}"
+    return f"{name} %b, {x}" if name in BINARY.split() else f"{name} {x}"
 
 
 def write_kernel(case: Case, trips: int) -> str:
