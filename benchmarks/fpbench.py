@@ -14,7 +14,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,16 +21,25 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from .capi import Context, Library, Program, SuperoptError, View
+from .capi import Context, Library, Program, SuperoptError, View, make_buffers
 from .fpcheck import Expectation, is_same
 from .fpcore import Core, read_cores
 
 BUDGETS = (1e-3, 1e-6, 1e-12)
 # At the first budget, for the programs with functions and finite ranges.
 TARGET = 1.5
-# Small enough for the second-level cache.
-ELEMENTS = 16384
-ROUNDS = 15
+# The arrays stay in the first-level cache, so that the arithmetic is what is timed.
+ELEMENTS = 512
+ROUNDS, CALLS = 15, 400
+# A call from Python would take longer than such a loop.
+REPEAT = """
+int repeat(int (*entry)(void *, void *, void *), void *a, void *b, void *c, int n) {
+  int status = 0;
+  while (n--)
+    status |= entry(a, b, c);
+  return status;
+}
+"""
 
 Array = NDArray[np.float64]
 
@@ -75,16 +83,15 @@ def draw_samples(core: Core, random: np.random.Generator, count: int) -> Array:
     return samples
 
 
-def bind(program: Program, inputs: Array, output: Array) -> Callable[[], None]:
-    arguments = [View(row.ctypes.data, row.shape) for row in inputs]
-    return program.bind(Context(), arguments, [View(output.ctypes.data, output.shape)])
+def get_view(array: Array) -> View:
+    return View(array.ctypes.data, array.shape)
 
 
 def check(core: Core, programs: list[Program], samples: Array) -> list[str]:
     """The first violation of each budget. The first program is the strict one."""
     outputs = np.full((len(programs), samples.shape[1]), 1e300)
     for program, output in zip(programs, outputs, strict=True):
-        bind(program, samples, output)()
+        program.bind(Context(), list(map(get_view, samples)), [get_view(output)])()
     violations: dict[float, str] = {}
     for inputs, (strict, *values) in zip(samples.T.tolist(), outputs.T, strict=True):
         expected = Expectation(core, inputs)
@@ -103,22 +110,41 @@ def compile_c(core: Core, compiler: str) -> ctypes.CDLL:
         subprocess.run(
             [compiler, *flags.split(), "-shared", "-fPIC", "-xc", "-", "-o", output]
             + ["-lmvec", "-lm"],
-            input="#include <math.h>\n" + core.to_c("run"),
+            input=core.to_c() + REPEAT,
             text=True,
             check=True,
         )
         return ctypes.CDLL(output)
 
 
-def time_calls(calls: list[Callable[[], None]]) -> list[float]:
-    """The median nanoseconds an element. The calls take turns."""
+def time_all(programs: list[Program], peer: ctypes.CDLL, data: Array) -> list[float]:
+    """The median nanoseconds an element: of the first program, the peer, the rest."""
+    size = (len(data) + 1) * ELEMENTS
+    memory = np.empty(size + 8)
+    *inputs, output = memory[-memory.ctypes.data % 64 // 8 :][:size].reshape(
+        -1, ELEMENTS
+    )
+    for row, values in zip(inputs, data, strict=True):
+        row[:] = values
+    buffers = (
+        make_buffers(list(map(get_view, inputs))),
+        make_buffers([get_view(output)]),
+    )
+    calls: list[tuple[object, ...]] = [
+        (program.functions.entry, ctypes.pointer(Context()), *buffers)
+        for program in programs
+    ]
+    rows = (ctypes.c_void_p * len(inputs))(*(row.ctypes.data for row in inputs))
+    count = ctypes.pointer(ctypes.c_long(ELEMENTS))
+    calls.insert(1, (peer.run, count, rows, ctypes.c_void_p(output.ctypes.data)))
+
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(ROUNDS):
         for call, samples in zip(calls, times, strict=True):
             start = time.thread_time_ns()
-            for _ in range(8):
-                call()
-            samples.append((time.thread_time_ns() - start) / 8 / ELEMENTS)
+            if status := peer.repeat(*call, CALLS):
+                raise SuperoptError(f"the entry returned status {status}")
+            samples.append((time.thread_time_ns() - start) / CALLS / ELEMENTS)
     return [statistics.median(samples) for samples in times]
 
 
@@ -129,12 +155,10 @@ def measure(options: argparse.Namespace, core: Core) -> Outcome:
     random = np.random.default_rng([options.seed, *core.name.encode()])
     violations = check(core, programs, draw_samples(core, random, options.samples))
 
-    inputs, output = draw_typical(core, random, ELEMENTS), np.empty(ELEMENTS)
-    calls = [bind(program, inputs, output) for program in programs]
-    rows = (ctypes.c_void_p * len(inputs))(*(row.ctypes.data for row in inputs))
-    arguments = ctypes.c_long(ELEMENTS), rows, ctypes.c_void_p(output.ctypes.data)
-    calls.insert(1, functools.partial(compile_c(core, options.cc).run, *arguments))
-    return Outcome(core, violations, time_calls(calls))
+    data = draw_typical(core, random, ELEMENTS)
+    return Outcome(
+        core, violations, time_all(programs, compile_c(core, options.cc), data)
+    )
 
 
 def format_speedups(speedups: list[float]) -> str:

@@ -109,10 +109,11 @@ class Core:
             ]
         )
 
-    def to_c(self, symbol: str) -> str:
+    def to_c(self) -> str:
         lines = [
-            f"void {symbol}(long n, double *const *in, double *restrict out) {{",
-            "  for (long i = 0; i < n; ++i) {",
+            "#include <math.h>",
+            "int run(const long *n, double *const *in, double *restrict out) {",
+            "  for (long i = 0; i < *n; ++i) {",
         ]
         for index, (op, operands, number) in enumerate(self.steps):
             names = [f"v{operand}" for operand in operands]
@@ -126,7 +127,8 @@ class Core:
                 value = f" {op} ".join(names)
             kind = "int" if op in COMPARISONS else "double"
             lines.append(f"    {kind} v{index} = {value};")
-        return "\n".join([*lines, f"    out[i] = v{len(self.steps) - 1};", "  }", "}"])
+        lines += [f"    out[i] = v{len(self.steps) - 1};", "  }", "  return 0;", "}"]
+        return "\n".join(lines)
 
 
 def to_literal(number: float) -> str:
