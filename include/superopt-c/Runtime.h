@@ -121,9 +121,6 @@ typedef struct SuperoptGeometry {
   uint32_t grid[3], block[3], cluster[3];
   /// The dynamic shared memory of a block.
   uint32_t sharedBytes;
-  /// If not 0, the kernel may start before the one in front of it has ended,
-  /// and waits for that itself.
-  uint32_t overlaps;
 } SuperoptGeometry;
 
 /// Enqueues `kernel` on the context's stream. `parameters` points to each

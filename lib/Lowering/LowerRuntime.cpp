@@ -319,7 +319,6 @@ private:
       fields.push_back(size ? toI32(size) : createInteger(builder, 32, 1));
     Value shared = op.getDynamicSharedMemorySize();
     fields.push_back(shared ? shared : createInteger(builder, 32, 0));
-    fields.push_back(createInteger(builder, 32, op->hasAttr(overlapsAttrName)));
     return spill(builder, fields);
   }
 

@@ -70,6 +70,9 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
        .rulesFile =
            options.evidence == "proved" ? "" : options.rules.getValue(),
        .evidence = options.evidence}));
+  if (consumer == Consumer::Backend)
+    functions.addPass(createNarrowProductsPass(
+        {.targetName = target, .costsFile = options.costs}));
   functions.addPass(createSelectPass({.targetName = target,
                                       .costsFile = options.costs,
                                       .hostScalars = hostScalars,

@@ -22,7 +22,7 @@ constexpr int multiprocessorCount = 16;
 constexpr int computeCapabilityMajor = 75, computeCapabilityMinor = 76;
 constexpr int jitErrorLog = 5, jitErrorLogBytes = 6;
 constexpr int maxDynamicSharedBytes = 8, largeClustersAllowed = 14;
-constexpr int clusterDimensions = 4, programmaticSerialization = 6;
+constexpr int clusterDimensions = 4;
 constexpr int captureThreadLocal = 1, captureRelaxed = 2;
 constexpr unsigned streamNonBlocking = 1;
 

@@ -103,7 +103,7 @@ SuperoptStatus superoptLaunch(const SuperoptContext *context,
                               SuperoptKernel *kernel,
                               const SuperoptGeometry *geometry,
                               void **parameters) {
-  const auto &[grid, block, cluster, sharedBytes, overlaps] = *geometry;
+  const auto &[grid, block, cluster, sharedBytes] = *geometry;
   if (!grid[0] || !grid[1] || !grid[2])
     return SUPEROPT_OK;
   const Driver *driver = Driver::getWithContext();
@@ -111,19 +111,15 @@ SuperoptStatus superoptLaunch(const SuperoptContext *context,
   if (!loaded)
     return SUPEROPT_DEVICE_ERROR;
 
-  LaunchAttribute attributes[2];
+  uint32_t clusterSize = cluster[0] * cluster[1] * cluster[2];
+  LaunchAttribute attribute{clusterDimensions,
+                            {cluster[0], cluster[1], cluster[2]}};
   LaunchConfig config{{grid[0], grid[1], grid[2]},
                       {block[0], block[1], block[2]},
                       sharedBytes,
                       context ? context->stream : nullptr,
-                      attributes,
-                      /*numAttributes=*/0};
-  uint32_t clusterSize = cluster[0] * cluster[1] * cluster[2];
-  if (clusterSize > 1)
-    attributes[config.numAttributes++] = {clusterDimensions,
-                                          {cluster[0], cluster[1], cluster[2]}};
-  if (overlaps)
-    attributes[config.numAttributes++] = {programmaticSerialization, {1}};
+                      &attribute,
+                      /*numAttributes=*/clusterSize > 1};
 
   int result = raiseLimits(*driver, *loaded, sharedBytes, clusterSize);
   if (!result)

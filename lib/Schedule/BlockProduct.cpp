@@ -6,12 +6,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "BlockProduct.h"
-#include "Launch.h"
+#include "Loops.h"
 #include "MapNest.h"
 #include "Maps.h"
 #include "WarpProduct.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -23,8 +22,10 @@ using Side = Contraction::Side;
 static constexpr int64_t vectorBytes = Lanes::maxAlignment;
 
 static Type getSharedType(const GPUProduct &product, const BlockShape &shape) {
-  return shape.usesTensorCores ? product.getNarrowType()
-                               : product.getAccumulatorType();
+  if (!shape.usesTensorCores)
+    return product.getAccumulatorType();
+  Type type = product.getNarrowType();
+  return type ? type : BFloat16Type::get(product.kernel->getContext());
 }
 
 /// A factor's tile without its pointer, and its size in elements. Tensor cores
@@ -34,8 +35,7 @@ layOut(const GPUProduct &product, const BlockShape &shape, Side side) {
   Type type = getSharedType(product, shape);
   int64_t padding = vectorBytes / getStorageBytes(type);
   int64_t lines = shape.block[side];
-  if (shape.usesTensorCores &&
-      product.getGroupOf(product.getFactorAccess(side, 1).loop) == K)
+  if (shape.usesTensorCores && product.isAlongK(side))
     return {{Value(), type, shape.depth + padding, 1},
             lines * (shape.depth + padding)};
   return {{Value(), type, 1, lines + padding}, shape.depth * (lines + padding)};
@@ -55,6 +55,8 @@ int64_t BlockShape::getRegisters(const GPUProduct &product) const {
   constexpr int64_t forAddressesAndFactors = 40;
   int64_t bytes = warp[Lhs] * warp[Rhs] / warpSize *
                   getStorageBytes(product.getAccumulatorType());
+  if (usesTensorCores && product.getPrecision())
+    bytes *= 2;
   for (Side side : {Lhs, Rhs})
     bytes += block[side] * depth / getThreads() *
              getStorageBytes(product.getOperandType(side));
@@ -223,24 +225,27 @@ static void emitThread(const ProductCall &call, const BlockShape &shape,
     SharedTile factors[] = {getShared(Lhs, trip), getShared(Rhs, trip)};
     for (auto [factor, line] : llvm::zip(factors, corner))
       factor.pointer = factor.locate(builder, line, call.createWord(0));
-    core->multiply(factors[Lhs], factors[Rhs], lane, shape.depth, sums);
+    if (!call.sumsOutsideTensorCores())
+      return core->multiply(factors[Lhs], factors[Rhs], lane, shape.depth,
+                            sums);
+    SmallVector<Value> terms(sums.size(), zero);
+    core->multiply(factors[Lhs], factors[Rhs], lane, shape.depth, terms);
+    for (auto [sum, term] : llvm::zip(sums, terms))
+      sum = arith::AddFOp::create(builder, sum, term);
   };
-  if ((end - begin).getConstant() == 1) {
+  if ((end - begin).getConstant() == 1)
     multiply(begin);
-  } else {
-    auto loop =
-        scf::ForOp::create(builder, begin, end, call.createWord(1), sums);
-    builder.setInsertionPointToStart(loop.getBody());
-    Int trip(builder, loop.getInductionVar());
-    llvm::copy(loop.getRegionIterArgs(), sums.begin());
-    // The last trip loads its own tile again, which costs less than a branch.
-    load((trip + 1).min(end - 1));
-    multiply(trip);
-    store(trip + 1);
-    scf::YieldOp::create(builder, sums);
-    builder.setInsertionPointAfter(loop);
-    llvm::copy(loop.getResults(), sums.begin());
-  }
+  else
+    sums = buildFold(builder, begin, end, 1, sums,
+                     [&](Int trip, ValueRange before) {
+                       llvm::copy(before, sums.begin());
+                       // The last trip loads its own tile again, which costs
+                       // less than a branch.
+                       load((trip + 1).min(end - 1));
+                       multiply(trip);
+                       store(trip + 1);
+                       return sums;
+                     });
   TileWriter(call, tile, fragments, accesses.output.width).write(sums);
 }
 
@@ -264,8 +269,7 @@ static Accesses getAccesses(const GPUProduct &product, const BlockShape &shape,
 static void launch(const ProductCall &call, const BlockShape &shape,
                    const Accesses &accesses, StringRef name) {
   TileGrid grid(call, shape.block[Lhs], shape.block[Rhs], shape.depth);
-  emitLaunch(
-      call.builder, call.symbols,
+  call.launch(
       {name, grid.jobs, shape.getThreads(), shape.getSharedBytes(call.product)},
       [&] { emitThread(call, shape, accesses, grid); });
 }

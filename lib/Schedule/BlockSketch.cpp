@@ -19,13 +19,19 @@ public:
 
   bool fits() const {
     return usesTensorCores
-               ? product.getNarrowType() && target.getComputeCapability() >= 80
+               ? (product.getNarrowType() || product.getPrecision()) &&
+                     target.getComputeCapability() >= 80
                : hasBlockProduct(product);
   }
 
 private:
   /// The values of the decision `prologue`.
   enum Prologue : uint8_t { Apart = 1, Inlined };
+
+  bool takesParts() const { return usesTensorCores && product.getPrecision(); }
+  bool hasPrologueDecision() const {
+    return product.hasAnyPrologue() && !takesParts();
+  }
 
   std::string getName() const override {
     return usesTensorCores ? "mma" : "tiled";
@@ -51,7 +57,7 @@ private:
          {Decision::powersOfTwo("warp_m", 16, 32 * scale),
           Decision::powersOfTwo("warp_n", 32 / scale, 64)}},
         getSplitStep()};
-    if (product.hasAnyPrologue())
+    if (hasPrologueDecision())
       steps.push_back({ScheduleRule::Inline,
                        "compute the prologues while loading (2), and not in "
                        "kernels of their own (1)",
@@ -86,7 +92,7 @@ private:
   void choose(Choice &choice) const override {
     std::vector<Decision> options = getTileDecisions();
     options.push_back(getSplitStep().decisions.front());
-    if (product.hasAnyPrologue())
+    if (hasPrologueDecision())
       options.push_back({"prologue", {Inlined, Apart}});
     Limits limits = Limits::get(target);
     chooseCheapest(choice, options, [&](Choice &made) -> std::optional<double> {
@@ -155,7 +161,8 @@ private:
     double rounds = std::ceil(count(Batch, 1) * count(M, shape.block[Lhs]) *
                               count(N, shape.block[Rhs]) * double(split) /
                               double(rates.units));
-    double trips = count(K, shape.depth * split);
+    double trips = count(K, shape.depth * split) *
+                   double(takesParts() ? product.countProducts() : 1);
     auto resident = double(std::clamp<int64_t>(
         limits.registersPerBlock /
             (shape.getThreads() * shape.getRegisters(product) * 4 / 3),
@@ -166,26 +173,33 @@ private:
     double epilogue =
         double(shape.block[Lhs] * shape.block[Rhs] * rates.units) *
         (2 + product.getEpilogueCost(target)) / rates.operations;
-    double busy = rounds * (trips * estimateTrip(shape, !isApart) + epilogue);
+    double busy =
+        rounds *
+        (trips * estimateTrip(shape, choice.get("prologue") == Inlined) +
+         epilogue);
     double waiting = std::ceil(rounds / resident) * trips * latency;
     return rates.launchTime + latency +
            std::max({busy + waiting / 8, waiting + busy / 8,
                      product.countBytes() / rates.bytes + waiting / 8}) +
-           product.estimateSplit(split, target) +
-           (isApart ? product.estimateParts(GPUProduct::prologues, target) : 0);
+           product.estimateSlices(split, target) +
+           (takesParts() ? product.estimateParts(target) : 0) +
+           (isApart ? product.estimateApart(GPUProduct::prologues, target) : 0);
   }
   double estimate(ScheduleAttr schedule) const override {
     return estimate(Choice(schedule));
   }
 
   void emit(ScheduleAttr schedule, SymbolTable &symbols) const override {
-    auto emitRest = [&](const GPUProduct &rest) {
-      emitProduct(rest, symbols, schedule.getDecision("split"),
-                  [&](const ProductCall &call) {
-                    emitBlockProduct(call, getShape(Choice(schedule)));
-                  });
+    int64_t split = schedule.getDecision("split");
+    auto emitVariants = [&](const ProductCall &call) {
+      emitBlockProduct(call, getShape(Choice(schedule)));
     };
-    if (schedule.getDecision("prologue") == Apart)
+    auto emitRest = [&](const GPUProduct &rest) {
+      emitProduct(rest, symbols, split, emitVariants);
+    };
+    if (takesParts())
+      emitPartsProduct(product, symbols, split, emitVariants);
+    else if (schedule.getDecision("prologue") == Apart)
       product.emitWithout(GPUProduct::prologues, emitRest);
     else
       emitRest(product);

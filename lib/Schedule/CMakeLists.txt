@@ -52,6 +52,7 @@ superopt_add_library(SuperoptSchedule
   PlanWorkspace.cpp
   Point.cpp
   PrintSchedules.cpp
+  ProductParts.cpp
   ProductTiles.cpp
   Reduction.cpp
   ReductionGPU.cpp

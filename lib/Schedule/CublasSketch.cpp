@@ -7,11 +7,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "CublasEpilogue.h"
+#include "Loops.h"
 #include "MapNest.h"
 #include "Maps.h"
 #include "ProductTiles.h"
-
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -74,21 +73,20 @@ static void emitCall(const ProductCall &call, int64_t algorithm,
   }
 
   Int bytes = getWorkspaceBytes(call);
-  Scratch scratch(builder, bytes, builder.getI8Type());
-  auto branch = scf::IfOp::create(
-      builder, holds,
-      [&](OpBuilder &inside, Location loc) {
-        Value done = CublasOp::create(
-            inside, loc, inside.getI1Type(), call.values.counts, matrices[0],
-            matrices[1], matrices[2], bias, scratch.address, bytes,
-            product.getOperandType(Lhs), epilogue.resultType,
-            epilogue.accumulates, epilogue.activation, algorithm);
-        scf::YieldOp::create(inside, loc, done);
-      },
-      [&](OpBuilder &inside, Location loc) {
-        scf::YieldOp::create(inside, loc, Value(holds));
-      });
-  Int hasRun(builder, branch.getResult(0));
+  Scratch scratch(builder, Value(bytes), builder.getI8Type());
+  Type factorType = product.getPrecision() == Precision::TF32
+                        ? builder.getTF32Type()
+                        : product.getOperandType(Lhs);
+  auto tryLibrary = [&]() -> SmallVector<Value> {
+    return {CublasOp::create(builder, builder.getI1Type(), call.values.counts,
+                             matrices[0], matrices[1], matrices[2], bias,
+                             scratch.address, bytes, factorType,
+                             epilogue.resultType, epilogue.accumulates,
+                             epilogue.activation, algorithm)};
+  };
+  Int hasRun(builder, buildBranch(builder, holds, tryLibrary, [&] {
+               return SmallVector<Value>{holds};
+             })[0]);
   scratch.free(builder);
   buildIf(builder, !hasRun, [&] { emitOwnKernel(call, target); });
 }
@@ -148,15 +146,17 @@ private:
     };
     // The fastest kernels need aligned rows. It has tensor cores for f64 too.
     double rate = 0.8 * rates.operations;
-    if (product.getNarrowType())
-      rate = rates.narrowMultiplyAdds /
+    bool isTF32 = product.getPrecision() == Precision::TF32 &&
+                  target.getComputeCapability() >= 80;
+    if (product.getNarrowType() || isTF32)
+      rate = rates.narrowMultiplyAdds / (isTF32 ? 2.3 : 1) /
              (isAligned(Lhs) && isAligned(Rhs) ? 1.05 : 4);
     double time =
         std::max(work / rate, 1.2 * product.countBytes() / rates.bytes);
     // It suits its kernel to the sizes of each call, which ours cannot.
     if (!product.isStatic())
       time /= 2;
-    return 2 * rates.launchTime + time + product.estimateParts(parts, target);
+    return 2 * rates.launchTime + time + product.estimateApart(parts, target);
   }
 
   void emit(ScheduleAttr schedule, SymbolTable &symbols) const override {

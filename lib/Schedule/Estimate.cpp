@@ -8,6 +8,7 @@
 #include "Sizes.h"
 #include "Views.h"
 #include "superopt/Target/Limits.h"
+#include "superopt/Target/Precision.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -75,6 +76,15 @@ private:
           })) {
         work = points;
         rate = rates.narrowMultiplyAdds;
+      } else if (std::optional<Precision> precision = findPrecision(op)) {
+        // TF32 runs at half the speed. Parts are written, read and guarded.
+        rate = rates.narrowMultiplyAdds / 2;
+        if (precision != Precision::TF32) {
+          auto products = double(getPartProducts(*precision).size());
+          rate = rates.narrowMultiplyAdds / products;
+          for (Value factor : op.getInputs())
+            addLaunch(0, guessBytes(factor) * (1 + products / 2));
+        }
       }
     }
     total.operations += work;

@@ -1,6 +1,7 @@
 //===- GPUProduct.cpp - What the GPU's sketches for products share --------===//
 
 #include "GPUProduct.h"
+#include "Generics.h"
 #include "Maps.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -31,6 +32,17 @@ Type GPUProduct::getNarrowType() const {
                  type == getOperandType(Rhs) && onlyExtends(Lhs) &&
                  onlyExtends(Rhs) && getAccumulatorType().isF32();
   return isExact ? type : Type();
+}
+
+std::optional<Precision> GPUProduct::getPrecision() const {
+  if (getNarrowType() || !getOutputType().isF32())
+    return std::nullopt;
+  return findPrecision(getProduct().op);
+}
+
+int64_t GPUProduct::countProducts() const {
+  std::optional<Precision> precision = getPrecision();
+  return precision ? int64_t(getPartProducts(*precision).size()) : 1;
 }
 
 //===----------------------------------------------------------------------===//
@@ -201,7 +213,7 @@ double GPUProduct::getEpilogueCost(const Target &target) const {
   return getCost(graph, epilogue, target);
 }
 
-double GPUProduct::estimateParts(Parts parts, const Target &target) const {
+double GPUProduct::estimateApart(Parts parts, const Target &target) const {
   double time = 0;
   auto add = [&](bool isMoved, ArrayRef<unsigned> stages) {
     for (unsigned stage : stages)
@@ -214,7 +226,15 @@ double GPUProduct::estimateParts(Parts parts, const Target &target) const {
   return time;
 }
 
-double GPUProduct::estimateSplit(int64_t split, const Target &target) const {
+double GPUProduct::estimateParts(const Target &target) const {
+  Throughput rates = Throughput::get(target);
+  double elements =
+      double(guess(Batch)) * double(guess(K)) * double(guess(M) + guess(N));
+  return 2 * rates.launchTime +
+         elements * double(4 + 2 * countProducts()) / rates.bytes;
+}
+
+double GPUProduct::estimateSlices(int64_t split, const Target &target) const {
   if (split == 1)
     return 0;
   Throughput rates = Throughput::get(target);

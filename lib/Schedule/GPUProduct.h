@@ -5,6 +5,7 @@
 
 #include "Contraction.h"
 #include "Sketches.h"
+#include "superopt/Target/Precision.h"
 
 namespace mlir::superopt {
 
@@ -35,6 +36,10 @@ public:
   /// The type of both factors, if tensor cores multiply it exactly: f16 or
   /// bf16, summed in f32.
   Type getNarrowType() const;
+  /// How tensor cores may compute an f32 product.
+  std::optional<Precision> getPrecision() const;
+  /// The 16-bit products that they need for it: 1 if it is one already.
+  int64_t countProducts() const;
   bool hasAnyPrologue() const { return hasPrologue(Lhs) || hasPrologue(Rhs); }
 
   /// The loop along which a stream is expected to be contiguous.
@@ -43,6 +48,9 @@ public:
   /// is read along K or along its own group, as its memory runs.
   Access getFactorAccess(Side side, unsigned width) const;
   Access getOutputAccess(unsigned width) const;
+  bool isAlongK(Side side) const {
+    return getGroupOf(getFactorAccess(side, 1).loop) == K;
+  }
 
   /// The one result that the kernel stores, unless there are several.
   std::optional<StageResult> getOnlyResult() const;
@@ -60,9 +68,11 @@ public:
   double getPrologueCost(Side side, const Target &target) const;
   double getEpilogueCost(const Target &target) const;
   /// The microseconds of the kernels that `parts` would be on their own.
-  double estimateParts(Parts parts, const Target &target) const;
+  double estimateApart(Parts parts, const Target &target) const;
+  /// The microseconds to split f32 factors into parts, and to guard them.
+  double estimateParts(const Target &target) const;
   /// The microseconds to write and add up `split` partial products.
-  double estimateSplit(int64_t split, const Target &target) const;
+  double estimateSlices(int64_t split, const Target &target) const;
 
   /// Makes `parts` kernels of their own, and has `emit` build the rest.
   void emitWithout(Parts parts,

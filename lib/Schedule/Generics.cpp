@@ -174,3 +174,10 @@ void superopt::dropUnitLoops(linalg::GenericOp op) {
   }
   replaceLoops(op, loops);
 }
+
+std::optional<Precision> superopt::findPrecision(linalg::GenericOp op) {
+  for (auto product : op.getBody()->getOps<arith::MulFOp>())
+    if (product.getType().isF32())
+      return getPrecision(product);
+  return std::nullopt;
+}

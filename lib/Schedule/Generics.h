@@ -3,6 +3,8 @@
 #ifndef SUPEROPT_LIB_SCHEDULE_GENERICS_H
 #define SUPEROPT_LIB_SCHEDULE_GENERICS_H
 
+#include "superopt/Target/Precision.h"
+
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::superopt {
@@ -24,6 +26,9 @@ bool isRegularReduction(linalg::GenericOp op);
 /// Whether `op` is a sum of products in which each factor has a parallel loop
 /// that the other lacks, so that tiles reuse both.
 bool isMatrixProduct(linalg::GenericOp op);
+
+/// How tensor cores may compute such a product in f32.
+std::optional<Precision> findPrecision(linalg::GenericOp op);
 
 /// The trips of each loop; `ShapedType::kDynamic` where no type gives them.
 SmallVector<int64_t> getStaticTrips(linalg::LinalgOp op);

@@ -174,7 +174,8 @@ SmallVector<Value> Hopper::unpack(Value sums) const {
   });
 }
 
-Value Hopper::multiply(Type element, Factor lhs, Factor rhs, Value sums) const {
+Value Hopper::multiply(Type element, Factor lhs, Factor rhs, Value sums,
+                       bool accumulates) const {
   auto complete = [&](Factor factor) {
     return Int(builder, arith::ExtUIOp::create(builder, builder.getI64Type(),
                                                factor.descriptor)) |
@@ -187,7 +188,8 @@ Value Hopper::multiply(Type element, Factor lhs, Factor rhs, Value sums) const {
       builder, sums.getType(), sums, complete(lhs), complete(rhs),
       NVVM::MMAShapeAttr::get(builder.getContext(), 64,
                               int(2 * countSums(sums)), 16),
-      type, type, NVVM::WGMMATypes::f32, NVVM::WGMMAScaleOut::one,
+      type, type, NVVM::WGMMATypes::f32,
+      accumulates ? NVVM::WGMMAScaleOut::one : NVVM::WGMMAScaleOut::zero,
       NVVM::WGMMAScaleIn::one, NVVM::WGMMAScaleIn::one,
       lhs.isAlongK ? MMALayout::row : MMALayout::col,
       rhs.isAlongK ? MMALayout::col : MMALayout::row, /*satfinite=*/nullptr);

@@ -2,12 +2,11 @@
 
 #include "ProductTiles.h"
 #include "Buffers.h"
-#include "Launch.h"
 #include "MapNest.h"
 #include "Maps.h"
 #include "Sizes.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -18,13 +17,21 @@ using namespace mlir;
 using namespace mlir::superopt;
 using enum Contraction::Group;
 
-Scratch::Scratch(ImplicitLocOpBuilder &builder, Int count, Type element) {
-  Value size =
-      builder.createOrFold<arith::IndexCastOp>(builder.getIndexType(), count);
-  memref = memref::AllocOp::create(builder, ArrayRef(getAsOpFoldResult(size)),
-                                   element);
+Scratch::Scratch(ImplicitLocOpBuilder &builder, ArrayRef<Value> sizes,
+                 Type element) {
+  auto indices = llvm::map_to_vector(sizes, [&](Value size) {
+    if (!size.getType().isIndex())
+      size = builder.createOrFold<arith::IndexCastOp>(builder.getIndexType(),
+                                                      size);
+    return getAsOpFoldResult(size);
+  });
+  memref = memref::AllocOp::create(builder, indices, element);
   address = arith::IndexCastOp::create(builder, builder.getI64Type(),
                                        Placement(builder, memref).address);
+  pointer = LLVM::IntToPtrOp::create(
+      builder,
+      LLVM::LLVMPointerType::get(builder.getContext(), globalAddressSpace),
+      address);
 }
 
 void Scratch::free(ImplicitLocOpBuilder &builder) const {
@@ -79,6 +86,26 @@ Int ProductCall::getStride(unsigned stream, Contraction::Group group,
   return {builder, strides[innermost]};
 }
 
+LaunchedKernel ProductCall::launch(const Launch &launch,
+                                   function_ref<void()> buildThread) const {
+  return emitLaunch(builder, symbols, launch, [&] {
+    if (!guard.flags)
+      return buildThread();
+    // Each warp reads all flags, 16 in a lane.
+    static_assert(ProductGuard::numFlags == 16 * warpSize);
+    Type word = builder.getI32Type();
+    Int lane = createThreadId(builder, word) % warpSize;
+    Value flags = Lanes{builder, 4, Value(), /*isAligned=*/true}.load(
+        word, advance(builder, guard.flags, word, lane * 4), createWord(1));
+    Int some(builder, vector::ReductionOp::create(
+                          builder, vector::CombiningKind::OR, flags));
+    Int isFlagged(builder, NVVM::VoteSyncOp::create(
+                               builder, builder.getI1Type(), createWord(-1),
+                               !some.eq(0), NVVM::VoteSyncKind::any));
+    buildIf(builder, guard.runsIfFlagged ? isFlagged : !isFlagged, buildThread);
+  });
+}
+
 //===----------------------------------------------------------------------===//
 // Slices of K
 //===----------------------------------------------------------------------===//
@@ -110,7 +137,7 @@ static void emitSum(const ProductCall &call) {
       warpSize);
   Int count = countOutputs(call);
   Launch launch{"product_sum", (count * team).ceilDiv(threads), threads};
-  emitLaunch(builder, call.symbols, launch, [&] {
+  call.launch(launch, [&] {
     Type i64 = builder.getI64Type(), type = call.product.getAccumulatorType();
     Int thread =
         createBlockId(builder, i64) * threads + createThreadId(builder, i64);
@@ -141,22 +168,23 @@ static void emitSum(const ProductCall &call) {
   });
 }
 
-void superopt::emitProduct(
-    const GPUProduct &product, SymbolTable &symbols, int64_t split,
-    function_ref<void(const ProductCall &)> emitVariants) {
+void superopt::emitProduct(const GPUProduct &product, SymbolTable &symbols,
+                           int64_t split,
+                           function_ref<void(const ProductCall &)> emitVariants,
+                           ProductGuard guard) {
   KernelOp kernel = product.kernel;
   ImplicitLocOpBuilder builder(kernel.getLoc(), kernel);
-  ProductCall call{builder, symbols, product,
-                   NestValues(builder, product.nest, globalAddressSpace),
-                   split};
+  ProductCall call{
+      builder, symbols,
+      product, NestValues(builder, product.nest, globalAddressSpace),
+      split,   /*partials=*/Value(),
+      guard};
   Int count = countOutputs(call);
   std::optional<Scratch> scratch;
   if (split > 1) {
-    scratch.emplace(builder, count * split, product.getAccumulatorType());
-    call.partials = LLVM::IntToPtrOp::create(
-        builder,
-        LLVM::LLVMPointerType::get(builder.getContext(), globalAddressSpace),
-        scratch->address);
+    scratch.emplace(builder, Value(count * split),
+                    product.getAccumulatorType());
+    call.partials = scratch->pointer;
   }
   buildIf(builder, !count.eq(0), [&] {
     emitVariants(call);

@@ -4,17 +4,26 @@
 #define SUPEROPT_LIB_SCHEDULE_PRODUCTTILES_H
 
 #include "GPUProduct.h"
+#include "Launch.h"
 
 #include <deque>
 
 namespace mlir::superopt {
 
-/// A place in the workspace.
+/// A row-major array in the workspace.
 struct Scratch {
-  Scratch(ImplicitLocOpBuilder &builder, Int count, Type element);
+  Scratch(ImplicitLocOpBuilder &builder, ArrayRef<Value> sizes, Type element);
   void free(ImplicitLocOpBuilder &builder) const;
 
-  Value memref, address;
+  Value memref, address, pointer;
+};
+
+/// Lets the GPU choose between a product of bf16 parts and the exact one.
+struct ProductGuard {
+  static constexpr int64_t numFlags = 512;
+  /// If set, bytes of which some are not 0 unless the parts hold all factors.
+  Value flags;
+  bool runsIfFlagged = false;
 };
 
 /// The host's values for one variant of a product with a nonempty output.
@@ -36,6 +45,15 @@ struct ProductCall {
   /// loops act as one.
   Int getStride(unsigned stream, Contraction::Group group, Int &holds) const;
 
+  /// Builds a launch that does nothing unless the guard lets it.
+  LaunchedKernel launch(const Launch &launch,
+                        function_ref<void()> buildThread) const;
+  /// Tensor cores round toward 0 as they add, which would undo the accuracy of
+  /// parts. Their products move to an ordinary sum after each step along K.
+  bool sumsOutsideTensorCores() const {
+    return guard.flags && !guard.runsIfFlagged;
+  }
+
   ImplicitLocOpBuilder &builder;
   SymbolTable &symbols;
   const GPUProduct &product;
@@ -43,12 +61,20 @@ struct ProductCall {
   /// With more than one slice of K, each has an array in `partials`.
   int64_t split;
   Value partials;
+  ProductGuard guard;
 };
 
 /// Builds in front of the kernel what `emitVariants` does, unless the output is
 /// empty, and then adds up the slices of K.
 void emitProduct(const GPUProduct &product, SymbolTable &symbols, int64_t split,
-                 function_ref<void(const ProductCall &)> emitVariants);
+                 function_ref<void(const ProductCall &)> emitVariants,
+                 ProductGuard guard = {});
+
+/// Likewise for an f32 product with a precision. `emitVariants` gets the
+/// product of its bf16 parts, which has no prologue.
+void emitPartsProduct(const GPUProduct &product, SymbolTable &symbols,
+                      int64_t split,
+                      function_ref<void(const ProductCall &)> emitVariants);
 
 /// Where a tile of the output starts, as `i64`, and its slice of K as `i32`.
 struct ProductTile {

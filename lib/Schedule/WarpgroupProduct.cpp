@@ -12,6 +12,7 @@
 
 #include "WarpgroupProduct.h"
 #include "BlockProduct.h"
+#include "Loops.h"
 #include "MapNest.h"
 #include "Maps.h"
 #include "TensorMap.h"
@@ -183,40 +184,76 @@ private:
     });
   }
 
-  /// Leaves the last trip's products in flight, and its stage unreleased.
-  Value multiplyAll(const Job &job) const {
+  /// Starts the products of a step. Without `accumulates` they replace the
+  /// sums.
+  Value startStep(Int step, Value sums, bool accumulates) const {
     Int group = warp / (WarpgroupShape::groupRows / WarpgroupShape::warpRows);
-    Factor firsts[] = {
-        describe(advanceBytes(memory, group * panelBytes), shape.isAlongK[Lhs],
-                 panelBytes),
-        describe(
-            advanceBytes(memory, createWord(shape.tile[Lhs] * swizzleBytes)),
-            shape.isAlongK[Rhs], panelBytes)};
-    Value zero = arith::ConstantOp::create(builder, builder.getF32FloatAttr(0));
-    Value sums = pack(SmallVector<Value>(shape.tile[Rhs] / 2, zero));
-
-    OpBuilder::InsertionGuard guard(builder);
-    auto loop = scf::ForOp::create(builder, createWord(0), job.end - job.begin,
-                                   createWord(1), sums);
-    builder.setInsertionPointToStart(loop.getBody());
-    Int trip(builder, loop.getInductionVar()), step = job.step + trip;
-    sums = loop.getRegionIterArg(0);
+    Int starts[] = {group * panelBytes,
+                    createWord(shape.tile[Lhs] * swizzleBytes)};
     auto getFactor = [&](Side side, int64_t k) {
-      Factor first = advanceBytes(firsts[side],
-                                  step % shape.stages * shape.getStageBytes());
-      return advanceBytes(
-          first, createWord(k * (shape.isAlongK[side] ? 2 : swizzleBytes)));
+      bool isAlongK = shape.isAlongK[side];
+      Factor first =
+          describe(advanceBytes(memory, starts[side]), isAlongK, panelBytes);
+      first = advanceBytes(first, step % shape.stages * shape.getStageBytes());
+      return advanceBytes(first, createWord(k * (isAlongK ? 2 : swizzleBytes)));
     };
     waitForPhase(getFull(step), getParity(step));
     NVVM::WgmmaFenceAlignedOp::create(builder);
     for (int64_t k = 0; k < depth; k += 16)
       sums = multiply(call.product.getNarrowType(), getFactor(Lhs, k),
-                      getFactor(Rhs, k), sums);
+                      getFactor(Rhs, k), sums, accumulates || k > 0);
     NVVM::WgmmaGroupSyncAlignedOp::create(builder);
-    NVVM::WgmmaWaitGroupSyncOp::create(builder, 1);
-    buildIf(builder, !trip.eq(0), [&] { release(step - 1); });
-    scf::YieldOp::create(builder, sums);
-    return loop.getResult(0);
+    return sums;
+  }
+
+  void waitForProducts(uint64_t pending) const {
+    NVVM::WgmmaWaitGroupSyncOp::create(builder, pending);
+  }
+
+  SmallVector<Value> createZeros() const {
+    Value zero = arith::ConstantOp::create(builder, builder.getF32FloatAttr(0));
+    return SmallVector<Value>(shape.tile[Rhs] / 2, zero);
+  }
+
+  /// Keeps two steps in flight. `meanwhile` builds what overlaps the last.
+  SmallVector<Value> sumInside(const Job &job,
+                               function_ref<void()> meanwhile) const {
+    Int trips = job.end - job.begin;
+    Value sums = buildFold(
+        builder, createWord(0), trips, 1, pack(createZeros()),
+        [&](Int trip, ValueRange before) -> SmallVector<Value> {
+          Value after =
+              startStep(job.step + trip, before[0], /*accumulates=*/true);
+          waitForProducts(1);
+          buildIf(builder, !trip.eq(0), [&] { release(job.step + trip - 1); });
+          return {after};
+        })[0];
+    meanwhile();
+    waitForProducts(0);
+    SmallVector<Value> result = unpack(sums);
+    buildIf(builder, !trips.eq(0), [&] { release(job.step + trips - 1); });
+    return result;
+  }
+
+  /// The other warpgroup has the tensor cores while this one adds.
+  SmallVector<Value> sumOutside(const Job &job) const {
+    SmallVector<Value> initial = createZeros();
+    initial.push_back(pack(initial));
+    SmallVector<Value> result = buildFold(
+        builder, createWord(0), job.end - job.begin, 1, initial,
+        [&](Int trip, ValueRange before) {
+          Value packed =
+              startStep(job.step + trip, before.back(), /*accumulates=*/false);
+          waitForProducts(0);
+          SmallVector<Value> terms = unpack(packed), after;
+          release(job.step + trip);
+          for (auto [sum, term] : llvm::zip(before, terms))
+            after.push_back(arith::AddFOp::create(builder, sum, term));
+          after.push_back(pack(terms));
+          return after;
+        });
+    result.pop_back();
+    return result;
   }
 
   /// Whether this warp's rows are in the tile.
@@ -227,20 +264,22 @@ private:
   }
 
   void consume(const Job &job) const {
-    Value packed = multiplyAll(job);
     Fragments fragments{warp * WarpgroupShape::warpRows + lane / 4,
                         lane % 4 * 2, /*length=*/2};
     // Warps without rows must not load beyond the tile.
     fragments.row = Int(builder, fragments.row) % shape.tile[Lhs];
     for (int64_t column = 0; column < shape.tile[Rhs]; column += 8)
       fragments.offsets.append({{0, column}, {8, column}});
-    TileWriter writer(call, job.tile, fragments, outputWidth);
-    writer.preload(/*registers=*/64);
-
-    NVVM::WgmmaWaitGroupSyncOp::create(builder, uint64_t(0));
-    SmallVector<Value> sums = unpack(packed), runs;
-    buildIf(builder, job.begin.lt(job.end),
-            [&] { release(job.step + (job.end - job.begin) - 1); });
+    std::optional<TileWriter> writer;
+    auto prepare = [&] {
+      writer.emplace(call, job.tile, fragments, outputWidth);
+      writer->preload(/*registers=*/64);
+    };
+    SmallVector<Value> runs, sums = call.sumsOutsideTensorCores()
+                                        ? sumOutside(job)
+                                        : sumInside(job, prepare);
+    if (!writer)
+      prepare();
     for (size_t first = 0; first < sums.size(); first += 2)
       runs.push_back(vector::FromElementsOp::create(
           builder, VectorType::get(2, builder.getF32Type()),
@@ -253,9 +292,9 @@ private:
     buildIf(builder, isWriter, [&] {
       addParts(runs);
       if (shape.copiesOutput)
-        copyOutput(job.tile, writer, runs);
+        copyOutput(job.tile, *writer, runs);
       else
-        writer.write(runs);
+        writer->write(runs);
     });
   }
 
@@ -360,8 +399,7 @@ static void launch(const ProductCall &call, const WarpgroupShape &shape,
     clusters = clusters.min((units * shape.resident / shape.multicast).max(1));
     stride = call.toWord(clusters);
   }
-  passByValue(emitLaunch(
-      builder, call.symbols,
+  passByValue(call.launch(
       {"product", clusters * shape.getClusterSize(), shape.getThreads(),
        shape.getSharedBytes(), shape.getClusterSize(), shape.resident},
       [&] {

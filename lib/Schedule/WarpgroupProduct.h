@@ -26,6 +26,8 @@ struct WarpgroupShape {
   int64_t multicast, parts;
   /// Whether the output leaves by asynchronous copies.
   bool copiesOutput;
+  /// The registers in which a thread adds.
+  int64_t sums = 0;
   /// The blocks that share a multiprocessor.
   int64_t resident = 1;
 
@@ -34,7 +36,7 @@ struct WarpgroupShape {
     return std::max(tile[0], groupRows) / warpRows;
   }
   /// Whether the producer is a whole warpgroup, to give its registers away.
-  bool movesRegisters() const { return tile[0] > groupRows && tile[1] >= 192; }
+  bool movesRegisters() const { return tile[0] > groupRows && sums >= 96; }
   int64_t getThreads() const {
     return (getConsumerWarps() + (movesRegisters() ? 4 : 1)) * warpSize;
   }

@@ -18,7 +18,8 @@ public:
       : Sketch(contraction.kernel, target), product(contraction) {}
 
   bool fits() const {
-    return target.getChip() == "sm_90a" && product.getNarrowType() &&
+    return target.getChip() == "sm_90a" &&
+           (product.getNarrowType() || product.getPrecision()) &&
            product.nest.getLoops(Batch).size() <= TensorMap::maxBatchLoops &&
            getLayout(Lhs) && getLayout(Rhs) && product.guess(K) > 0;
   }
@@ -29,8 +30,15 @@ private:
   static constexpr int64_t maxStages = 12;
 
   std::optional<Contraction::Group> getLayout(Contraction::Side side) const {
-    return product.getMatrixLayout(
-        product.graph.anchor, product.getOperand(side), TensorMap::alignment);
+    if (!product.getPrecision())
+      return product.getMatrixLayout(
+          product.graph.anchor, product.getOperand(side), TensorMap::alignment);
+    // Parts lie as their factor is read.
+    constexpr unsigned elements = TensorMap::alignment / 2;
+    Access access = product.getFactorAccess(side, elements);
+    if (access.width != elements)
+      return std::nullopt;
+    return product.getGroupOf(access.loop);
   }
 
   bool canCopyOutput() const {
@@ -49,8 +57,12 @@ private:
   std::string getName() const override { return "wgmma"; }
 
   std::vector<Decision> getTileDecisions() const {
+    Decision columns{"tile_n", {64, 128}};
+    // Parts need the registers for a second sum.
+    if (!product.getPrecision())
+      columns.candidates.append({192, 256});
     return {Decision::powersOfTwo("tile_m", getLayout(Lhs) == K ? 16 : 64, 128),
-            {"tile_n", {64, 128, 192, 256}}};
+            columns};
   }
   static Decision getPartsDecision() {
     return Decision::powersOfTwo("cluster", 1, 8);
@@ -90,9 +102,9 @@ private:
                          choice.get("multicast"),
                          choice.get("cluster"),
                          choice.get("store") == Copied};
+    shape.sums = shape.tile[Rhs] / (product.getPrecision() ? 1 : 2);
     // Each block takes a kibibyte more, and two must leave 200 registers.
-    if (shape.tile[Lhs] <= WarpgroupShape::groupRows &&
-        shape.tile[Rhs] <= 128 &&
+    if (shape.tile[Lhs] <= WarpgroupShape::groupRows && shape.sums <= 64 &&
         2 * shape.getSharedBytes() + 1024 <= Limits::get(target).sharedBytes)
       shape.resident = 2;
     return shape;
@@ -109,7 +121,8 @@ private:
   }
   double countTrips(const Choice &choice) const {
     return count(K, WarpgroupShape::depth * choice.get("cluster") *
-                        choice.get("split"));
+                        choice.get("split")) *
+           double(product.countProducts());
   }
 
   /// As many stages as are of use and fit.
@@ -160,7 +173,7 @@ private:
 
   Resources getResources(ScheduleAttr schedule) const override {
     WarpgroupShape shape = getShape(Choice(schedule));
-    return {shape.getThreads(), shape.tile[Rhs] / 2, shape.getSharedBytes(),
+    return {shape.getThreads(), shape.sums, shape.getSharedBytes(),
             shape.getClusterSize()};
   }
 
@@ -191,19 +204,24 @@ private:
         std::ceil(blocks / units) * (countTrips(choice) * trip + epilogue);
     return rates.launchTime + (shape.getClusterSize() > 1 ? 0.5 : 0) +
            std::max(busy, product.countBytes() / rates.bytes + busy / 16) +
-           product.estimateSplit(choice.get("split"), target) +
-           product.estimateParts(GPUProduct::prologues, target);
+           product.estimateSlices(choice.get("split"), target) +
+           (product.getPrecision()
+                ? product.estimateParts(target)
+                : product.estimateApart(GPUProduct::prologues, target));
   }
   double estimate(ScheduleAttr schedule) const override {
     return estimate(Choice(schedule));
   }
 
   void emit(ScheduleAttr schedule, SymbolTable &symbols) const override {
+    int64_t split = schedule.getDecision("split");
+    auto emitVariants = [&](const ProductCall &call) {
+      emitWarpgroupProduct(call, getShape(Choice(schedule)));
+    };
+    if (product.getPrecision())
+      return emitPartsProduct(product, symbols, split, emitVariants);
     product.emitWithout(GPUProduct::prologues, [&](const GPUProduct &rest) {
-      emitProduct(rest, symbols, schedule.getDecision("split"),
-                  [&](const ProductCall &call) {
-                    emitWarpgroupProduct(call, getShape(Choice(schedule)));
-                  });
+      emitProduct(rest, symbols, split, emitVariants);
     });
   }
 

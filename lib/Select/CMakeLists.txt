@@ -3,6 +3,7 @@ superopt_add_library(SuperoptSelect
   ApproxRules.cpp
   Catalog.cpp
   Descent.cpp
+  NarrowProducts.cpp
   Parts.cpp
   Pricing.cpp
   Report.cpp

@@ -4,4 +4,5 @@ superopt_add_library(SuperoptTarget
   Instructions.cpp
   Libdevice.cpp
   Limits.cpp
+  Precision.cpp
   Target.cpp)

@@ -99,12 +99,10 @@ TEST_F(CudaTest, LargeSharedMemory) {
   }
 }
 
-TEST_F(CudaTest, LargeClustersAndOverlap) {
+TEST_F(CudaTest, LargeClusters) {
   geometry.grid[0] = geometry.cluster[0] = 16;
-  geometry.overlaps = 1;
   ASSERT_EQ(launch(), SUPEROPT_OK);
   EXPECT_EQ(lastLaunch.clusterSize, 16u);
-  EXPECT_TRUE(lastLaunch.overlaps);
   EXPECT_EQ(superoptCountMultiprocessors(), 132);
 }
 

@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <span>
 #include <string>
 #include <utility>
 
@@ -185,13 +184,8 @@ Result cuLaunchKernelEx(const LaunchConfig *config, Library *kernel,
       sizes[6] > kernel->maxSharedBytes)
     return InvalidValue;
   lastLaunch = {currentContext, stream, {sizes, sizes + 7}, parameters};
-  for (const LaunchAttribute &attribute :
-       std::span(attributes, numAttributes)) {
-    if (attribute.id == 4)
-      lastLaunch.clusterSize = attribute.value[0];
-    if (attribute.id == 6)
-      lastLaunch.overlaps = attribute.value[0];
-  }
+  if (numAttributes == 1 && attributes->id == 4)
+    lastLaunch.clusterSize = attributes->value[0];
   if (lastLaunch.clusterSize > kernel->maxClusterSize)
     return InvalidValue;
   if (stream)

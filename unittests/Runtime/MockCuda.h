@@ -19,7 +19,6 @@ struct Launch {
   std::vector<unsigned> geometry;
   void **parameters;
   unsigned clusterSize = 1;
-  bool overlaps = false;
 };
 
 extern std::atomic<int> librariesLoaded;

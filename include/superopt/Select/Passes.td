@@ -48,6 +48,21 @@ def ApproximatePass : FunctionPass<"superopt-approximate"> {
   ];
 }
 
+def NarrowProductsPass : FunctionPass<"superopt-narrow-products"> {
+  let summary = "Offers f32 products to tensor cores, within the budget";
+  let description = [{
+    For a GPU from sm_80 on, adds to each `superopt.candidates` op that has a
+    budget copies of its forms whose large f32 contractions may run as TF32, or
+    as three or six products of bf16 parts: the first of these that passes
+    validation. Only superopt's own back end acts on the attribute.
+
+    ```mlir
+    %p = rvsdg.contract %a by ..., %b by ... {superopt.precision = "bf16x3"}
+    ```
+  }];
+  let options = pricingOptions;
+}
+
 def SelectPass : FunctionPass<"superopt-select"> {
   let summary = "Keeps the cheapest valid form of each result";
   let description = [{

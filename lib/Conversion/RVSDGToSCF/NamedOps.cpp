@@ -5,7 +5,9 @@
 
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 #include "superopt/Dialect/RVSDG/IR/Views.h"
+#include "superopt/Target/Precision.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -67,10 +69,35 @@ static std::string spellSubscripts(ArrayRef<AffineMap> maps) {
   return text;
 }
 
+/// A named op has no place for an attribute of its multiplication.
+static Value createImpreciseProduct(OpBuilder &builder, ContractOp op,
+                                    Value init, ArrayRef<AffineMap> maps) {
+  SmallVector<utils::IteratorType> kinds(maps.back().getNumResults(),
+                                         utils::IteratorType::parallel);
+  kinds.resize(maps.back().getNumDims(), utils::IteratorType::reduction);
+  auto buildBody = [&](OpBuilder &inside, Location loc, ValueRange elements) {
+    auto extend = [&](Value factor) {
+      return convertScalarToDtype(inside, loc, factor, elements[2].getType(),
+                                  /*isUnsignedCast=*/false);
+    };
+    Value lhs = extend(elements[0]), rhs = extend(elements[1]);
+    auto product = arith::MulFOp::create(inside, loc, lhs, rhs);
+    setPrecision(product, *getPrecision(op));
+    Value sum = arith::AddFOp::create(inside, loc, elements[2], product);
+    linalg::YieldOp::create(inside, loc, sum);
+  };
+  return linalg::GenericOp::create(builder, op.getLoc(), init.getType(),
+                                   ValueRange{op.getLhs(), op.getRhs()}, init,
+                                   maps, kinds, buildBody)
+      .getResult(0);
+}
+
 Value superopt::createProduct(OpBuilder &builder, ContractOp op, Value init) {
   SmallVector<Value> inputs{op.getLhs(), op.getRhs()};
   SmallVector<AffineMap> maps{op.getLhsMap(), op.getRhsMap(),
                               op.getResultMap()};
+  if (getPrecision(op))
+    return createImpreciseProduct(builder, op, init, maps);
   for ([[maybe_unused]] bool swapped : {false, true}) {
     std::string subscripts = spellSubscripts(maps);
     for (const NamedProduct &named : namedProducts)

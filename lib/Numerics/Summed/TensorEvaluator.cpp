@@ -82,7 +82,9 @@ static std::vector<Cell> sum(const Node &node, const Layout &layout,
       for (uint32_t index :
            ArrayRef(sequence).drop_front(first).take_front(blockLength)) {
         Wide term = lhs[lhsAt[index]].real;
-        if (isProduct)
+        if (node.precision)
+          term = multiply(*node.precision, term, rhs[rhsAt[index]].real);
+        else if (isProduct)
           term *= rhs[rhsAt[index]].real;
         if (!isFused)
           term = Narrow(term);
@@ -94,6 +96,8 @@ static std::vector<Cell> sum(const Node &node, const Layout &layout,
     }
     if (represented != numTerms && std::isfinite(rounded))
       rounded = weighted + (rounded - plain) * growth;
+    if (node.precision)
+      rounded *= 1 - getSumLoss(*node.precision, represented);
     rounded += Narrow(operands.back()[layout.offsets.back()[element]].real);
     cell.real = node.type.round(rounded);
   }

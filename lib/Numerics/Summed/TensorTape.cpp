@@ -82,6 +82,7 @@ static void describe(Operation *op, Node &node) {
                   .Case([&](rvsdg::ContractOp contract) {
                     node.maps = {contract.getLhsMap(), contract.getRhsMap()};
                     node.combiner = add;
+                    node.precision = getPrecision(op);
                     return Node::Sum;
                   })
                   .Case([&](rvsdg::ViewOp view) {

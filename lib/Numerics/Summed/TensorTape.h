@@ -6,6 +6,7 @@
 #include "superopt/Numerics/Evaluator.h"
 #include "superopt/Numerics/Policy.h"
 #include "superopt/Numerics/Tape.h"
+#include "superopt/Target/Precision.h"
 
 #include <deque>
 
@@ -59,6 +60,8 @@ struct Node {
   /// From the loops of a view or a sum to its factors.
   SmallVector<AffineMap, 2> maps;
   Opcode combiner = Opcode::AddF;
+  /// Of a contraction that may run on tensor cores.
+  std::optional<Precision> precision;
   Formula *formula = nullptr;
   /// Of a constant.
   Attribute value;

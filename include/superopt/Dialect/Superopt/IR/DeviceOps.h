@@ -17,10 +17,6 @@ namespace mlir::superopt {
 /// The size and the alignment of what `superopt.tensor_map` points to.
 constexpr int64_t tensorMapBytes = 128;
 
-/// On a `gpu.launch_func`: the kernel may start before the one in front of it
-/// has ended, since it waits for that with `griddepcontrol`.
-constexpr StringLiteral overlapsAttrName = "superopt.overlaps";
-
 } // namespace mlir::superopt
 
 #endif // SUPEROPT_DIALECT_SUPEROPT_IR_DEVICEOPS_H
