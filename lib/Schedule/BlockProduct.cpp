@@ -52,7 +52,7 @@ int64_t BlockShape::getSharedBytes(const GPUProduct &product) const {
 }
 
 int64_t BlockShape::getRegisters(const GPUProduct &product) const {
-  constexpr int64_t forAddressesAndFactors = 40;
+  constexpr int64_t forAddressesAndFactors = 48;
   int64_t bytes = warp[Lhs] * warp[Rhs] / warpSize *
                   getStorageBytes(product.getAccumulatorType());
   if (usesTensorCores && product.getPrecision())
@@ -80,9 +80,40 @@ public:
         access(access), tile(tile), thread(thread),
         isAlongK(call.product.getGroupOf(access.loop) == K) {}
 
-  /// Starts the loads of a step along K.
-  void load(Int trip) {
-    pieces.clear();
+  /// Starts the loads of a step along K, and appends their values.
+  void load(Int trip, SmallVectorImpl<Value> &loaded) const {
+    for (Piece &piece : locate(trip))
+      for (unsigned stream : access.streams)
+        loaded.push_back(piece.point.load(stream));
+  }
+
+  /// Writes the step's tile, given such values. Returns those that follow.
+  ValueRange store(Int trip, ValueRange loaded,
+                   const SharedTile &shared) const {
+    Int hasShare = getCount() < shape.getThreads()
+                       ? thread.lt(getCount())
+                       : Int::boolean(builder, true);
+    buildIf(builder, hasShare, [&] {
+      for (Piece &piece : locate(trip)) {
+        for (unsigned stream : access.streams) {
+          piece.point.setLoaded(stream, loaded.front());
+          loaded = loaded.drop_front();
+        }
+        store(piece, shared);
+      }
+    });
+    return loaded;
+  }
+
+private:
+  struct Piece {
+    Point point;
+    Int line, k;
+    Value isInside;
+  };
+
+  std::deque<Piece> locate(Int trip) const {
+    std::deque<Piece> pieces;
     Contraction::Group group = GPUProduct::getGroup(side);
     int64_t perRow =
         (isAlongK ? shape.depth : shape.block[side]) / access.width;
@@ -104,32 +135,13 @@ public:
       }
       Lanes lanes{builder, access.width, Value(), /*isAligned=*/true};
       pieces.push_back({{call.values, lanes, access.loop}, line, k, isInside});
-      Point &point = pieces.back().point;
-      point.moveTo(Batch, Int(builder, tile.batch))
+      pieces.back()
+          .point.moveTo(Batch, Int(builder, tile.batch))
           .moveTo(group, trueLine)
           .moveTo(K, trueK);
-      for (unsigned stream : access.streams)
-        point.load(stream);
     }
+    return pieces;
   }
-
-  /// Writes what was loaded last.
-  void store(const SharedTile &shared) {
-    buildIf(builder,
-            getCount() < shape.getThreads() ? thread.lt(getCount())
-                                            : Int::boolean(builder, true),
-            [&] {
-              for (Piece &piece : pieces)
-                store(piece, shared);
-            });
-  }
-
-private:
-  struct Piece {
-    Point point;
-    Int line, k;
-    Value isInside;
-  };
 
   int64_t getCount() const {
     return shape.block[side] * shape.depth / access.width;
@@ -164,7 +176,6 @@ private:
   ProductTile tile;
   Int thread;
   bool isAlongK;
-  std::deque<Piece> pieces;
 };
 
 /// The accesses to both factors, and to the output.
@@ -191,13 +202,10 @@ static void emitThread(const ProductCall &call, const BlockShape &shape,
     return shared;
   };
   auto load = [&](Int trip) {
-    for (Loader &loader : loaders)
-      loader.load(trip);
-  };
-  auto store = [&](Int trip) {
-    for (Side side : {Lhs, Rhs})
-      loaders[side].store(getShared(side, trip));
-    createBarrier(builder);
+    SmallVector<Value> loaded;
+    for (const Loader &loader : loaders)
+      loader.load(trip, loaded);
+    return loaded;
   };
 
   Int lane = thread % warpSize, warp = thread / warpSize;
@@ -214,39 +222,43 @@ static void emitThread(const ProductCall &call, const BlockShape &shape,
   Value zero = arith::ConstantOp::create(
       builder, builder.getZeroAttr(VectorType::get(
                    fragments.length, product.getAccumulatorType())));
-  SmallVector<Value> sums(fragments.offsets.size(), zero);
-
-  auto [begin, end] = grid.getTrips(Int(builder, tile.slice));
-  buildIf(builder, begin.lt(end), [&] {
-    load(begin);
-    store(begin);
-  });
-  auto multiply = [&](Int trip) {
+  SmallVector<Value> zeros(fragments.offsets.size(), zero);
+  auto multiply = [&](Int trip, SmallVector<Value> sums) {
     SharedTile factors[] = {getShared(Lhs, trip), getShared(Rhs, trip)};
     for (auto [factor, line] : llvm::zip(factors, corner))
       factor.pointer = factor.locate(builder, line, call.createWord(0));
-    if (!call.sumsOutsideTensorCores())
-      return core->multiply(factors[Lhs], factors[Rhs], lane, shape.depth,
-                            sums);
-    SmallVector<Value> terms(sums.size(), zero);
+    SmallVector<Value> terms = call.sumsOutsideTensorCores() ? zeros : sums;
     core->multiply(factors[Lhs], factors[Rhs], lane, shape.depth, terms);
-    for (auto [sum, term] : llvm::zip(sums, terms))
-      sum = arith::AddFOp::create(builder, sum, term);
+    if (call.sumsOutsideTensorCores())
+      for (auto [sum, term] : llvm::zip(sums, terms))
+        term = arith::AddFOp::create(builder, sum, term);
+    return terms;
   };
-  if ((end - begin).getConstant() == 1)
-    multiply(begin);
-  else
-    sums = buildFold(builder, begin, end, 1, sums,
-                     [&](Int trip, ValueRange before) {
-                       llvm::copy(before, sums.begin());
-                       // The last trip loads its own tile again, which costs
-                       // less than a branch.
-                       load((trip + 1).min(end - 1));
-                       multiply(trip);
-                       store(trip + 1);
-                       return sums;
-                     });
-  TileWriter(call, tile, fragments, accesses.output.width).write(sums);
+
+  // The loop carries the sums, and what has been loaded for the trip.
+  auto [begin, end] = grid.getTrips(Int(builder, tile.slice));
+  auto buildTrip = [&](Int trip, ValueRange before) {
+    ValueRange loaded = before.drop_front(zeros.size());
+    for (Side side : {Lhs, Rhs})
+      loaded = loaders[side].store(trip, loaded, getShared(side, trip));
+    // The last trip loads its own tile again, which costs less than a branch.
+    // The barrier also keeps the assembler from sinking these loads.
+    SmallVector<Value> next = load((trip + 1).min(end - 1));
+    createBarrier(builder);
+    SmallVector<Value> after = multiply(trip, before.take_front(zeros.size()));
+    llvm::append_range(after, next);
+    return after;
+  };
+  auto buildLoop = [&] {
+    SmallVector<Value> values = zeros;
+    llvm::append_range(values, load(begin));
+    values = buildFold(builder, begin, end, 1, values, buildTrip);
+    values.truncate(zeros.size());
+    return values;
+  };
+  TileWriter(call, tile, fragments, accesses.output.width)
+      .write(buildBranch(builder, begin.lt(end), buildLoop,
+                         [&] { return zeros; }));
 }
 
 /// With vectors of up to `bytes`.
@@ -269,9 +281,10 @@ static Accesses getAccesses(const GPUProduct &product, const BlockShape &shape,
 static void launch(const ProductCall &call, const BlockShape &shape,
                    const Accesses &accesses, StringRef name) {
   TileGrid grid(call, shape.block[Lhs], shape.block[Rhs], shape.depth);
-  call.launch(
-      {name, grid.jobs, shape.getThreads(), shape.getSharedBytes(call.product)},
-      [&] { emitThread(call, shape, accesses, grid); });
+  call.launch({name, grid.jobs, shape.getThreads(),
+               shape.getSharedBytes(call.product), /*clusterSize=*/1,
+               shape.resident},
+              [&] { emitThread(call, shape, accesses, grid); });
 }
 
 void superopt::emitBlockProduct(const ProductCall &call,

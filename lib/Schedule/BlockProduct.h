@@ -13,6 +13,8 @@ struct BlockShape {
   int64_t block[2], warp[2];
   int64_t depth;
   bool usesTensorCores;
+  /// If not 0, the blocks that must be able to share a multiprocessor.
+  int64_t resident = 0;
 
   int64_t getThreads() const;
   int64_t getSharedBytes(const GPUProduct &product) const;

@@ -66,11 +66,34 @@ private:
     return steps;
   }
 
+  double count(Contraction::Group group, int64_t step) const {
+    return std::ceil(double(product.guess(group)) / double(step));
+  }
+
+  /// The blocks that the busiest multiprocessor gets.
+  double countRounds(const Choice &choice) const {
+    return std::ceil(count(Batch, 1) * count(M, choice.get("tile_m")) *
+                     count(N, choice.get("tile_n")) *
+                     double(choice.get("split")) /
+                     double(Throughput::get(target).units));
+  }
+
   BlockShape getShape(const Choice &choice) const {
-    return {{choice.get("tile_m"), choice.get("tile_n")},
-            {choice.get("warp_m"), choice.get("warp_n")},
-            choice.get("tile_k"),
-            usesTensorCores};
+    BlockShape shape{{choice.get("tile_m"), choice.get("tile_n")},
+                     {choice.get("warp_m"), choice.get("warp_n")},
+                     choice.get("tile_k"),
+                     usesTensorCores};
+    if (!findConflict(shape).empty())
+      return shape;
+    Limits limits = Limits::get(target);
+    constexpr int64_t maxThreads = 1024;
+    shape.resident = std::max<int64_t>(
+        1, std::min({int64_t(std::min(countRounds(choice), 8.0)),
+                     maxThreads / shape.getThreads(),
+                     limits.registersPerBlock /
+                         (shape.getThreads() * shape.getRegisters(product)),
+                     limits.sharedBytes / shape.getSharedBytes(product)}));
+    return shape;
   }
 
   /// The largest tiles for warps that leave a block four of them.
@@ -152,23 +175,12 @@ private:
   double estimate(const Choice &choice) const {
     constexpr double latency = 0.6;
     Throughput rates = Throughput::get(target);
-    Limits limits = Limits::get(target);
     BlockShape shape = getShape(choice);
     int64_t split = choice.get("split");
-    auto count = [&](Contraction::Group group, int64_t step) {
-      return std::ceil(double(product.guess(group)) / double(step));
-    };
-    double rounds = std::ceil(count(Batch, 1) * count(M, shape.block[Lhs]) *
-                              count(N, shape.block[Rhs]) * double(split) /
-                              double(rates.units));
+    double rounds = countRounds(choice);
     double trips = count(K, shape.depth * split) *
                    double(takesParts() ? product.countProducts() : 1);
-    auto resident = double(std::clamp<int64_t>(
-        limits.registersPerBlock /
-            (shape.getThreads() * shape.getRegisters(product) * 4 / 3),
-        1,
-        std::max<int64_t>(limits.sharedBytes / shape.getSharedBytes(product),
-                          1)));
+
     bool isApart = choice.get("prologue") == Apart;
     double epilogue =
         double(shape.block[Lhs] * shape.block[Rhs] * rates.units) *
@@ -177,7 +189,8 @@ private:
         rounds *
         (trips * estimateTrip(shape, choice.get("prologue") == Inlined) +
          epilogue);
-    double waiting = std::ceil(rounds / resident) * trips * latency;
+    double waiting =
+        std::ceil(rounds / double(shape.resident)) * trips * latency;
     return rates.launchTime + latency +
            std::max({busy + waiting / 8, waiting + busy / 8,
                      product.countBytes() / rates.bytes + waiting / 8}) +

@@ -145,14 +145,22 @@ private:
           product.graph.anchor, product.getOperand(side), Lanes::maxAlignment);
     };
     // The fastest kernels need aligned rows. It has tensor cores for f64 too.
-    double rate = 0.8 * rates.operations;
+    double rate = 0.8 * rates.operations,
+           latency = std::min(double(product.guess(K)) / 640, 2.5);
     bool isTF32 = product.getPrecision() == Precision::TF32 &&
                   target.getComputeCapability() >= 80;
     if (product.getNarrowType() || isTF32)
-      rate = rates.narrowMultiplyAdds / (isTF32 ? 2.3 : 1) /
-             (isAligned(Lhs) && isAligned(Rhs) ? 1.05 : 4);
-    double time =
-        std::max(work / rate, 1.2 * product.countBytes() / rates.bytes);
+      rate = rates.narrowMultiplyAdds / (isTF32 ? 2.3 : 1.05);
+    if (rate > rates.operations && !(isAligned(Lhs) && isAligned(Rhs))) {
+      rate /= 4;
+      latency += 3;
+    }
+    // It seldom cuts K into more than 32 slices.
+    double blocks =
+        32 * double(product.guess(Batch)) * pad(M) * pad(N) / (64 * 64);
+    rate *= std::min(blocks / double(rates.units), 1.0);
+    double time = latency + std::max(work / rate,
+                                     1.1 * product.countBytes() / rates.bytes);
     // It suits its kernel to the sizes of each call, which ours cannot.
     if (!product.isStatic())
       time /= 2;

@@ -39,8 +39,11 @@ void Hopper::syncWarp() const {
   NVVM::SyncWarpOp::create(builder, createWord(-1));
 }
 
-void Hopper::syncCluster() const {
-  NVVM::ClusterArriveOp::create(builder, UnitAttr());
+void Hopper::arriveInCluster() const {
+  NVVM::ClusterArriveRelaxedOp::create(builder, UnitAttr());
+}
+
+void Hopper::waitForCluster() const {
   NVVM::ClusterWaitOp::create(builder, UnitAttr());
 }
 
@@ -97,6 +100,16 @@ void Hopper::load(Value destination, Value map, ValueRange coordinates,
       /*im2colOffsets=*/ValueRange(), mask, /*l2CacheHint=*/Value(),
       NVVM::TMALoadMode::TILE, /*isCTAOnly=*/false, /*group=*/nullptr,
       /*predicate=*/Value());
+}
+
+void Hopper::sendToFirst(Value pointer, int64_t bytes, Value barrier) const {
+  // The op takes the other block's barrier as a pointer to shared memory.
+  Value address = LLVM::PtrToIntOp::create(builder, builder.getI64Type(),
+                                           mapToBlock(barrier, createWord(0)));
+  Value remote = LLVM::IntToPtrOp::create(builder, barrier.getType(), address);
+  NVVM::CpAsyncBulkSharedCTAToSharedClusterOp::create(
+      builder, mapToBlock(pointer, createWord(0)), pointer, remote,
+      createWord(bytes));
 }
 
 void Hopper::store(Value source, Value map, ValueRange coordinates) const {

@@ -24,8 +24,10 @@ struct Hopper {
   /// True in one thread of the warp.
   Int elect() const;
   void syncWarp() const;
-  /// Waits for all threads of the cluster, and orders their accesses.
-  void syncCluster() const;
+  /// The halves of a barrier for all threads of the cluster. It orders no
+  /// access but the setting up of the barriers below.
+  void arriveInCluster() const;
+  void waitForCluster() const;
   /// The same place in the shared memory of the cluster's block `rank`.
   Value mapToBlock(Value pointer, Int rank) const;
 
@@ -41,6 +43,8 @@ struct Hopper {
   /// the cluster or else to this one.
   void load(Value destination, Value map, ValueRange coordinates, Value barrier,
             int64_t blocks) const;
+  /// Starts the copy of bytes to the same place in the cluster's first block.
+  void sendToFirst(Value pointer, int64_t bytes, Value barrier) const;
   /// Starts the copy of a box to global memory, as a group of its own.
   void store(Value source, Value map, ValueRange coordinates) const;
   /// Waits until at most `pending` of those are still reading.

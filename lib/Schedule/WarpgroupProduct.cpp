@@ -48,10 +48,12 @@ public:
 
   void build() {
     buildIf(builder, thread.eq(0), [&] { setUp(); });
+    // No block may touch another's memory before that is set up.
     if (shape.getClusterSize() > 1)
-      syncCluster();
-    else
-      createBarrier(builder);
+      arriveInCluster();
+    createBarrier(builder);
+    if (shape.multicast > 1)
+      waitForCluster();
     buildIf(
         builder, warp.lt(shape.getConsumerWarps()),
         [&] {
@@ -59,20 +61,26 @@ public:
           forEachTile([&](const Job &job) { consume(job); });
           if (shape.copiesOutput)
             buildIf(builder, lane.eq(0), [&] { waitForStores(0); });
-          // A block must not end while others may touch its barriers.
-          if (shape.multicast > 1)
-            syncCluster();
         },
         [&] {
           setRegisters(40, NVVM::SetMaxRegisterAction::decrease);
           buildIf(builder, warp.eq(shape.getConsumerWarps()), [&] {
             buildIf(builder, elect(), [&] {
-              forEachTile([&](const Job &job) { produce(job); });
+              Int step = forEachTile([&](const Job &job) { produce(job); });
+              // The block must not end before the other's last arrivals.
+              if (shape.multicast > 1)
+                buildFor(builder, step, step + shape.stages, 1,
+                         [&](Int last) { waitUntilEmpty(last); });
             });
           });
-          if (shape.getClusterSize() > 1)
-            syncCluster();
+          if (shape.parts > 1) {
+            waitForCluster();
+            arriveInCluster();
+          }
         });
+    // A block must not end while its part is being copied.
+    if (shape.parts > 1)
+      waitForCluster();
   }
 
 private:
@@ -96,6 +104,10 @@ private:
   Value getEmpty(Int step) const {
     return advanceBytes(getFull(step), createWord(8 * shape.stages));
   }
+  Value getPartsBarrier() const {
+    return advanceBytes(
+        memory, createWord(shape.getBarriersStart() + 16 * shape.stages));
+  }
   Int getParity(Int step) const { return step / shape.stages % 2; }
 
   void setUp() const {
@@ -107,6 +119,11 @@ private:
       initBarrier(getFull(createWord(stage)), 1);
       initBarrier(getEmpty(createWord(stage)),
                   shape.getConsumerWarps() * shape.multicast);
+    }
+    if (shape.parts > 1) {
+      initBarrier(getPartsBarrier(), 1);
+      arriveAndExpect(getPartsBarrier(),
+                      shape.getBarriersStart() - shape.getPartsStart());
     }
     NVVM::FenceMbarrierInitOp::create(builder);
   }
@@ -129,13 +146,11 @@ private:
     return step + (end - begin);
   }
 
-  /// Without `clusters`, there is one for each job.
-  void forEachTile(function_ref<void(const Job &)> body) const {
+  /// Without `clusters`, there is one for each job. Returns the next step.
+  Int forEachTile(function_ref<void(const Job &)> body) const {
     Int first = block / shape.getClusterSize(), step = createWord(0);
-    if (!clusters) {
-      runJob(first, step, body);
-      return;
-    }
+    if (!clusters)
+      return runJob(first, step, body);
     OpBuilder::InsertionGuard guard(builder);
     auto loop = scf::ForOp::create(builder, first, call.toWord(grid.jobs),
                                    clusters, ValueRange{step});
@@ -144,13 +159,18 @@ private:
                   {builder, loop.getRegionIterArg(0)}, body);
     // Only the stage and the parity matter, and the count must not wrap.
     scf::YieldOp::create(builder, ValueRange{step % (2 * shape.stages)});
+    return {builder, loop.getResult(0)};
+  }
+
+  /// On a new barrier, the phase before the first counts as over.
+  void waitUntilEmpty(Int step) const {
+    waitForPhase(getEmpty(step), createWord(1) - getParity(step));
   }
 
   void produce(const Job &job) const {
     buildFor(builder, job.begin, job.end, 1, [&](Int trip) {
       Int step = job.step + (trip - job.begin);
-      // On a new barrier, the phase before the first counts as over.
-      waitForPhase(getEmpty(step), createWord(1) - getParity(step));
+      waitUntilEmpty(step);
       arriveAndExpect(getFull(step), shape.getStageBytes());
       for (Side side : {Lhs, Rhs})
         loadFactor(side, job.tile, trip, step);
@@ -286,7 +306,7 @@ private:
           ArrayRef(sums).slice(first, 2)));
     Int isWriter = hasRows();
     if (shape.parts > 1) {
-      sendPart(runs);
+      exchangeParts(runs);
       isWriter = rank.eq(0) & isWriter;
     }
     buildIf(builder, isWriter, [&] {
@@ -298,29 +318,39 @@ private:
     });
   }
 
-  /// The bytes between the runs of a thread, where the first block of a cluster
-  /// receives them.
-  int64_t getRunBytes() const {
-    return shape.tile[Lhs] / WarpgroupShape::warpRows * warpSize * 8;
+  /// A warp's sums in shared memory, a run of all its lanes after another.
+  int64_t getPartBytes() const {
+    return WarpgroupShape::warpRows * shape.tile[Rhs] * 4;
   }
   Value getPart(Int sender) const {
+    Int number =
+        (sender - 1) * (shape.tile[Lhs] / WarpgroupShape::warpRows) + warp;
     return advanceBytes(memory,
-                        (sender - 1) * (shape.tile[Rhs] / 4 * getRunBytes()) +
-                            thread * 8 + shape.getPartsStart());
+                        number * getPartBytes() + shape.getPartsStart());
   }
   Value getRun(Value part, size_t run) const {
-    return advanceBytes(part, createWord(int64_t(run) * getRunBytes()));
+    return advanceBytes(advanceBytes(part, lane * 8),
+                        createWord(int64_t(run) * warpSize * 8));
   }
 
   Lanes getPairs() const { return {builder, 2, Value(), /*isAligned=*/true}; }
 
-  void sendPart(ArrayRef<Value> runs) const {
-    buildIf(builder, !rank.eq(0) & hasRows(), [&] {
-      Value part = mapToBlock(getPart(rank), createWord(0));
+  /// Brings the sums of a cluster's blocks to the first.
+  void exchangeParts(ArrayRef<Value> runs) const {
+    waitForCluster();
+    auto send = [&] {
       for (auto [run, sum] : llvm::enumerate(runs))
-        getPairs().store(sum, getRun(part, run), createWord(1));
-    });
-    syncCluster();
+        getPairs().store(sum, getRun(getPart(rank), run), createWord(1));
+      fenceForCopies();
+      syncWarp();
+      buildIf(builder, lane.eq(0), [&] {
+        sendToFirst(getPart(rank), getPartBytes(), getPartsBarrier());
+      });
+    };
+    auto receive = [&] { waitForPhase(getPartsBarrier(), createWord(0)); };
+    buildIf(builder, hasRows(),
+            [&] { buildIf(builder, rank.eq(0), receive, send); });
+    arriveInCluster();
   }
 
   void addParts(MutableArrayRef<Value> runs) const {

@@ -47,7 +47,7 @@ struct WarpgroupShape {
   }
 
   // Shared memory holds the stages, the output on its way, the sums of the
-  // cluster's other parts, and two barriers for each stage.
+  // cluster's other parts, two barriers for each stage, and one for those sums.
   int64_t getStageBytes() const { return (tile[0] + tile[1]) * swizzleBytes; }
   int64_t getStagingStart() const { return stages * getStageBytes(); }
   int64_t getPartsStart() const {
@@ -57,7 +57,9 @@ struct WarpgroupShape {
   int64_t getBarriersStart() const {
     return getPartsStart() + (parts - 1) * tile[0] * tile[1] * 4;
   }
-  int64_t getSharedBytes() const { return getBarriersStart() + stages * 16; }
+  int64_t getSharedBytes() const {
+    return getBarriersStart() + stages * 16 + 8;
+  }
 };
 
 /// Launches such a kernel where the operands allow that, and otherwise the one

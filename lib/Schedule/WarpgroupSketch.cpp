@@ -130,11 +130,10 @@ private:
     double rounds =
         std::ceil(countBlocks(choice) / double(Throughput::get(target).units));
     WarpgroupShape shape = getShape(choice);
-    shape.stages = int64_t(std::clamp(rounds * countTrips(choice), 2.0, 8.0));
+    shape.stages = int64_t(
+        std::clamp(rounds * countTrips(choice), 2.0, double(maxStages)));
     int64_t room = Limits::get(target).sharedBytes;
-    // Large clusters leave some multiprocessors idle, unless blocks can share.
-    if (shape.parts > 2 && shape.tile[Lhs] < WarpgroupShape::groupRows)
-      room = room / 2 - 512;
+
     while (shape.stages > 2 && shape.getSharedBytes() > room)
       --shape.stages;
     choice.make("stages", shape.stages);
@@ -180,7 +179,7 @@ private:
   double estimate(const Choice &choice) const {
     // In microseconds, and bytes in one: from the second cache to one
     // multiprocessor, and to all.
-    constexpr double latency = 0.8, unitRate = 8e4, cacheRate = 6e6;
+    constexpr double latency = 0.8, unitRate = 1e5, cacheRate = 8e6;
     Throughput rates = Throughput::get(target);
     WarpgroupShape shape = getShape(choice);
     auto units = double(rates.units);
@@ -188,7 +187,7 @@ private:
     auto rows = double(std::max(shape.tile[Lhs], WarpgroupShape::groupRows));
     auto columns = double(shape.tile[Rhs]);
     // A narrow instruction waits for shared memory.
-    double multiply = rows * std::max(columns + 8, columns / 2 + 64) *
+    double multiply = 0.85 * rows * std::max(columns + 32, 112.0) *
                       WarpgroupShape::depth * units / rates.narrowMultiplyAdds;
     double fetched =
         double(swizzleBytes) *
@@ -200,10 +199,13 @@ private:
     double epilogue =
         rows * columns * units / rates.operations *
         (3 + double(shape.parts - 1) + product.getEpilogueCost(target));
-    double busy =
-        std::ceil(blocks / units) * (countTrips(choice) * trip + epilogue);
-    return rates.launchTime + (shape.getClusterSize() > 1 ? 0.5 : 0) +
-           std::max(busy, product.countBytes() / rates.bytes + busy / 16) +
+    // Large clusters leave some multiprocessors idle.
+    double rounds =
+        std::ceil(blocks / (shape.parts > 2 ? 0.85 * units : units));
+    double busy = rounds * (countTrips(choice) * trip + epilogue);
+    double memory = product.countBytes() / rates.bytes;
+    return rates.launchTime + (shape.getClusterSize() > 1 ? 0.6 : 0) +
+           std::max(busy + memory / 32, memory + busy / 2) +
            product.estimateSlices(choice.get("split"), target) +
            (product.getPrecision()
                 ? product.estimateParts(target)

@@ -4,6 +4,10 @@ Small integers make every sum exact, in any order and on tensor cores too, so
 most results must be equal. Nothing around them may be written.
 """
 
+import re
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 from conftest import has_gpu
@@ -24,13 +28,13 @@ def target():
 def compile_all(schedules, entry):
     """Yields an entry for each schedule of a sample of the products' sketches."""
 
-    def compile(source, samples=1, seed=0):
-        found = schedules(source, samples=samples, seed=seed)
+    def compile(source, *options, seed=0):
+        found = schedules(source, *options, seed=seed)
         found = [name for name in found if name.startswith(SKETCHES)]
         assert found
         for name in found:
             print(name)
-            yield entry(source, f"sketch={name}")
+            yield entry(source, *options, f"sketch={name}")
 
     return compile
 
@@ -73,7 +77,7 @@ class Einsum:
         sizes = ", ".join(f"%{c}_size" for c in letters if c in self.dynamic)
         return f"\n{name} = tensor.empty({sizes}) : {self.type(letters, element)}"
 
-    def source(self, initial=0, shifts=False, bias=None, result=None):
+    def source(self, initial=0, shifts=False, bias=None, result=None, precision=None):
         """`bias` has the letters of a term that is added before a ReLU."""
         narrow, wide, result = self.element, self.wide, result or self.wide
         kind, point = ("i", "") if wide == "i32" else ("f", ".0")
@@ -102,8 +106,9 @@ class Einsum:
             x, y = "%y0", "%y1"
             body = f"""%y0 = arith.extf %x0 : {narrow} to {wide}
                        %y1 = arith.extf %x1 : {narrow} to {wide}"""
+        mark = f'{{superopt.precision = "{precision}"}}' if precision else ""
         body += f"""
-          %p = arith.mul{kind} {x}, {y} : {wide}
+          %p = arith.mul{kind} {x}, {y} {mark} : {wide}
           %r = arith.add{kind} %x2, %p : {wide}"""
         text += self.generic("%sum", [a, b], ("%filled", self.out, wide), body)
         last = "%sum"
@@ -224,6 +229,57 @@ def test_special_values_stay_in_their_rows_and_columns(compile_all, element):
         entry.check([a, b], expected)
 
 
+@pytest.mark.parametrize(
+    "product",
+    [
+        case("mk,kn->mn", "f32", m=136, k=4096, n=200),
+        case("bkm,bnk->bmn", "f32", "bk", b=2, m=72, k=333, n=50),
+    ],
+)
+@pytest.mark.parametrize(
+    ("precision", "rtol"), [("tf32", 1e-3), ("bf16x3", 1e-5), ("bf16x6", 2e-6)]
+)
+def test_precision(compile_all, product, precision, rtol):
+    """Sums of one sign show how tensor cores round."""
+    random = np.random.default_rng(0)
+    source = product.source(shifts=True, precision=precision)
+    a, b = product.draw(product.lhs), product.draw(product.rhs)
+    for entry in compile_all(source, "optimize=false"):
+        for draw in (random.random, random.standard_normal):
+            a[...], b[...] = draw(a.shape), draw(b.shape)
+            expected = product.multiply(a + 1, b)
+            result = guarded(expected.shape, np.float32)
+            assert entry.invoke([a, b], [result]) == OK
+            error = np.linalg.norm(result - expected) / np.linalg.norm(expected)
+            assert error <= rtol
+
+
+@pytest.mark.parametrize("sketch", ["mma", "wgmma"])
+def test_extreme_values_survive_the_split(entry, sketch):
+    product = Einsum("mk,kn->mn", {"m": 64, "k": 64, "n": 64}, "f32")
+    compiled = entry(
+        product.source(precision="bf16x3"), "optimize=false", f"sketch={sketch}"
+    )
+    greatest = np.finfo(np.float32).max
+    # Each output is a single term, so only the split could change it.
+    for value, partner in [
+        (np.inf, 1),
+        (-np.inf, 0),
+        (np.nan, 1),
+        (greatest, 0.5),
+        (1.2345678e-37, 2.0**120),
+        (1e-44, 2.0**120),
+        (2.0**100 + 2.0**85, 2.0**-90),
+    ]:
+        a, b = guarded([64, 64], np.float32), guarded([64, 64], np.float32)
+        a[...], b[...] = 0, 0
+        a[63, 5], b[5] = value, partner
+        with np.errstate(invalid="ignore"):
+            expected = a[:, 5, None] * b[5]
+        compiled.check([a, b], expected)
+        compiled.check([b.T, a.T], expected.T)
+
+
 def test_bf16(schedules, run):
     product = Einsum("mk,kn->mn", {"m": 136, "k": 200, "n": 264}, "bf16")
     a, b = product.draw("mk", "f32"), product.draw("kn", "f32")
@@ -252,3 +308,26 @@ def test_tensor_cores_match_numpy(run, root, target, sketch):
     result = run(program, [a, b], f"--target={target}", f"--sketch={sketch}")
     expected = np.float32(a) @ np.float32(b)
     np.testing.assert_allclose(result, expected, rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.skipif(not shutil.which("cuobjdump"), reason="needs cuobjdump")
+def test_tensor_cores_are_in_the_machine_code(entry, root, tmp_path):
+    source = (root / "benchmarks/workloads/matmul_512_f16.mlir").read_text()
+    ptx = entry(source, "schedule-rules=tile,cache,tensor-core").program.text("ptx")
+    first = ".version" + ptx.split(".version")[1]
+    (tmp_path / "k.ptx").write_text(first)
+    chip = re.search(r"\.target (\w+)", first)[1]
+    subprocess.run(
+        ["ptxas", f"-arch={chip}", "k.ptx", "-o", "k.cubin"], cwd=tmp_path, check=True
+    )
+    sass = subprocess.check_output(["cuobjdump", "-sass", "k.cubin"], cwd=tmp_path)
+    assert b"HGMMA" in sass or b"HMMA" in sass
+
+
+def test_own_kernel_runs_without_the_library(run, monkeypatch, target):
+    monkeypatch.setenv("SUPEROPT_CUBLASLT", "")
+    product = Einsum("mk,kn->mn", {"m": 70, "k": 96, "n": 40}, "f32")
+    a, b = product.draw("mk"), product.draw("kn")
+    source = product.source(initial=5, shifts=True)
+    result = run(source, [a, b], f"--target={target}", "--sketch=cublaslt")
+    np.testing.assert_array_equal(result, (a + 1) @ b + 5)

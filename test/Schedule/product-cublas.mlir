@@ -20,7 +20,7 @@ func.func private @product(%a: !matrix, %b: !matrix) -> !matrix {
 // shallow:      gpu.launch_func @map::
 // shallow:      superopt.cublas {{.*}} f32 to f32 then identity algorithm 1
 // shallow:      scf.if
-// shallow:        gpu.launch_func @product::
+// shallow:        gpu.launch_func @{{product|reduce}}
 // shallow:      gpu.launch_func @map_{{[0-9]+}}::
 func.func @shallow(%a: !matrix, %b: !matrix) -> !matrix {
   %one = arith.constant dense<1.0> : !matrix

@@ -7,12 +7,11 @@
 // The next tile is loaded before this one is multiplied.
 // REDEFINE: %{options} = target=sm_75 entry=single sketch=tiled{tile_m=64,tile_n=64,tile_k=8,warp_m=16,warp_n=64,split=1}
 // RUN: %{check}=TILED --implicit-check-not=mma.
-// TILED:         bar.sync
+// TILED:         st.shared.v4.b32
 // TILED-COUNT-2: ld.global.v4.b32
+// TILED:         bar.sync
 // TILED:         ld.shared.v4.b32
 // TILED:         fma.rn.f32
-// TILED:         st.shared.v4.b32
-// TILED:         bar.sync
 // TILED-COUNT-8: st.global.v4.b32
 
 // REDEFINE: %{options} = target=sm_80 entry=half sketch=mma{split=1}
@@ -38,7 +37,7 @@
 // REDEFINE: %{options} = target=sm_90a entry=skinny
 // RUN: %{check}=SKINNY --implicit-check-not=product_sum --implicit-check-not=Cublas
 // SKINNY: wgmma.mma_async{{.*}}bf16.bf16
-// SKINNY: st.shared::cluster
+// SKINNY: cp.async.bulk.shared::cluster.shared::cta
 
 // RUN: superopt-opt %s --superopt-list-schedules="target=sm_90a entry=half" | FileCheck %s --check-prefix=HOPPER
 // HOPPER: heuristic: tiled{
