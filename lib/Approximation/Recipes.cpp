@@ -181,6 +181,29 @@ std::vector<Approximation> superopt::approximateOp(Operation *op,
   return found;
 }
 
+/// The arctangent of |y / x|, moved to the quadrant.
+static Implementation decomposeAtan2(const FloatRange &rise,
+                                     const FloatRange &run) {
+  bool hasZeros = rise.mayBeZero() && run.mayBeZero();
+  bool hasInfinities = rise.mayBeInfinite() && run.mayBeInfinite();
+  bool mayBeLeft = run.mayBeNegative(), mayBeBelow = rise.mayBeNegative();
+  return implement("atan", [=](Expr y, Expr x) {
+    Expr height = mayBeBelow ? y.abs() : y, width = mayBeLeft ? x.abs() : x;
+    Expr slope = height / width;
+    if (hasZeros || hasInfinities) {
+      Expr tie = height.equals(width);
+      Expr one = x.constant(1);
+      slope = slope.unless(tie, one.unless(height.equals(0), 0));
+    }
+    Expr angle = slope.apply<math::AtanOp>();
+    if (mayBeLeft) {
+      Expr isLeft = x.toBits() < 0;
+      angle = angle.unless(isLeft, x.constant(std::numbers::pi) - angle);
+    }
+    return mayBeBelow ? angle.apply<math::CopySignOp>(y) : angle;
+  });
+}
+
 std::optional<Implementation> superopt::decomposeOp(Operation *op,
                                                     FloatRanges &ranges) {
   auto power = [](Expr x, Expr::Operand y) {
@@ -190,6 +213,14 @@ std::optional<Implementation> superopt::decomposeOp(Operation *op,
     return implement("exp2-log2", [=](Expr x) {
       return power(x.abs(), 1.0 / 3).apply<math::CopySignOp>(x);
     });
+  if (isa<math::TanOp>(op) && !ranges.get(op->getOperand(0)).mayBeInfinite())
+    return implement("sin-over-cos", [](Expr x) {
+      Expr sine = x.apply<math::SinOp>();
+      return sine / x.apply<math::CosOp>();
+    });
+  if (isa<math::Atan2Op>(op))
+    return decomposeAtan2(ranges.get(op->getOperand(0)),
+                          ranges.get(op->getOperand(1)));
   if (!isa<math::PowFOp>(op))
     return std::nullopt;
   FloatRange base = ranges.get(op->getOperand(0));

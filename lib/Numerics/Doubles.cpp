@@ -10,6 +10,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -111,6 +112,19 @@ static double getErf(double x) {
   return std::copysign(std::min(sum, 1.0), x);
 }
 
+/// By Laplace's continued fraction, where 1 - erf would cancel.
+static double getErfc(double x) {
+  if (x < 1.25)
+    return 1 - getErf(x);
+  double numerator = x, denominator = 1;
+  for (int n = 12 + int(170 / (x * x)); n > 0; --n)
+    denominator =
+        std::exchange(numerator, x * numerator + n * 0.5 * denominator);
+  double square = x * x;
+  return std::numbers::inv_sqrtpi * (denominator / numerator) *
+         (1 - std::fma(x, x, -square)) * getExp(-square);
+}
+
 std::optional<double> numerics::applyQuickly(Opcode opcode, double x,
                                              double y) {
   // The special cases are MPFR's.
@@ -140,6 +154,8 @@ std::optional<double> numerics::applyQuickly(Opcode opcode, double x,
   }
   case Opcode::Erf:
     return getErf(x);
+  case Opcode::Erfc:
+    return x < 28 ? getErfc(x) : 0;
   case Opcode::Atan:
     return getAtan(x);
   case Opcode::Asin:

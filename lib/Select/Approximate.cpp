@@ -164,7 +164,7 @@ private:
         break;
       SmallVector<StringRef> functions = getFunctions(form);
       // The hope is only an estimate, so a form near the best gets its chance.
-      if (!hasRules && (hope > 1.25 * reach || explored.contains(functions)))
+      if (!hasRules && (hope > reach || explored.contains(functions)))
         continue;
       if (!hasRules && functions.empty() && validator.isSummed())
         continue;
@@ -173,8 +173,10 @@ private:
         explored.insert(std::move(functions));
       if (std::optional<Variant> best = getBest();
           best && (!before || best->cost < before->cost))
-        reach = best->substitutions.empty() ? best->cost
-                                            : std::max(best->cost, hope);
+        reach = best->cost <= freeCost
+                    ? 0
+                    : std::max(1.25 * best->cost,
+                               best->substitutions.empty() ? 0 : 1.1 * hope);
     }
   }
 

@@ -92,8 +92,9 @@ TEST(Evaluator, FunctionsAreCorrectlyRounded) {
   using enum Opcode;
   Domain domain(f32, std::nullopt);
   Samples samples = Sampler(domain, 3).drawMixed({}, 3000);
-  for (Opcode opcode : {Exp, Exp2, ExpM1, Tanh, Erf, Log, Log2, Log1p, Sin, Cos,
-                        Rsqrt, Atan, Asin, Acos, Log10, Sinh, Cosh, Tan}) {
+  for (Opcode opcode :
+       {Exp, Exp2, ExpM1, Tanh, Erf, Log, Log2, Log1p, Sin, Cos, Rsqrt, Atan,
+        Asin, Acos, Log10, Sinh, Cosh, Tan, Erfc}) {
     ProgramBuilder builder(f32, 1);
     builder.add(opcode, {0});
     for (auto [index, reference] : llvm::enumerate(
@@ -107,8 +108,9 @@ TEST(Evaluator, CoarseBoundHidesTheErrorOfSeries) {
   using enum Opcode;
   Domain domain(f64, std::nullopt);
   Samples samples = Sampler(domain, 3).drawMixed({}, 3000);
-  for (Opcode opcode : {Exp, Exp2, ExpM1, Tanh, Erf, Log, Log2, Log1p, Sin, Cos,
-                        Rsqrt, Atan, Asin, Acos, Log10, Sinh, Cosh, Tan}) {
+  for (Opcode opcode :
+       {Exp, Exp2, ExpM1, Tanh, Erf, Log, Log2, Log1p, Sin, Cos, Rsqrt, Atan,
+        Asin, Acos, Log10, Sinh, Cosh, Tan, Erfc}) {
     ProgramBuilder builder(f64, 1);
     builder.add(opcode, {0});
     builder.program.back().ulps = Step::coarseUlps;

@@ -4,6 +4,7 @@
 
 #include "superopt/Dialect/Superopt/Transforms/Passes.h"
 #include "superopt/Math/Implementation.h"
+#include "superopt/Support/TargetPass.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -117,19 +118,17 @@ private:
   std::deque<Operation *> worklist;
 };
 
-struct LowerMathPass : superopt::impl::LowerMathPassBase<LowerMathPass> {
-  using Base::Base;
+struct LowerMathPass
+    : TargetPass<superopt::impl::LowerMathPassBase<LowerMathPass>> {
+  using TargetPass::TargetPass;
 
   void runOnOperation() override {
-    auto error = [&] { return emitError(getOperation()->getLoc()); };
-    FailureOr<Target> target = Target::get(targetName, error);
-    if (failed(target))
-      return signalPassFailure();
-    if (target->getKind() == Target::Kind::Generic && !estimatesOnly) {
-      error() << "lowering math needs a CPU or GPU target, not 'generic'";
+    if (target.getKind() == Target::Kind::Generic && !estimatesOnly) {
+      emitError(getOperation()->getLoc())
+          << "lowering math needs a CPU or GPU target, not 'generic'";
       return signalPassFailure();
     }
-    if (failed(MathLowering(getOperation(), *target, estimatesOnly).run()))
+    if (failed(MathLowering(getOperation(), target, estimatesOnly).run()))
       signalPassFailure();
   }
 };
