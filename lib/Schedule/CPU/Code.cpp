@@ -5,6 +5,7 @@
 #include "../Maps.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -62,6 +63,26 @@ double cpu::estimateOnCPU(const Target &target, double cost, double bytes,
          (cost / coreCost + bytes / coreBytes) / threads;
 }
 
+/// Tells LLVM not to unroll the vector loops under `root`. Their trips are as
+/// long as the schedule wants them, and longer ones spill.
+static void keepRolled(Operation *root) {
+  constexpr unsigned fewTrips = 4;
+  root->walk([](scf::ForOp loop) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    if ((trips && trips->ule(fewTrips)) ||
+        llvm::none_of(*loop.getBody(), [](Operation &op) {
+          return llvm::any_of(op.getResultTypes(), llvm::IsaPred<VectorType>);
+        }))
+      return;
+    MLIRContext *context = loop.getContext();
+    auto unroll = LLVM::LoopUnrollAttr::get(
+        context, /*disable=*/BoolAttr::get(context, true), {}, {}, {}, {}, {}, {});
+    loop->setAttr("loop_annotation",
+                  LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {}, {},
+                                                {}, {}, {}, {}, {}, {}, {}, {}, {}));
+  });
+}
+
 void cpu::buildParallel(ImplicitLocOpBuilder &builder, Int tasks, Int weight,
                         int64_t grain, bool needsStack,
                         function_ref<void(Int begin, Int end)> body) {
@@ -70,7 +91,14 @@ void cpu::buildParallel(ImplicitLocOpBuilder &builder, Int tasks, Int weight,
   if (tasks.le(1).isTrue())
     grain = unbounded;
   if (!needsStack && (grain == unbounded || count.le(grain).isTrue()))
-    return body(tasks * 0, tasks);
+    {
+    Int begin = tasks * 0;
+    Block::iterator before = std::prev(builder.getInsertionPoint());
+    body(begin, tasks);
+    for (Operation &op : llvm::make_range(++before, builder.getInsertionPoint()))
+      keepRolled(&op);
+    return;
+  }
   // Where the weight is known, count tasks: then no part is empty.
   if (std::optional<int64_t> points = weight.getConstant()) {
     grain = llvm::divideCeil(grain, *points);
@@ -83,10 +111,12 @@ void cpu::buildParallel(ImplicitLocOpBuilder &builder, Int tasks, Int weight,
   Int begin(builder, block.addArgument(builder.getI64Type(), builder.getLoc()));
   Int end(builder, block.addArgument(builder.getI64Type(), builder.getLoc()));
   builder.setInsertionPointToStart(&block);
-  if (weight.getConstant())
-    return body(begin, end);
-  Int first = begin.ceilDiv(weight);
-  body(first, end.ceilDiv(weight));
+  if (!weight.getConstant()) {
+    begin = begin.ceilDiv(weight);
+    end = end.ceilDiv(weight);
+  }
+  body(begin, end);
+  keepRolled(parallel);
 }
 
 Value Scratch::load(ImplicitLocOpBuilder &builder, Int offset,

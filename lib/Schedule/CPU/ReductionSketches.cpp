@@ -21,6 +21,8 @@ static constexpr int64_t typicalHeldBytes = 128 << 10;
 /// A trip of more vectors than this only spills.
 static constexpr int64_t maxVectorsInTrip = 64;
 static constexpr int64_t pageBytes = 4096;
+/// For each lane, in additions of a vector.
+static constexpr double gatherCost = 5;
 
 namespace {
 class ReductionSketch : public Sketch {
@@ -79,7 +81,7 @@ private:
           {ScheduleRule::Tile,
            "go over a panel of tiles in turn, to a depth",
            {{"panel", {1, 4, 16, 64, 256}, 1 << 16},
-            {"depth", {unbounded, 8, 16, 64, 256, 1024, 4096}, 1 << 20}},
+            {"depth", {1, 8, 16, 64, 256, 1024, 4096}, 1 << 20}},
            /*isOptional=*/true});
     if (canHold())
       steps.push_back({ScheduleRule::Cache,
@@ -124,6 +126,12 @@ private:
   RowLayout getLayout(ScheduleAttr schedule) const {
     return getLayout(
         [&](StringRef name) { return schedule.getDecision(name); });
+  }
+
+  /// A depth of 1 stands for the whole part.
+  static int64_t getDepth(ScheduleAttr schedule) {
+    int64_t depth = schedule.getDecision("depth");
+    return depth == 1 ? unbounded : depth;
   }
 
   double countTiles(const RowLayout &layout, unsigned loop) const {
@@ -183,7 +191,7 @@ private:
     double tiles = countTiles(layout),
            length = facts->getCount(Reduction::reduced);
     double panel = 1;
-    int64_t depth = unbounded, pitch = getPitch();
+    int64_t depth = 1, pitch = getPitch();
     if (isAcross && tiles > 1) {
       // Prefetchers follow a few runs of whole pages.
       panel = std::min(tiles, double(pageBytes) / 4 / layout.width *
@@ -248,7 +256,7 @@ private:
       cost +=
           (isShared ? 1 : layout.rows) * (stride == 0   ? 1
                                           : stride == 1 ? vectors
-                                                        : 3.0 * layout.width);
+                                                        : gatherCost * layout.width);
     }
     return cost * reduction.numPasses;
   }
@@ -286,7 +294,7 @@ private:
     if (isSplit) {
       parts = double(schedule.getDecision("parts"));
       panel = double(schedule.getDecision("panel"));
-      depth = double(schedule.getDecision("depth"));
+      depth = double(getDepth(schedule));
     }
     double tiles = countTiles(layout),
            length = facts->getCount(Reduction::reduced);
@@ -335,7 +343,7 @@ private:
       emitSplitRows(builder, reduction, values, layout,
                     {schedule.getDecision("parts"),
                      schedule.getDecision("panel"),
-                     schedule.getDecision("depth")},
+                     getDepth(schedule)},
                     grain);
     };
     RowLayout layout = getLayout(schedule);
