@@ -6,6 +6,9 @@
 // and waits for chunks, never for threads, so a worker that is asleep or
 // descheduled delays nothing unless it is inside a chunk.
 //
+// Waking a thread is a system call of some microseconds. So only the threads
+// that a job needs are woken, and they wake each other, as a tree.
+//
 //===----------------------------------------------------------------------===//
 
 #include "superopt/Runtime/Error.h"
@@ -20,7 +23,6 @@
 #include <atomic>
 #include <charconv>
 #include <chrono>
-#include <climits>
 #include <cstdlib>
 #include <memory>
 #include <optional>
@@ -33,6 +35,8 @@ namespace {
 constexpr int maxThreads = 1024;
 constexpr int64_t chunksPerThread = 8;
 constexpr size_t cacheLine = 64;
+/// The sleepers that one thread wakes.
+constexpr int fanOut = 3;
 /// A waiting thread polls for this long, and then yields between polls.
 constexpr auto pollTime = 20us;
 /// An idle worker sleeps after this long. Waking it takes tens of microseconds.
@@ -43,7 +47,9 @@ using Body = void (*)(void *closure, int64_t begin, int64_t end);
 /// The chunks that were dealt to one thread and are not yet claimed.
 class alignas(cacheLine) Run {
 public:
-  void deal(uint32_t begin, uint32_t end) { bounds.store({begin, end}); }
+  void deal(uint32_t begin, uint32_t end) {
+    bounds.store({begin, end}, std::memory_order_release);
+  }
 
   std::optional<uint32_t> claim(bool fromFront) {
     Bounds old = bounds.load();
@@ -61,6 +67,30 @@ private:
     uint32_t begin, end;
   };
   std::atomic<Bounds> bounds{Bounds{0, 0}};
+};
+
+/// Where one worker sleeps.
+class alignas(cacheLine) Bed {
+public:
+  /// Whoever makes `done()` true must call `wake` afterwards.
+  template <typename Predicate>
+  void sleepUntil(Predicate done) {
+    for (isTaken = true; !done(); isTaken = true)
+      futex(FUTEX_WAIT_PRIVATE);
+    isTaken = false;
+  }
+
+  void wake() {
+    if (isTaken && isTaken.exchange(false))
+      futex(FUTEX_WAKE_PRIVATE);
+  }
+
+private:
+  void futex(int operation) {
+    syscall(SYS_futex, &isTaken, operation, 1, nullptr, nullptr, 0);
+  }
+
+  std::atomic<uint32_t> isTaken = false;
 };
 
 /// Waits without sleeping until `done()`, or returns false after `limit`.
@@ -90,7 +120,7 @@ int64_t divideUp(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 } // namespace
 
 struct SuperoptThreadPool {
-  explicit SuperoptThreadPool(int threads) : runs(threads) {
+  explicit SuperoptThreadPool(int threads) : runs(threads), beds(threads) {
     auto start = [](void *pool) -> void * {
       static_cast<SuperoptThreadPool *>(pool)->serve();
       return nullptr;
@@ -106,7 +136,8 @@ struct SuperoptThreadPool {
     if (getpid() != process)
       return;
     stopping = true;
-    wakeWorkers();
+    for (Bed &bed : beds)
+      bed.wake();
     for (pthread_t worker : workers)
       pthread_join(worker, nullptr);
   }
@@ -121,11 +152,11 @@ struct SuperoptThreadPool {
     int64_t chunks = std::min(grains, getNumThreads() * chunksPerThread);
     int64_t threads = std::min<int64_t>(chunks, getNumThreads());
     job = {body, closure, count, grain, grains, chunks};
-    unfinished = chunks;
-    participants = threads;
+    unfinished.store(chunks, std::memory_order_relaxed);
     for (int64_t i = 0; i < threads; ++i)
       runs[i].deal(chunks * i / threads, chunks * (i + 1) / threads);
-    wakeWorkers();
+    participants.store(threads, std::memory_order_relaxed);
+    ++epoch;
     work(/*self=*/0);
     spinUntil([&] { return unfinished == 0; }, std::chrono::nanoseconds::max());
     busy = false;
@@ -152,6 +183,9 @@ private:
     int threads = participants;
     if (self >= threads)
       return;
+    for (int child = self * fanOut + 1;
+         child <= (self + 1) * fanOut && child < threads; ++child)
+      beds[child].wake();
     int64_t finished = 0;
     for (int step = 0; step < threads; ++step) {
       Run &run = runs[(self + step) % threads];
@@ -167,12 +201,11 @@ private:
   void serve() {
     int self = ++started;
     for (uint32_t seen = 0;;) {
-      if (!spinUntil([&] { return epoch != seen; }, idleTime)) {
-        ++sleepers;
-        while (epoch == seen)
-          futex(FUTEX_WAIT_PRIVATE, seen);
-        --sleepers;
-      }
+      auto isNeeded = [&] {
+        return stopping || (epoch != seen && self < participants);
+      };
+      if (!spinUntil(isNeeded, idleTime))
+        beds[self].sleepUntil(isNeeded);
       seen = epoch;
       if (stopping)
         return;
@@ -180,30 +213,20 @@ private:
     }
   }
 
-  void wakeWorkers() {
-    ++epoch;
-    if (sleepers)
-      futex(FUTEX_WAKE_PRIVATE, INT_MAX);
-  }
-
-  void futex(int operation, uint32_t value) {
-    syscall(SYS_futex, &epoch, operation, value, nullptr, nullptr, 0);
-  }
-
   std::vector<Run> runs;
+  std::vector<Bed> beds;
   std::vector<pthread_t> workers;
   pid_t process = getpid();
   std::atomic<int> started = 0;
 
   alignas(cacheLine) Job job;
-  std::atomic<int> participants = 0;
   std::atomic<bool> busy = false;
 
   alignas(cacheLine) std::atomic<int64_t> unfinished = 0;
 
   /// Changes when there is news for the workers.
   alignas(cacheLine) std::atomic<uint32_t> epoch = 0;
-  std::atomic<int> sleepers = 0;
+  std::atomic<int> participants = 0;
   std::atomic<bool> stopping = false;
 };
 

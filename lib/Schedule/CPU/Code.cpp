@@ -24,7 +24,7 @@ ScheduleStep cpu::getThreadStep(std::string text) {
 
 int64_t cpu::chooseGrain(double cost, int64_t lanes) {
   // The work that pays for waking a thread, in additions of one vector.
-  constexpr double minThreadCost = 32768;
+  constexpr double minThreadCost = 16384;
   return llvm::PowerOf2Ceil(minThreadCost / cost + 1) * lanes;
 }
 
@@ -63,11 +63,10 @@ double cpu::estimateOnCPU(const Target &target, double cost, double bytes,
          (cost / coreCost + bytes / coreBytes) / threads;
 }
 
-/// Tells LLVM not to unroll the vector loops under `root`. Their trips are as
-/// long as the schedule wants them, and longer ones spill.
-static void keepRolled(Operation *root) {
+/// Tells LLVM not to unroll a loop over vectors. Its trips are as long as the
+/// schedule wants them, and longer ones spill.
+static void keepRolled(scf::ForOp loop) {
   constexpr unsigned fewTrips = 4;
-  root->walk([](scf::ForOp loop) {
     std::optional<APInt> trips = loop.getStaticTripCount();
     if ((trips && trips->ule(fewTrips)) ||
         llvm::none_of(*loop.getBody(), [](Operation &op) {
@@ -76,10 +75,38 @@ static void keepRolled(Operation *root) {
       return;
     MLIRContext *context = loop.getContext();
     auto unroll = LLVM::LoopUnrollAttr::get(
-        context, /*disable=*/BoolAttr::get(context, true), {}, {}, {}, {}, {}, {});
-    loop->setAttr("loop_annotation",
-                  LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {}, {},
-                                                {}, {}, {}, {}, {}, {}, {}, {}, {}));
+        context, /*disable=*/BoolAttr::get(context, true), {}, {}, {}, {}, {},
+        {});
+    loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                         context, {}, {}, {}, unroll, {}, {},
+                                         {}, {}, {}, {}, {}, {}, {}, {}, {}));
+}
+
+/// LLVM's strength reduction does not hoist a division by a variable. It would
+/// repeat one in each loop whose bounds follow from it, unless an empty piece of
+/// assembly hides where the result comes from.
+static void hideDivision(Operation *op) {
+  if (!isa<arith::DivUIOp, arith::RemUIOp>(op) ||
+      !op->getResult(0).getType().isInteger(64) ||
+      getConstantIntValue(op->getOperand(1)))
+    return;
+  ImplicitLocOpBuilder builder(op->getLoc(), op->getContext());
+  builder.setInsertionPointAfter(op);
+  Value result = op->getResult(0);
+  auto copy = LLVM::InlineAsmOp::create(
+      builder, result.getType(), result, /*asm_string=*/StringRef(""),
+      /*constraints=*/StringRef("=r,0"), /*has_side_effects=*/false,
+      /*is_align_stack=*/false, LLVM::TailCallKind::None,
+      /*asm_dialect=*/nullptr, /*operand_attrs=*/nullptr);
+  result.replaceAllUsesExcept(copy.getRes(), copy);
+}
+
+/// Keeps LLVM from undoing the schedule of the code in `root`.
+static void protect(Operation *root) {
+  root->walk([](Operation *op) {
+    if (auto loop = dyn_cast<scf::ForOp>(op))
+      keepRolled(loop);
+    hideDivision(op);
   });
 }
 
@@ -90,13 +117,13 @@ void cpu::buildParallel(ImplicitLocOpBuilder &builder, Int tasks, Int weight,
   Int count = tasks * weight;
   if (tasks.le(1).isTrue())
     grain = unbounded;
-  if (!needsStack && (grain == unbounded || count.le(grain).isTrue()))
-    {
+  if (!needsStack && (grain == unbounded || count.le(grain).isTrue())) {
     Int begin = tasks * 0;
     Block::iterator before = std::prev(builder.getInsertionPoint());
     body(begin, tasks);
-    for (Operation &op : llvm::make_range(++before, builder.getInsertionPoint()))
-      keepRolled(&op);
+    for (Operation &op :
+         llvm::make_range(++before, builder.getInsertionPoint()))
+      protect(&op);
     return;
   }
   // Where the weight is known, count tasks: then no part is empty.
@@ -116,7 +143,7 @@ void cpu::buildParallel(ImplicitLocOpBuilder &builder, Int tasks, Int weight,
     end = end.ceilDiv(weight);
   }
   body(begin, end);
-  keepRolled(parallel);
+  protect(parallel);
 }
 
 Value Scratch::load(ImplicitLocOpBuilder &builder, Int offset,

@@ -83,7 +83,7 @@ public:
       double tasks = batches * double(llvm::divideCeil(m, height)) *
                      double(llvm::divideCeil(n, width));
       return tasks < leastTasks && std::max(height, width) > leastBlock &&
-             double(height * width) * double(k) > 8.0 * double(grain);
+             double(height * width) * double(k) > 4.0 * double(grain);
     };
     while (isTooCoarse()) {
       int64_t &larger = width > height ? width : height;

@@ -77,12 +77,11 @@ private:
                        {{"rows", {1, 2, 3, 4, 6, 8}, 8}},
                        /*isOptional=*/true});
     if (isSplit)
-      steps.push_back(
-          {ScheduleRule::Tile,
-           "go over a panel of tiles in turn, to a depth",
-           {{"panel", {1, 4, 16, 64, 256}, 1 << 16},
-            {"depth", {1, 8, 16, 64, 256, 1024, 4096}, 1 << 20}},
-           /*isOptional=*/true});
+      steps.push_back({ScheduleRule::Tile,
+                       "go over a panel of tiles in turn, to a depth",
+                       {{"panel", {1, 4, 16, 64, 256}, 1 << 16},
+                        {"depth", {1, 8, 16, 64, 256, 1024, 4096}, 1 << 20}},
+                       /*isOptional=*/true});
     if (canHold())
       steps.push_back({ScheduleRule::Cache,
                        "hold dear maps for later passes",
@@ -253,10 +252,10 @@ private:
     for (const Nest::Stream &stream : facts->streams) {
       const Extent &stride = stream.strides[laneLoop];
       bool isShared = tileLoop && stream.strides[*tileLoop] == 0;
-      cost +=
-          (isShared ? 1 : layout.rows) * (stride == 0   ? 1
-                                          : stride == 1 ? vectors
-                                                        : gatherCost * layout.width);
+      cost += (isShared ? 1 : layout.rows) * (stride == 0 ? 1
+                                              : stride == 1
+                                                  ? vectors
+                                                  : gatherCost * layout.width);
     }
     return cost * reduction.numPasses;
   }
@@ -342,8 +341,7 @@ private:
         return emitWholeRows(builder, reduction, values, layout, grain);
       emitSplitRows(builder, reduction, values, layout,
                     {schedule.getDecision("parts"),
-                     schedule.getDecision("panel"),
-                     getDepth(schedule)},
+                     schedule.getDecision("panel"), getDepth(schedule)},
                     grain);
     };
     RowLayout layout = getLayout(schedule);
