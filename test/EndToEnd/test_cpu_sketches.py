@@ -1,4 +1,4 @@
-"""The CPU's sketches for reductions, transposes and products, against NumPy.
+"""The CPU's products, and what only its reductions do, against NumPy.
 
 Most data are small integers, whose sums are exact in any order.
 """
@@ -9,7 +9,9 @@ import subprocess
 import numpy as np
 import pytest
 from entries import OK
+from stages import Stages, contract, softmax
 from test_maps import DTYPES
+from test_reductions import check_softmax, check_sums, integers, spread
 
 
 @pytest.fixture
@@ -32,94 +34,10 @@ def each(entry, schedules):
     return compile
 
 
-def integers(*shape, dtype=np.float32, seed=0):
-    generator = np.random.default_rng([seed, *shape])
-    return generator.integers(-4, 5, shape).astype(dtype)
-
-
-def spread(array):
-    """The same elements, with no stride of 1 and one that is negative."""
-    view = np.zeros((*array.shape, 2), array.dtype)[::-1, ..., 0]
-    view[...] = array
-    return view
-
-
 def pitched(array):
     view = np.zeros((*array.shape[:-1], array.shape[-1] + 3), array.dtype)[..., 1:-2]
     view[...] = array
     return view
-
-
-def tensor(subscripts, sizes, element):
-    shape = "".join(f"{sizes.get(s, '?')}x" for s in subscripts)
-    return f"tensor<{shape}{element}>"
-
-
-def generic(inputs, output, types, body, operands, outs):
-    loops = list(dict.fromkeys(output + "".join(inputs)))
-    maps = (
-        f"affine_map<({','.join(loops)}) -> ({','.join(s)})>" for s in [*inputs, output]
-    )
-    kinds = ('"parallel"' if loop in output else '"reduction"' for loop in loops)
-    return f"""linalg.generic {{indexing_maps = [{", ".join(maps)}],
-        iterator_types = [{", ".join(kinds)}]}}
-        ins({operands} : {", ".join(types[:-1])}) outs({outs} : {types[-1]}) {{
-          {body} }} -> {types[-1]}"""
-
-
-def einsum(formula, body, sizes=(), element="f32", result=None):
-    """`main` takes the inputs and the initial values. `body` computes %r from
-    %x0, %x1 and the accumulator %sum."""
-    *inputs, output = formula.replace("->", ",").split(",")
-    sizes, result = dict(sizes), result or element
-    types = [tensor(s, sizes, element) for s in inputs] + [
-        tensor(output, sizes, result)
-    ]
-    names = [f"%a{number}" for number in range(len(types))]
-    scalars = "".join(f"%x{number}: {element}, " for number in range(len(inputs)))
-    block = f"^bb0({scalars}%sum: {result}): {body} linalg.yield %r : {result}"
-    op = generic(inputs, output, types, block, ", ".join(names[:-1]), names[-1])
-    arguments = ", ".join(f"{n}: {t}" for n, t in zip(names, types, strict=True))
-    return f"""func.func @main({arguments}) -> {types[-1]} {{
-      %result = {op}
-      return %result : {types[-1]}
-    }}"""
-
-
-def check_einsum(
-    main, formula, sizes, dtype=np.float32, result=None, layout=np.asarray
-):
-    *inputs, output = formula.replace("->", ",").split(",")
-    arrays = [
-        integers(*(sizes[s] for s in subscripts), dtype=dtype, seed=seed)
-        for seed, subscripts in enumerate(inputs)
-    ]
-    initial = integers(*(sizes[s] for s in output), dtype=result or dtype, seed=9)
-    total = np.einsum(formula, *(a.astype(np.float64) for a in arrays), optimize=True)
-    expected = (total + initial).astype(np.int64).astype(initial.dtype)
-    main.check([*map(layout, arrays), initial], expected)
-
-
-SUM = "%r = arith.addf %x0, %sum : f32"
-PRODUCT = "%p = arith.mulf %x0, %x1 : f32  %r = arith.addf %sum, %p : f32"
-
-
-@pytest.mark.parametrize("formula", ["ij->i", "ij->j", "ij->", "ijk->ik", "ijk->j"])
-def test_dynamic_sums(each, formula):
-    shapes = [(1, 1, 1), (3, 31, 2), (49, 1185, 3), (4097, 5, 9), (2, 3, 4097)]
-    shapes += [(0, 4, 2), (4, 0, 2), (4, 2, 0), (70, 67, 40)]
-    for main in each(einsum(formula, SUM)):
-        for shape in shapes:
-            check_einsum(main, formula, dict(zip("ijk", shape, strict=True)))
-        for layout in (spread, pitched, np.asfortranarray):
-            check_einsum(main, formula, dict(i=37, j=300, k=11), layout=layout)
-
-
-@pytest.mark.parametrize("shape", [(5, 49), (1185, 24), (3, 0), (2, 140003)])
-def test_static_sums(each, shape):
-    sizes = dict(zip("ij", shape, strict=True))
-    for main in each(einsum("ij->i", SUM, sizes), samples=0):
-        check_einsum(main, "ij->i", sizes)
 
 
 @pytest.mark.parametrize("formula", ["ij->i", "ij->j"])
@@ -129,7 +47,7 @@ def test_long_sums_are_accurate(each, formula):
     exact = float(x[0, 0]) * length
     block = np.cumsum(np.full(4096, x[0, 0]))[-1]
     nested = np.cumsum(np.full(length // 4096, block))[-1]
-    for main in each(einsum(formula, SUM), samples=0):
+    for main in each(contract(formula), samples=0):
         result = np.empty(2, np.float32)
         assert main.invoke([x, np.zeros(2, np.float32)], [result]) == OK
         assert np.abs(result - exact).max() <= 4 * abs(float(nested) - exact)
@@ -148,102 +66,60 @@ def test_extrema_keep_nan_and_the_sign_of_zero(each, op, element):
     x = np.r_[x.reshape(-1, length), np.full((1, length), -0.0)]
     expected = np.r_[np.repeat([np.nan, np.nan, 0.0, -2.0], length), -0.0]
     x, expected = ((a * sign).astype(DTYPES[element]) for a in (x, expected))
-    source = einsum("ij->i", f"%r = arith.{op} %x0, %sum : {element}", element=element)
-    for main in each(source, only=("inner", "outer")):
+    p = Stages()
+    body = f"%r = arith.{op} %a, %b : {element}"
+    operands = [p.argument("ij", element)], [p.argument("i", element)]
+    for main in each(p.finish(*p.generic(*operands, body)), ("inner", "outer"), 0):
         result = np.empty_like(expected)
         assert main.invoke([x, np.full_like(result, -sign * np.inf)], [result]) == OK
         np.testing.assert_array_equal(result, expected)
         assert (np.signbit(result) == np.signbit(expected))[2 * length :].all()
 
 
-def test_a_combiner_that_is_not_associative_runs_in_order(each):
-    body = "%d = arith.addi %sum, %sum : i32  %r = arith.xori %d, %x0 : i32"
-    x, initial = integers(21, 77, dtype=np.int32), integers(77, dtype=np.int32)
-    expected = initial
-    for row in x:
-        expected = (expected + expected) ^ row
-    for main in each(einsum("ij->j", body, element="i32")):
-        main.check([x, initial], expected)
-
-
-def softmax(axis):
-    return f"""func.func @main(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {{
-      %y = linalg.softmax dimension({axis}) ins(%x : tensor<?x?xf32>)
-          outs(%x : tensor<?x?xf32>) -> tensor<?x?xf32>
-      return %y : tensor<?x?xf32>
-    }}"""
+@pytest.mark.parametrize(
+    ("rows", "schedule"),
+    [("i", "inner{hold=50}"), ("j", "columns{hold=50,unroll=2}")],
+)
+def test_a_row_longer_than_what_is_held(entry, rows, schedule):
+    main = entry(softmax(rows), f"sketch={schedule}")
+    for length in 49, 50, 1185:
+        check_softmax(main, 37, length, transposed=rows == "j")
 
 
 @pytest.mark.parametrize(
-    ("axis", "schedule"),
-    [
-        (1, "inner"),
-        (1, "inner{hold=50}"),
-        (1, "outer{parts=4,panel=2,depth=64}"),
-        (0, "columns{hold=50,unroll=2}"),
-        (0, "panels{parts=4}"),
-    ],
+    ("formula", "sketch"),
+    [("ij->", "outer"), ("ij->j", "panels"), ("ij,jk->ik", "packed")],
 )
-def test_softmax(entry, axis, schedule):
-    main = entry(softmax(axis), f"sketch={schedule}")
-    for rows, length in [(3, 1), (5, 49), (37, 1185)]:
-        x = np.random.default_rng(length).normal(0, 3, (rows, length))
-        x[0, :1024] = x[1] = -np.inf
-        x = np.ascontiguousarray(x if axis else x.T, np.float32)
-        with np.errstate(invalid="ignore"):
-            powers = np.exp(np.float64(x - x.max(axis, keepdims=True)))
-        expected = powers / powers.sum(axis, keepdims=True)
-        for source, result in [(x, np.empty_like(x)), (spread(x), spread(x)), (x, x)]:
-            assert main.invoke([source], [result]) == OK
-            np.testing.assert_allclose(result, expected, rtol=2e-6)
-
-
-@pytest.mark.parametrize(
-    ("formula", "body", "sketch"),
-    [
-        ("ij->", SUM, "outer"),
-        ("ij->j", SUM, "panels"),
-        ("ij,jk->ik", PRODUCT, "packed"),
-    ],
-)
-def test_results_do_not_depend_on_threads(run, monkeypatch, formula, body, sketch):
-    *inputs, output = formula.replace("->", ",").split(",")
+def test_results_do_not_depend_on_threads(run, monkeypatch, formula, sketch):
     sizes = dict(i=1100, j=600, k=40)
     generator = np.random.default_rng(0)
     arrays = [
         np.asarray(generator.normal(size=[sizes[s] for s in subscripts]), np.float32)
-        for subscripts in [*inputs, output]
+        for subscripts in formula.replace("->", ",").split(",")
     ]
     results = []
     for threads in "1", "5":
         monkeypatch.setenv("SUPEROPT_NUM_THREADS", threads)
-        results.append(run(einsum(formula, body, sizes), arrays, f"--sketch={sketch}"))
+        results.append(run(contract(formula, **sizes), arrays, f"--sketch={sketch}"))
     np.testing.assert_array_equal(*results)
 
 
-@pytest.mark.parametrize(
-    ("formula", "element"), [("ij->ji", "f32"), ("ijk->kji", "i16")]
-)
-def test_transposes(each, formula, element):
-    kind = "f" if "f" in element else "i"
-    body = f"%r = arith.add{kind} %x0, %sum : {element}"
-    for main in each(einsum(formula, body, element=element), "transpose", samples=2):
-        for shape in [(1, 1, 1), (0, 3, 3), (64, 128, 16), (131, 75, 67)]:
-            sizes = dict(zip("ijk", shape, strict=True))
-            check_einsum(main, formula, sizes, DTYPES[element])
-        check_einsum(main, formula, sizes, DTYPES[element], layout=spread)
+@pytest.mark.parametrize("sketch", ["outer", "inner", "plain"])
+def test_the_sketches_of_rfactor(entry, root, sketch):
+    source = (root / "benchmarks/workloads/matmul_4x4x512_f32.mlir").read_text()
+    a, b = integers(4, 512), integers(512, 4)
+    entry(source, "schedule-rules=rfactor", f"sketch={sketch}").check([a, b], a @ b)
 
 
 @pytest.mark.parametrize("formula", ["mk,kn->mn", "km,nk->mn", "bmlk,kbln->bnm"])
 def test_dynamic_products(each, formula):
     shapes = [(1, 1, 1), (4, 4, 512), (1, 300, 70), (70, 1, 33), (267, 290, 275)]
     shapes += [(4, 4, 0), (0, 4, 4), (4, 0, 4)]
-    only = "" if formula == "mk,kn->mn" else ("packed", "cblas")
-    for main in each(einsum(formula, PRODUCT), only):
+    for main in each(contract(formula), ("packed", "cblas")):
         for m, n, k in shapes:
-            check_einsum(main, formula, dict(m=m, n=n, k=k, b=2, l=2))
-        for layout in (spread, pitched, np.asfortranarray):
-            check_einsum(main, formula, dict(m=13, n=35, k=50, b=2, l=3), layout=layout)
+            check_sums(main, formula, dict(m=m, n=n, k=k, b=2, l=2))
+        for layout in spread, pitched, np.asfortranarray:
+            check_sums(main, formula, dict(m=13, n=35, k=50, b=2, l=3), layout=layout)
 
 
 @pytest.mark.parametrize(
@@ -257,24 +133,35 @@ def test_dynamic_products(each, formula):
 )
 def test_product_types(entry, element, result, cast):
     kind = "f" if "f" in element else "i"
-    body, factors = "", "%x0, %x1"
+    body = f"%p = arith.mul{kind} %a, %b : {result}"
     if cast:
-        body = "".join(
-            f"%y{i} = arith.{cast} %x{i} : {element} to {result} " for i in (0, 1)
-        )
-        factors = "%y0, %y1"
-    body += f"""%p = arith.mul{kind} {factors} : {result}
-        %r = arith.add{kind} %sum, %p : {result}"""
-    sizes = dict(m=45, n=51, k=330)
-    source = einsum("mk,nk->mn", body, sizes, element, result)
-    main = entry(source, "sketch=packed")
-    check_einsum(main, "mk,nk->mn", sizes, DTYPES[element], DTYPES[result])
+        body = f"""%x = arith.{cast} %a : {element} to {result}
+                   %y = arith.{cast} %b : {element} to {result}
+                   %p = arith.mul{kind} %x, %y : {result}"""
+    body += f" %r = arith.add{kind} %c, %p : {result}"
+    p = Stages(m=45, n=51, k=330)
+    factors = [p.argument("mk", element), p.argument("nk", element)]
+    source = p.finish(*p.generic(factors, [p.argument("mn", result)], body))
+    a, b, c = integers(45, 330), integers(51, 330), integers(45, 51)
+    arguments = [*(x.astype(DTYPES[element]) for x in (a, b)), c.astype(DTYPES[result])]
+    expected = (a @ b.T + c).astype(DTYPES[result])
+    entry(source, "sketch=packed").check(arguments, expected)
 
 
 def test_a_deep_product_sets_its_sums_aside(entry):
-    main = entry(einsum("mk,kn->mn", PRODUCT), "sketch=packed{block_k=16,block_m=12}")
+    main = entry(contract("mk,kn->mn"), "sketch=packed{block_k=16,block_m=12}")
     for k in (16 * 4096, 16 * 4096 + 1, 16 * 8192 + 50):
-        check_einsum(main, "mk,kn->mn", dict(m=15, n=3, k=k))
+        check_sums(main, "mk,kn->mn", dict(m=15, n=3, k=k))
+
+
+def test_a_prologue_that_is_not_vectorizable(entry):
+    p = Stages(m=20, n=30, k=9)
+    a, divisors, b, c = (p.argument(s, "i32") for s in ("mk", "mk", "kn", "mn"))
+    body = "%p = arith.muli %a, %b : i32  %r = arith.addi %c, %p : i32"
+    (product,) = p.generic([p.apply("arith.divui", a, divisors), b], [c], body)
+    a, b, c = (integers(*s, dtype=np.int32) for s in ((20, 9), (9, 30), (20, 30)))
+    main = entry(p.finish(product), "sketch=packed")
+    main.check([a + 50, a + 5, b, c], (a + 50) // (a + 5) @ b + c)
 
 
 SHIFTED = """

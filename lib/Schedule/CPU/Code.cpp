@@ -67,24 +67,24 @@ double cpu::estimateOnCPU(const Target &target, double cost, double bytes,
 /// schedule wants them, and longer ones spill.
 static void keepRolled(scf::ForOp loop) {
   constexpr unsigned fewTrips = 4;
-    std::optional<APInt> trips = loop.getStaticTripCount();
-    if ((trips && trips->ule(fewTrips)) ||
-        llvm::none_of(*loop.getBody(), [](Operation &op) {
-          return llvm::any_of(op.getResultTypes(), llvm::IsaPred<VectorType>);
-        }))
-      return;
-    MLIRContext *context = loop.getContext();
-    auto unroll = LLVM::LoopUnrollAttr::get(
-        context, /*disable=*/BoolAttr::get(context, true), {}, {}, {}, {}, {},
-        {});
-    loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
-                                         context, {}, {}, {}, unroll, {}, {},
-                                         {}, {}, {}, {}, {}, {}, {}, {}, {}));
+  std::optional<APInt> trips = loop.getStaticTripCount();
+  if ((trips && trips->ule(fewTrips)) ||
+      llvm::none_of(*loop.getBody(), [](Operation &op) {
+        return llvm::any_of(op.getResultTypes(), llvm::IsaPred<VectorType>);
+      }))
+    return;
+  MLIRContext *context = loop.getContext();
+  auto unroll = LLVM::LoopUnrollAttr::get(
+      context, /*disable=*/BoolAttr::get(context, true), {}, {}, {}, {}, {},
+      {});
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       context, {}, {}, {}, unroll, {}, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}));
 }
 
 /// LLVM's strength reduction does not hoist a division by a variable. It would
-/// repeat one in each loop whose bounds follow from it, unless an empty piece of
-/// assembly hides where the result comes from.
+/// repeat one in each loop whose bounds follow from it, unless an empty piece
+/// of assembly hides where the result comes from.
 static void hideDivision(Operation *op) {
   if (!isa<arith::DivUIOp, arith::RemUIOp>(op) ||
       !op->getResult(0).getType().isInteger(64) ||

@@ -1,4 +1,4 @@
-"""The GPU's sketches for reductions and transposes, against NumPy.
+"""The sketches for reductions and transposes, on every target, against NumPy.
 
 Most data are small integers, whose sums are exact in any order.
 """
@@ -7,25 +7,20 @@ import os
 
 import numpy as np
 import pytest
-from conftest import has_gpu
 from entries import OK, guarded, is_intact
 from stages import MINUS_INFINITY, Stages, contract, layer_norm, softmax
 from test_maps import DTYPES
 
-pytestmark = pytest.mark.skipif(not has_gpu(), reason="unsupported: no GPU")
+CPU_SKETCHES = "inner", "outer", "columns", "panels"
+ROW_SKETCHES = "row", *CPU_SKETCHES
 SEED = int(os.environ.get("SUPEROPT_TEST_SEED", "0"))
-
-
-@pytest.fixture
-def target():
-    return "cuda"
 
 
 @pytest.fixture
 def each(entry, schedules):
     """each(source) compiles it with every sketch, at random or by the heuristic."""
 
-    def compile(source, only=("row", "cross"), sampled=True):
+    def compile(source, only=("cross", *ROW_SKETCHES), sampled=True):
         options = "optimize=false", "fp=relaxed"
         seed = len(source) + SEED
         found = schedules(source, *options, samples=int(sampled), seed=seed)
@@ -111,7 +106,7 @@ def test_static_sums(each, formula, element, sizes):
 
 
 def test_dynamic_skinny_products(each):
-    for main in each(contract("ik,kj->ij"), "row"):
+    for main in each(contract("ik,kj->ij"), ROW_SKETCHES):
         for i, j, k in (4, 4, 4100), (4, 4, 0), (1, 33, 49), (49, 1, 1185):
             check_sums(main, "ik,kj->ij", dict(i=i, j=j, k=k))
 
@@ -213,7 +208,7 @@ def test_softmax_of_columns(each):
 
 
 def test_dynamic_softmax(each):
-    for main in each(softmax(), "row"):
+    for main in each(softmax(), ROW_SKETCHES):
         for length in 0, 1, 31, 1185, 4096, 40001:
             check_softmax(main, 5, length)
 
@@ -226,7 +221,7 @@ def test_layer_norm(each, sizes):
     scale, shift = integers(length), integers(length, seed=1)
     centered = x - x.mean(1, np.float64, keepdims=True)
     normal = centered / np.sqrt((centered**2).mean(1, keepdims=True) + 1e-5)
-    for main in each(layer_norm(**sizes), "row"):
+    for main in each(layer_norm(**sizes), ROW_SKETCHES):
         error = abs(
             compute(main, [x, scale, shift], x.shape) - (normal * scale + shift)
         )
