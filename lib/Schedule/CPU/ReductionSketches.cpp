@@ -18,8 +18,8 @@ using namespace mlir::superopt;
 using namespace mlir::superopt::cpu;
 
 static constexpr int64_t typicalHeldBytes = 128 << 10;
-/// A trip of more vectors than this only spills.
-static constexpr int64_t maxVectorsInTrip = 64;
+/// A longer trip only spills, and takes long to compile.
+static constexpr int64_t maxVectorsInTrip = 32, maxGathersInTrip = 8;
 static constexpr int64_t pageBytes = 4096;
 /// For each lane, in additions of a vector.
 static constexpr double gatherCost = 5;
@@ -34,7 +34,7 @@ public:
         isSplit(isSplit),
         laneLoop(isAcross ? facts->findLaneLoop()
                           : nest.getInnermost(Reduction::reduced)),
-        tileLoop(facts->findTileLoop(laneLoop)) {}
+        tileLoop(facts->findTileLoop(laneLoop)), gathers(facts->countGathers(laneLoop) > 0) {}
 
 private:
   std::string getName() const override {
@@ -169,7 +169,7 @@ private:
     }
     // Eight accumulators hide the latency of two units; more leave room for
     // the operands only in 32 registers.
-    int64_t vectors = lanes == 1 || cost > maxUnrolledCost ? 1 : 4;
+    int64_t vectors = lanes == 1 || gathers || cost > maxUnrolledCost ? 1 : 4;
     if (rows * vectors > Limits::get(target).registersPerThread * 3 / 4)
       vectors /= 2;
     int64_t width = choice.make(
@@ -234,11 +234,11 @@ private:
 
   std::string findConflict(ScheduleAttr schedule) const override {
     RowLayout layout = getLayout(schedule);
-    if (layout.rows * layout.unroll *
-            llvm::divideCeil(layout.width, facts->lanes) >
-        maxVectorsInTrip)
-      return "a trip takes more than " + std::to_string(maxVectorsInTrip) +
-             " vectors";
+    int64_t vectors = layout.rows * layout.unroll *
+                      llvm::divideCeil(layout.width, facts->lanes);
+    if (int64_t most = gathers ? maxGathersInTrip : maxVectorsInTrip;
+        vectors > most)
+      return "a trip takes more than " + std::to_string(most) + " vectors";
     if (layout.capacity * layout.getRowLanes() * facts->getHeldBytes() >
         maxStackBytes)
       return "the held values take more than " + std::to_string(maxStackBytes) +
@@ -362,6 +362,7 @@ private:
   bool isAcross, isSplit;
   unsigned laneLoop;
   std::optional<unsigned> tileLoop;
+  bool gathers;
 };
 } // namespace
 

@@ -133,12 +133,15 @@ int64_t RowFacts::getHeldBytes() const {
   return bytes;
 }
 
+unsigned RowFacts::countGathers(unsigned loop) const {
+  return llvm::count_if(streams, [&](const Nest::Stream &stream) {
+    return stream.strides[loop] != 0 && stream.strides[loop] != 1;
+  });
+}
+
 unsigned RowFacts::findLaneLoop() const {
   auto getPrice = [&](unsigned loop) {
-    auto gathers = llvm::count_if(streams, [&](const Nest::Stream &stream) {
-      return stream.strides[loop] != 0 && stream.strides[loop] != 1;
-    });
-    return double(gathers) + 1 / std::min(getSize(loop), double(lanes));
+    return countGathers(loop) + 1 / std::min(getSize(loop), double(lanes));
   };
   unsigned best = nest.getInnermost(Reduction::parallel);
   for (unsigned loop : llvm::reverse(nest.getLoops(Reduction::parallel)))

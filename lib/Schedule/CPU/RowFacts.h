@@ -26,6 +26,8 @@ struct RowFacts {
   /// For one point.
   int64_t getHeldBytes() const;
 
+  /// The streams that are neither contiguous nor constant along `loop`.
+  unsigned countGathers(unsigned loop) const;
   /// The parallel loop along which vectors gather least, and are most full.
   unsigned findLaneLoop() const;
   /// The parallel loop along which most vectors are the same, if any are.
