@@ -42,9 +42,7 @@ superopt_add_library(SuperoptSchedule
   Loops.cpp
   MapCPU.cpp
   MapGPU.cpp
-  MapNest.cpp
   Maps.cpp
-  MapTile.cpp
   MarkRelaxed.cpp
   Nest.cpp
   OnlineSum.cpp

@@ -1,4 +1,4 @@
-//===- Loops.cpp - Control flow that gives values -------------------------===//
+//===- Loops.cpp - Loops and branches over `Int`s -------------------------===//
 
 #include "Loops.h"
 
@@ -6,6 +6,44 @@
 
 using namespace mlir;
 using namespace mlir::superopt;
+
+SmallVector<Value> superopt::delinearize(Int position, ArrayRef<Value> sizes) {
+  SmallVector<Value> coordinates(sizes.size());
+  for (size_t loop = sizes.size() - 1; loop > 0; --loop) {
+    coordinates[loop] = position % sizes[loop];
+    position = position / sizes[loop];
+  }
+  coordinates[0] = position;
+  return coordinates;
+}
+
+void superopt::buildIf(ImplicitLocOpBuilder &builder, Int condition,
+                       function_ref<void()> then,
+                       function_ref<void()> otherwise) {
+  if (condition.isTrue())
+    return then();
+  if (condition.isFalse())
+    return otherwise ? otherwise() : void();
+  OpBuilder::InsertionGuard guard(builder);
+  auto branch = scf::IfOp::create(builder, condition, bool(otherwise));
+  builder.setInsertionPoint(branch.thenYield());
+  then();
+  if (!otherwise)
+    return;
+  builder.setInsertionPoint(branch.elseYield());
+  otherwise();
+}
+
+void superopt::buildFor(ImplicitLocOpBuilder &builder, Int begin, Int end,
+                        int64_t step, function_ref<void(Int)> body) {
+  if (begin.eq(end).isTrue())
+    return;
+  OpBuilder::InsertionGuard guard(builder);
+  auto loop = scf::ForOp::create(builder, begin, end,
+                                 Int(builder, Value(begin).getType(), step));
+  builder.setInsertionPoint(loop.getBody()->getTerminator());
+  body(Int(builder, loop.getInductionVar()));
+}
 
 SmallVector<Value>
 superopt::buildFold(ImplicitLocOpBuilder &builder, Int begin, Int end,

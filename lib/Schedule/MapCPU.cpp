@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CPU/Code.h"
-#include "MapTile.h"
+#include "Loops.h"
 #include "Maps.h"
 
 using namespace mlir;
@@ -22,55 +22,64 @@ namespace {
 class Emitter {
 public:
   Emitter(KernelOp kernel, ScheduleAttr schedule)
-      : builder(kernel.getLoc(), kernel), op(getMap(kernel)) {
-    bool isScalar = !isVectorizable(op);
+      : builder(kernel.getLoc(), kernel),
+        graph(StageGraph::ofMap(getMap(kernel))) {
+    linalg::GenericOp op = getMap(kernel);
+    bool isScalar =
+        !isVectorizable(op) ||
+        llvm::all_of(graph.sizes, [](int64_t size) { return size == 1; });
     width = isScalar ? 1 : schedule.getDecision("width");
     unroll = isScalar ? 1 : schedule.getDecision("unroll");
     grain = isThreadSafe(op) ? schedule.getDecision("grain") : unbounded;
   }
 
   void emit() {
-    MapNest dense = buildNest(builder, op, /*assumeContiguous=*/true, 0);
-    buildIf(builder, !Int(builder, dense.count).eq(0), [&] {
+    Nest nest(graph, graph.getOutputLoops(), /*assumeContiguous=*/true);
+    NestValues dense(builder, nest);
+    buildIf(builder, !Int(builder, dense.counts[0]).eq(0), [&] {
       buildIf(
           builder, Int(builder, dense.isValid),
-          [&] { emitParallel(dense, unroll); },
+          [&] { emitParallel(dense, /*isStrided=*/false); },
           [&] {
-            emitParallel(buildNest(builder, op, /*assumeContiguous=*/false, 0),
-                         /*vectors=*/0);
+            Nest strided(graph, graph.getOutputLoops(),
+                         /*assumeContiguous=*/false);
+            emitParallel(NestValues(builder, strided), /*isStrided=*/true);
           });
     });
   }
 
 private:
-  /// `vectors` is the number in a trip of the main loop; 0 leaves it out.
-  void emitParallel(const MapNest &nest, unsigned vectors) {
-    Int count(builder, nest.count);
-    buildParallel(builder, count, Int(builder, builder.getI64Type(), 1), grain,
+  void emitParallel(const NestValues &values, bool isStrided) {
+    buildParallel(builder, Int(builder, values.counts[0]),
+                  Int(builder, builder.getI64Type(), 1), grain,
                   /*needsStack=*/false, [&](Int begin, Int end) {
-                    emitRange(nest, begin, end, vectors);
+                    emitRange(values, begin, end, isStrided);
                   });
   }
 
-  void emitRange(const MapNest &nest, Int begin, Int end, unsigned vectors) {
-    if (nest.sizes.size() == 1)
-      return emitRow(nest, {}, begin, end, vectors);
-    Value length = nest.sizes.back();
+  void emitRange(const NestValues &values, Int begin, Int end, bool isStrided) {
+    if (values.sizes.size() == 1)
+      return emitRow(values, {}, begin, end, isStrided);
+    Value length = values.sizes.back();
     buildFor(builder, begin / length, end.ceilDiv(length), 1, [&](Int row) {
       Int start = row * length;
-      emitRow(nest, delinearize(row, ArrayRef(nest.sizes).drop_back()),
-              (begin - start).max(0), (end - start).min(length), vectors);
+      emitRow(values, delinearize(row, ArrayRef(values.sizes).drop_back()),
+              (begin - start).max(0), (end - start).min(length), isStrided);
     });
   }
 
-  void emitRow(const MapNest &nest, ArrayRef<Value> row, Int begin, Int end,
-               unsigned vectors) {
+  void emitRow(const NestValues &values, ArrayRef<Value> row, Int begin,
+               Int end, bool isStrided) {
     auto emitTile = [&](Int column, unsigned lanes, Value numActive) {
-      MapTile tile{builder, nest, SmallVector<Value>(row), lanes, numActive};
-      tile.coordinates.push_back(column);
-      tile.emit();
+      Point point(values,
+                  {builder, lanes, numActive, /*isAligned=*/false,
+                   /*testsStride=*/isStrided},
+                  row.size());
+      llvm::copy(row, point.coordinates.begin());
+      point.coordinates.back() = column;
+      point.store(graph.anchor);
     };
-    if (unsigned step = width * vectors; step > 1) {
+    if (unsigned step = width * unroll; step > 1 && !isStrided) {
       Int rest = end - (end - begin) % step;
       buildFor(builder, begin, rest, step,
                [&](Int column) { emitTile(column, step, Value()); });
@@ -83,7 +92,7 @@ private:
   }
 
   ImplicitLocOpBuilder builder;
-  linalg::GenericOp op;
+  StageGraph graph;
   unsigned width, unroll;
   int64_t grain;
 };

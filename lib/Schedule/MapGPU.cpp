@@ -7,8 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Launch.h"
-#include "MapTile.h"
+#include "Loops.h"
 #include "Maps.h"
+#include "Point.h"
 #include "Sketches.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -25,21 +26,17 @@ struct Geometry {
 };
 } // namespace
 
-static unsigned getElementBytes(const Stream &stream) {
-  return getStorageBytes(getElementTypeOrSelf(stream.operand->get()));
-}
-
 /// Whether vectors of `width` points stay within rows and are aligned.
 static Int createAlignmentTest(ImplicitLocOpBuilder &builder,
-                               const MapNest &nest, unsigned width) {
+                               const NestValues &nest, unsigned width) {
   Int misfit(builder, builder.getI64Type(), 0);
   if (nest.sizes.size() > 1)
     misfit = Int(builder, nest.sizes.back()) % width;
-  for (const Stream &stream : nest.streams) {
+  for (auto [stream, source] : llvm::zip(nest.streams, nest.nest->streams)) {
     if (width == 1 || !isOneInteger(stream.strides.back()))
       continue;
-    unsigned bytes = getElementBytes(stream);
-    unsigned alignment = std::min(width * bytes, MapTile::maxAlignment);
+    unsigned bytes = getStorageBytes(getElementTypeOrSelf(source.memref));
+    unsigned alignment = std::min(width * bytes, Lanes::maxAlignment);
     misfit = misfit | (Int(builder, stream.address) % alignment);
     for (Value stride : ArrayRef(stream.strides).drop_back())
       misfit = misfit | (Int(builder, stride) % (alignment / bytes));
@@ -47,69 +44,47 @@ static Int createAlignmentTest(ImplicitLocOpBuilder &builder,
   return misfit.eq(0);
 }
 
-/// Whether every position and offset is known to fit in 32 bits.
-static bool fits32Bits(const MapNest &nest, int64_t pointsPerBlock) {
-  std::optional<int64_t> count = getConstantIntValue(nest.count);
-  if (!count || !llvm::isInt<32>(*count + pointsPerBlock))
-    return false;
-  for (const Stream &stream : nest.streams) {
-    int64_t reach = 0;
-    for (auto [size, stride] : llvm::zip(nest.sizes, stream.strides)) {
-      std::optional<int64_t> step = getConstantIntValue(stride);
-      if (!step || !llvm::isInt<32>(*step))
-        return false;
-      reach += std::abs(*step) * *getConstantIntValue(size);
-    }
-    if (!llvm::isInt<32>(reach))
-      return false;
-  }
-  return true;
-}
-
 /// Builds the work of one thread.
-static void emitThread(ImplicitLocOpBuilder &builder, MapNest nest,
+static void emitThread(ImplicitLocOpBuilder &builder, NestValues nest,
                        Geometry geometry) {
   auto [threads, width, unroll] = geometry;
-  if (fits32Bits(nest, int64_t(threads) * width * unroll)) {
-    auto narrow = [&](Value &value) {
-      value = Int(builder, builder.getI32Type(), *getConstantIntValue(value));
-    };
-    narrow(nest.count);
-    llvm::for_each(nest.sizes, narrow);
-    for (Stream &stream : nest.streams)
-      llvm::for_each(stream.strides, narrow);
-  }
-  Int count(builder, nest.count);
+  narrowIfStatic(builder, nest);
+  Int count(builder, nest.counts[0]);
   Int vectors = count / width, leftOver = count % width;
   unsigned perBlock = threads * unroll;
-  Type type = nest.count.getType();
+  Type type = nest.counts[0].getType();
   Int blockStart = createBlockId(builder, type) * perBlock;
   Int first = blockStart + createThreadId(builder, type);
 
   auto getTile = [&](Int position, unsigned lanes) {
-    return MapTile{builder, nest,    delinearize(position, nest.sizes),
-                   lanes,   Value(), /*isAligned=*/true};
+    Point tile(nest, {builder, lanes, Value(), /*isAligned=*/true},
+               nest.sizes.size() - 1);
+    return tile.moveTo(0, position);
   };
+  const Stage &map = nest.nest->graph->stages.front();
   // All loads come first, so that they are in flight together.
   auto emitAll = [&] {
-    SmallVector<std::pair<MapTile, SmallVector<Value>>> tiles;
+    std::vector<Point> tiles;
     for (unsigned run : llvm::seq(geometry.unroll)) {
-      MapTile tile = getTile((first + run * geometry.threads) * geometry.width,
-                             geometry.width);
-      tiles.emplace_back(tile, tile.load());
+      tiles.push_back(getTile((first + run * geometry.threads) * geometry.width,
+                              geometry.width));
+      for (auto [number, stream] : llvm::enumerate(nest.nest->streams))
+        if (map.reads(stream.operand))
+          tiles.back().load(number);
     }
-    for (auto &[tile, operands] : tiles)
-      tile.store(tile.compute(operands));
+    for (Point &tile : tiles)
+      tile.store(0u);
   };
   // Where there are several loops, vectors divide the rows.
   bool hasTail = width > 1 && nest.sizes.size() == 1 && !leftOver.isFalse();
   auto emitTail = [&](Int item) {
     Int position = vectors * geometry.width + (item - vectors);
-    buildIf(builder, position.lt(count), [&] { getTile(position, 1).emit(); });
+    buildIf(builder, position.lt(count),
+            [&] { getTile(position, 1).store(0u); });
   };
   auto emitItem = [&](Int item) {
     auto emitVector = [&] {
-      getTile(item * geometry.width, geometry.width).emit();
+      getTile(item * geometry.width, geometry.width).store(0u);
     };
     if (hasTail)
       buildIf(builder, item.lt(vectors), emitVector, [&] { emitTail(item); });
@@ -126,9 +101,9 @@ static void emitThread(ImplicitLocOpBuilder &builder, MapNest nest,
   });
 }
 
-static void launchMap(ImplicitLocOpBuilder &builder, const MapNest &nest,
+static void launchMap(ImplicitLocOpBuilder &builder, const NestValues &nest,
                       Geometry geometry, StringRef name, SymbolTable &symbols) {
-  Int count(builder, nest.count);
+  Int count(builder, nest.counts[0]);
   Int blocks = (count / geometry.width + count % geometry.width)
                    .ceilDiv(geometry.threads * geometry.unroll);
   emitLaunch(builder, symbols, {name, blocks, geometry.threads},
@@ -193,9 +168,9 @@ private:
                       unsigned(schedule.getDecision("width")),
                       unsigned(schedule.getDecision("unroll"))};
     ImplicitLocOpBuilder builder(kernel.getLoc(), kernel);
-    linalg::GenericOp op = getMap(kernel);
-    MapNest dense =
-        buildNest(builder, op, /*assumeContiguous=*/true, globalAddressSpace);
+    StageGraph graph = StageGraph::ofMap(getMap(kernel));
+    Nest nest(graph, graph.getOutputLoops(), /*assumeContiguous=*/true);
+    NestValues dense(builder, nest, globalAddressSpace);
     Int isAligned = createAlignmentTest(builder, dense, geometry.width);
     while (isAligned.isFalse())
       isAligned = createAlignmentTest(builder, dense, geometry.width /= 2);
@@ -204,13 +179,12 @@ private:
       launchMap(builder, dense, geometry, "map", symbols);
     };
     auto emitStrided = [&] {
-      launchMap(builder,
-                buildNest(builder, op, /*assumeContiguous=*/false,
-                          globalAddressSpace),
+      Nest strided(graph, graph.getOutputLoops(), /*assumeContiguous=*/false);
+      launchMap(builder, NestValues(builder, strided, globalAddressSpace),
                 {geometry.threads, /*width=*/1, /*unroll=*/1}, "map_strided",
                 symbols);
     };
-    buildIf(builder, !Int(builder, dense.count).eq(0), [&] {
+    buildIf(builder, !Int(builder, dense.counts[0]).eq(0), [&] {
       buildIf(builder, isAligned & dense.isValid, emitDense, emitStrided);
     });
   }

@@ -1,7 +1,7 @@
 //===- Point.cpp - The values of a kernel's stages at one place -----------===//
 
 #include "Point.h"
-#include "MapNest.h"
+#include "Loops.h"
 
 #include "mlir/IR/TypeUtilities.h"
 

@@ -32,6 +32,13 @@ static LoopMap getOwnSubscripts(linalg::GenericOp op, unsigned operand) {
   return subscripts;
 }
 
+static LoopMap getIdentity(linalg::GenericOp op) {
+  LoopMap loops;
+  for (unsigned loop : llvm::seq(op.getNumLoops()))
+    loops.push_back(loop);
+  return loops;
+}
+
 static LoopMap compose(const LoopMap &inner, const LoopMap &outer) {
   return llvm::map_to_vector<4>(inner, [&](std::optional<unsigned> loop) {
     return loop ? outer[*loop] : std::nullopt;
@@ -203,10 +210,7 @@ private:
           }))
         reduced.insert_range(op.getDpsInits());
     graph.sizes = getStaticSizes(ops[anchor]);
-    LoopMap identity;
-    for (unsigned loop : llvm::seq<unsigned>(graph.sizes.size()))
-      identity.push_back(loop);
-    setHome(anchor, identity);
+    setHome(anchor, getIdentity(ops[anchor]));
     auto advance = [&](Clue clue) {
       return llvm::any_of(llvm::seq<unsigned>(ops.size()), [&](unsigned index) {
         return !homes[index] && tryHome(index, clue);
@@ -303,6 +307,23 @@ std::optional<StageGraph> StageGraph::build(KernelOp kernel,
     ops.push_back(generic);
   }
   return GraphBuilder(ops, llvm::find(ops, anchor) - ops.begin()).build();
+}
+
+StageGraph StageGraph::ofMap(linalg::GenericOp op) {
+  Stage stage{op, getIdentity(op), {}, {}};
+  stage.sources.resize(op->getNumOperands());
+  stage.isStored.assign(op.getNumDpsInits(), true);
+  return {{stage}, /*anchor=*/0, getStaticSizes(op)};
+}
+
+SmallVector<unsigned> StageGraph::getOutputLoops() const {
+  const Stage &stage = stages[anchor];
+  SmallVector<unsigned> loops;
+  for (std::optional<unsigned> loop :
+       stage.getSubscripts(stage.op.getNumDpsInputs()))
+    if (loop)
+      loops.push_back(*loop);
+  return loops;
 }
 
 SmallVector<unsigned> StageGraph::getSlice(unsigned stage) const {

@@ -48,6 +48,11 @@ struct StageGraph {
   static std::optional<StageGraph> build(KernelOp kernel,
                                          linalg::GenericOp anchor);
 
+  /// The graph of one map, whose body may hold anything.
+  static StageGraph ofMap(linalg::GenericOp op);
+
+  /// The loops of the anchor's first output, in that one's order.
+  SmallVector<unsigned> getOutputLoops() const;
   /// The stages that `stage` needs, itself among them, in order.
   SmallVector<unsigned> getSlice(unsigned stage) const;
 

@@ -1,7 +1,7 @@
 //===- Code.cpp - What the sketches for a CPU share -----------------------===//
 
 #include "Code.h"
-#include "../MapNest.h"
+#include "../Loops.h"
 #include "../Maps.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -16,7 +16,6 @@
 
 #include "PackedProduct.h"
 #include "../Loops.h"
-#include "../MapNest.h"
 #include "../Maps.h"
 #include "Code.h"
 

@@ -1,7 +1,6 @@
 //===- ProductSketches.cpp - The sketches for matrix products on a CPU ----===//
 
 #include "../Loops.h"
-#include "../MapNest.h"
 #include "../Maps.h"
 #include "Code.h"
 #include "PackedProduct.h"

@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../MapNest.h"
+#include "../Loops.h"
 #include "RowFacts.h"
 #include "RowTasks.h"
 
@@ -34,7 +34,8 @@ public:
         isSplit(isSplit),
         laneLoop(isAcross ? facts->findLaneLoop()
                           : nest.getInnermost(Reduction::reduced)),
-        tileLoop(facts->findTileLoop(laneLoop)), gathers(facts->countGathers(laneLoop) > 0) {}
+        tileLoop(facts->findTileLoop(laneLoop)),
+        gathers(facts->countGathers(laneLoop) > 0) {}
 
 private:
   std::string getName() const override {

@@ -3,7 +3,6 @@
 #include "RowTasks.h"
 #include "../Buffers.h"
 #include "../Loops.h"
-#include "../MapNest.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

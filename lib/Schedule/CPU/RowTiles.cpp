@@ -2,7 +2,6 @@
 
 #include "RowTiles.h"
 #include "../Loops.h"
-#include "../MapNest.h"
 #include "Extremum.h"
 
 using namespace mlir;

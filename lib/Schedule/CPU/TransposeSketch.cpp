@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../MapNest.h"
+#include "../Loops.h"
 #include "../Maps.h"
 #include "Code.h"
 
@@ -24,7 +24,7 @@ public:
   TransposeSketch(KernelOp kernel, const Target &target, StageGraph found)
       : Sketch(kernel, target), graph(std::move(found)),
         op(graph.stages[graph.anchor].op),
-        nest(graph, getOutputLoops(), /*assumeContiguous=*/true),
+        nest(graph, graph.getOutputLoops(), /*assumeContiguous=*/true),
         columnLoop(nest.getInnermost(0)) {
     for (unsigned loop : llvm::seq(columnLoop)) {
       auto streams = llvm::filter_to_vector(
@@ -43,15 +43,6 @@ public:
   bool fits() const { return !transposed.empty(); }
 
 private:
-  SmallVector<unsigned> getOutputLoops() const {
-    SmallVector<unsigned> loops;
-    for (std::optional<unsigned> loop :
-         graph.stages[graph.anchor].getSubscripts(op.getNumDpsInputs()))
-      if (loop)
-        loops.push_back(*loop);
-    return loops;
-  }
-
   Type getElement(unsigned stream) const {
     return getElementTypeOrSelf(nest.streams[stream].memref);
   }
