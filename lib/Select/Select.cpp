@@ -65,17 +65,22 @@ public:
   }
 
   void run() {
-    // Results that share work must change together to gain anything, so one
-    // descent starts from the best form of each on its own.
-    SmallVector<Value> strict, separate;
+    // Results that share work must change together to gain anything, so further
+    // descents start from the best form of each on its own, and from the best
+    // if the others paid for all that it shares with their forms.
+    SmallVector<Value> choices, separate;
     for (Result &result : results) {
-      strict.push_back(result.op.getStrict());
+      choices.push_back(result.op.getStrict());
       separate.push_back(choose(result));
     }
-    SmallVector<Value> choices = strict;
+    SmallVector<Value> joint = chooseHopefully();
     double cost = descend(choices);
-    if (descend(separate) < cost - Pricing::epsilon)
-      choices = separate;
+    for (SmallVector<Value> *start : {&separate, &joint}) {
+      if (double other = descend(*start); other < cost - Pricing::epsilon) {
+        cost = other;
+        choices = *start;
+      }
+    }
     confirm(choices);
 
     for (auto [result, choice] : llvm::zip(results, choices))
@@ -184,6 +189,25 @@ private:
         break;
     }
     return choice;
+  }
+
+  /// The best form of each result, given all relaxed forms of the others.
+  SmallVector<Value> chooseHopefully() {
+    auto count = [&](Result &result, void (Pricing::*change)(Value)) {
+      for (Value form : result.op.getRelaxed())
+        (pricing.*change)(form);
+    };
+    for (Result &result : results)
+      count(result, &Pricing::add);
+    SmallVector<Value> choices;
+    for (Result &result : results) {
+      count(result, &Pricing::remove);
+      choices.push_back(choose(result));
+      count(result, &Pricing::add);
+    }
+    for (Result &result : results)
+      count(result, &Pricing::remove);
+    return choices;
   }
 
   /// Takes back the forms of parts that the whole does not bear.

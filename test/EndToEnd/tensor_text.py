@@ -190,6 +190,12 @@ class Program:
         text += f" {self.spell(value.shape, x.element)}"
         return Tensor(self, self.emit(text), value, x.element)
 
+    def hide_sizes(self, x):
+        """Casts `x` to a type with no static size, and back."""
+        hidden = f"tensor<{'?x' * len(x.shape)}{x.element}>"
+        name = self.emit(f"tensor.cast {x.name} : {x.type} to {hidden}")
+        return self.rearrange(f"tensor.cast {name} : {hidden} to", x, x.value)
+
     def collapse(self, x):
         """Joins the first two dimensions."""
         groups = [[0, 1], *([dim] for dim in range(2, len(x.shape)))]

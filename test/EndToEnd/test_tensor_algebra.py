@@ -183,6 +183,11 @@ def through_reshapes(p):
     return [p.expand(p.collapse(hidden) @ b, 4)], 2 * N * N * R
 
 
+def through_casts(p):
+    a, b = square(p, 2)
+    return [p.hide_sizes(a @ b) @ p.argument(N)], 2 * N * N
+
+
 def sum_of_reshaped_product(p):
     x, (w,) = p.argument(4, N // 4, N), square(p, 1)
     return [p.reduce(p.expand(p.collapse(x) @ w, 4), 2)], N * N
@@ -214,6 +219,7 @@ def constant_weights(p):
         low_rank_update,
         low_rank_update_in_batches,
         through_reshapes,
+        through_casts,
         sum_of_reshaped_product,
         last_row,
         constant_weights,
@@ -234,6 +240,16 @@ def test_dynamic_chain_is_reordered_by_its_static_sizes(opt, run, target):
     optimized = opt(p.text(result), "--superopt=fp=relaxed")
     assert "-> tensor<?x?xf32>" not in optimized
     assert_close([run(optimized, p.inputs(), f"--target={target}")], [result])
+
+
+def test_products_of_a_large_operand_are_joined(opt, run, target):
+    p = Program()
+    x = p.argument(8192, 512)
+    results = [x @ p.argument(512, width) for width in (2, 3, 2)]
+    optimized = opt(p.text(*results), "--superopt=fp=relaxed target=sm_90a")
+    assert optimized.count("linalg.matmul") == 1
+    assert_close(run_all(run, optimized, p, results, f"--target={target}"), results)
+    assert "tensor.concat" not in opt(p.text(*results), "--superopt=target=sm_90a")
 
 
 def grow(p, draw, shape, depth, pool):

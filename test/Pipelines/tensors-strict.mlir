@@ -60,6 +60,16 @@ func.func @buffers(%a: memref<64xf32>, %out: memref<64x64xf32>) {
   return
 }
 
+// A dynamic size is guessed to be smaller, which is no gain.
+// CHECK-LABEL: @cast
+// CHECK-NEXT: tensor.cast
+// CHECK-NEXT: math.exp {{.*}} : tensor<65536xf32>
+func.func @cast(%a: tensor<?xf32>) -> tensor<65536xf32> {
+  %0 = tensor.cast %a : tensor<?xf32> to tensor<65536xf32>
+  %1 = math.exp %0 : tensor<65536xf32>
+  return %1 : tensor<65536xf32>
+}
+
 // CHECK-LABEL: @transposes_cancel
 // CHECK-NOT: (d1, d0)
 // CHECK: math.tanh

@@ -167,11 +167,14 @@ Value superopt::createNamedView(OpBuilder &builder, ViewOp view) {
   auto type = dyn_cast<RankedTensorType>(source.getType());
   if (!type)
     return {};
-  if (ViewShape{map, type, view.getType()}.onlyReshapes())
+  ViewShape shape{map, type, view.getType()};
+  if (shape.onlyReshapes())
     return createReshape(builder, source, view);
-  if (!map.isProjectedPermutation() ||
-      !llvm::equal(applyPermutationMap(map, view.getType().getShape()),
-                   type.getShape()))
+  if (map.isIdentity() &&
+      tensor::CastOp::areCastCompatible(type, view.getType()))
+    return tensor::CastOp::create(builder, view.getLoc(), view.getType(),
+                                  source);
+  if (!map.isProjectedPermutation() || shape.casts())
     return {};
 
   SmallVector<int64_t> kept, added;

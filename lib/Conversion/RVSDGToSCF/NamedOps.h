@@ -18,8 +18,8 @@ Value createProduct(OpBuilder &builder, rvsdg::ContractOp op, Value init);
 /// Computes `op` into the tensor `init`, by a `linalg.reduce`.
 Value createReduction(OpBuilder &builder, rvsdg::ReduceOp op, Value init);
 
-/// Computes `view`, with the views behind it, by reshapes, a transpose or a
-/// broadcast. Null if it is none of these.
+/// Computes `view`, with the views behind it, by reshapes, a cast, a transpose
+/// or a broadcast. Null if it is none of these.
 Value createNamedView(OpBuilder &builder, rvsdg::ViewOp view);
 
 } // namespace mlir::superopt

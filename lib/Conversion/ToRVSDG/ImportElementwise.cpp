@@ -71,20 +71,26 @@ LogicalResult superopt::importElementwise(linalg::LinalgOp op, Value &state,
 
 LogicalResult superopt::importReshape(Operation *op,
                                       rvsdg::SizeSources &known) {
-  if (!isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op) ||
-      !rvsdg::isRearrangement(op) ||
+  if (!isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(
+          op) ||
       !op->getDiscardableAttrDictionary().empty())
     return failure();
-  Value source = op->getOperand(0);
-  auto type = cast<RankedTensorType>(op->getResult(0).getType());
-  AffineMap map =
-      rvsdg::getReshapeMap(cast<RankedTensorType>(source.getType()), type);
-  if (!map || !type.getElementType().isIntOrIndexOrFloat())
+  Value source = op->getOperand(0), result = op->getResult(0);
+  if (!rvsdg::isPlainTensor(source.getType()) ||
+      !rvsdg::isPlainTensor(result.getType()))
     return failure();
   OpBuilder builder(op);
-  op->getResult(0).replaceAllUsesWith(createView(
-      builder, op->getLoc(), source, map, type.getShape(),
-      rvsdg::getDynamicSizes(builder, op->getLoc(), source, &known)));
+  auto type = cast<RankedTensorType>(result.getType());
+  bool isCast = isa<tensor::CastOp>(op);
+  AffineMap map = isCast ? builder.getMultiDimIdentityMap(type.getRank())
+                         : rvsdg::getReshapeMap(
+                               cast<RankedTensorType>(source.getType()), type);
+  if (!map || !type.getElementType().isIntOrIndexOrFloat())
+    return failure();
+  result.replaceAllUsesWith(
+      createView(builder, op->getLoc(), source, map, type.getShape(),
+                 rvsdg::getDynamicSizes(builder, op->getLoc(),
+                                        isCast ? result : source, &known)));
   op->erase();
   return success();
 }

@@ -19,7 +19,7 @@ namespace mlir::superopt {
 LogicalResult importElementwise(linalg::LinalgOp op, Value &state,
                                 rvsdg::SizeSources &known);
 
-/// Replaces a reshape that only adds and drops dimensions of size 1 with a
+/// Replaces a cast, or a reshape that only adds and drops sizes of 1, with a
 /// view.
 LogicalResult importReshape(Operation *op, rvsdg::SizeSources &known);
 

@@ -114,6 +114,9 @@ static std::optional<rvsdg::Dimension> getEqualDimension(Value result,
     return {{destination.getTiedOpOperand(cast<OpResult>(result))->get(), dim}};
   if (auto read = dyn_cast<rvsdg::ReadOp>(op))
     return {{read.getBuffer(), dim}};
+  if (auto cast = dyn_cast<tensor::CastOp>(op);
+      cast && isa<RankedTensorType>(cast.getSource().getType()))
+    return {{cast.getSource(), dim}};
   if (auto reduce = dyn_cast<rvsdg::ReduceOp>(op))
     return {{reduce.getSource(), reduce.getResultMap().getDimPosition(dim)}};
   if (auto contract = dyn_cast<rvsdg::ContractOp>(op)) {

@@ -19,6 +19,14 @@ bool ViewShape::selects() const {
   });
 }
 
+bool ViewShape::casts() const {
+  return llvm::any_of(llvm::seq(map.getNumResults()), [&](unsigned dim) {
+    return map.getResult(dim) != 0 &&
+           cast<ShapedType>(source).getDimSize(dim) !=
+               result.getDimSize(map.getDimPosition(dim));
+  });
+}
+
 bool ViewShape::onlyReshapes() const {
   auto tensor = dyn_cast<RankedTensorType>(source);
   AffineMap reshape = tensor ? getReshapeMap(tensor, result) : AffineMap();

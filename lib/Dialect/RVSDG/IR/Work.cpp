@@ -32,21 +32,29 @@ static Work::Kind getViewKind(AffineMapAttr map, Type source,
   rvsdg::ViewShape shape{map.getValue(), source, result};
   if (!tensor || shape.broadcasts())
     return Work::Broadcast;
-  return shape.onlyReshapes() ? Work::Alias : Work::Move;
+  return shape.map.isIdentity() || shape.onlyReshapes() ? Work::Alias
+                                                        : Work::Move;
 }
 
-/// The points of the summed loops of a contraction.
-static double countSummed(AffineMapAttr map, Type lhs, int64_t rank) {
-  auto tensor = dyn_cast<RankedTensorType>(lhs);
-  if (!map || !tensor)
-    return 1;
-  SmallVector<int64_t> shape;
-  for (auto [expr, size] :
-       llvm::zip(map.getValue().getResults(), tensor.getShape()))
-    if (auto loop = dyn_cast<AffineDimExpr>(expr);
-        loop && loop.getPosition() >= rank)
-      shape.push_back(size);
-  return countElements(tensor.clone(shape));
+/// The points of a contraction's loops. A static size goes before a dynamic
+/// one.
+static double countLoops(DictionaryAttr properties, TypeRange operands,
+                         RankedTensorType result) {
+  SmallVector<int64_t> sizes(result.getShape());
+  constexpr StringLiteral names[] = {"lhsMap", "rhsMap"};
+  for (auto [name, type] : llvm::zip(names, operands)) {
+    auto map = getProperty<AffineMapAttr>(properties, name);
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    if (!map || !tensor)
+      continue;
+    sizes.resize(map.getValue().getNumDims(), ShapedType::kDynamic);
+    for (auto [expr, size] :
+         llvm::zip(map.getValue().getResults(), tensor.getShape()))
+      if (auto loop = dyn_cast<AffineDimExpr>(expr);
+          loop && ShapedType::isStatic(size))
+        sizes[loop.getPosition()] = size;
+  }
+  return countElements(result.clone(sizes));
 }
 
 Work Work::get(StringRef name, DictionaryAttr properties, TypeRange operands,
@@ -66,8 +74,7 @@ Work Work::get(StringRef name, DictionaryAttr properties, TypeRange operands,
     work.steps = countElements(operands[0]);
   } else if (name == ContractOp::getOperationName()) {
     work.kind = isFloat ? Sum : Other;
-    work.steps *= countSummed(getProperty<AffineMapAttr>(properties, "lhsMap"),
-                              operands[0], tensor.getRank());
+    work.steps = countLoops(properties, operands, tensor);
   } else if (name == tensor::CollapseShapeOp::getOperationName() ||
              name == tensor::ExpandShapeOp::getOperationName() ||
              name == tensor::ExtractSliceOp::getOperationName()) {

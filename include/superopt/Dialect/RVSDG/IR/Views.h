@@ -19,6 +19,8 @@ struct ViewShape {
   bool broadcasts() const;
   /// Whether it leaves elements out, by a 0 that indexes a longer dimension.
   bool selects() const;
+  /// Whether some size is static on one side and dynamic on the other.
+  bool casts() const;
   /// Whether it only adds and drops dimensions of size 1, and so needs no copy.
   bool onlyReshapes() const;
 };

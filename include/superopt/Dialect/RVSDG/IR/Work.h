@@ -14,7 +14,7 @@ struct Work {
   enum Kind {
     /// A view that repeats elements.
     Broadcast,
-    /// A reshape or a slice, which needs no copy.
+    /// A reshape, a cast or a slice, which needs no copy.
     Alias,
     /// Another view, or a concatenation.
     Move,

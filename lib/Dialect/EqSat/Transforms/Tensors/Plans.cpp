@@ -156,9 +156,9 @@ Labelled Plans::write(TensorWriter &writer, const Plan *plan,
   auto getWide = [&](const Plan *part, ArrayRef<Index> wanted) {
     return convert(writer, write(writer, part, wanted), "arith.extf", element);
   };
-  auto apply = [&](StringRef name, const Labelled &lhs) {
-    const Plan *rhs = plan->rhs ? plan->rhs : plan->lhs;
-    return writer.map(writer.getOperator(name, 2), {lhs, getWide(rhs, dims)},
+  auto apply = [&](StringRef name) {
+    return writer.map(writer.getOperator(name, 2),
+                      {getWide(plan->lhs, dims), getWide(plan->rhs, dims)},
                       dims, element);
   };
   switch (plan->kind) {
@@ -167,12 +167,19 @@ Labelled Plans::write(TensorWriter &writer, const Plan *plan,
                          plan->groups);
   case Plan::Number:
     return getNumber(plan->number);
-  case Plan::Reciprocal:
-    return apply("arith.divf", getNumber(1));
+  case Plan::Reciprocal: {
+    // In the divisor's own shape, scalar rules see what it is made of.
+    Labelled divisor = getWide(plan->lhs, dims);
+    Type type = writer.getType(divisor.value);
+    divisor.value = writer.addNode(
+        writer.getOperator("arith.divf", 2), type,
+        {writer.addConstant(Constant(Rational(1)), type), divisor.value});
+    return divisor;
+  }
   case Plan::Add:
-    return apply("arith.addf", getWide(plan->lhs, dims));
+    return apply("arith.addf");
   case Plan::Subtract:
-    return apply("arith.subf", getWide(plan->lhs, dims));
+    return apply("arith.subf");
   case Plan::Reduce: {
     Labelled terms = getWide(plan->lhs, /*wanted=*/{});
     return writer.reduce(terms,
@@ -181,7 +188,7 @@ Labelled Plans::write(TensorWriter &writer, const Plan *plan,
   }
   case Plan::Multiply:
     if (subtract(plan->lhs->indices, dims).empty())
-      return apply("arith.mulf", getWide(plan->lhs, dims));
+      return apply("arith.mulf");
     Labelled lhs = write(writer, plan->lhs, /*order=*/{});
     Labelled rhs = write(writer, plan->rhs, /*order=*/{});
     return writer.contract(lhs, rhs, getNumber(0).value, dims);

@@ -111,7 +111,9 @@ bool Mover::sinkCommonView(Node node, ArrayRef<ClassId> children,
   const ValueGraph::Payload &payload = graph.getPayload(node);
   Type element = getElementTypeOrSelf(payload.type);
   Type inner = withElement(first.shape.source, element);
-  if (first.shape.selects() || llvm::any_of(children, [&](ClassId child) {
+  // Behind a cast, work would only seem to be less.
+  if (first.shape.selects() || first.shape.casts() ||
+      llvm::any_of(children, [&](ClassId child) {
         const View *view = findView(child);
         return view && (view->shape.map != first.shape.map ||
                         withElement(view->shape.source, element) != inner);
@@ -212,7 +214,8 @@ void Mover::moveElementwise(Node node) {
 /// Rows that are copies of one another are reduced once.
 void Mover::hoistReduction(Node node, const ReduceNode &reduce) {
   const View *view = findView(reduce.source);
-  if (!view || !view->shape.broadcasts() || !isScalar(reduce.init) ||
+  if (!view || !view->shape.broadcasts() || view->shape.casts() ||
+      !isScalar(reduce.init) ||
       !llvm::all_of(reduce.dimensions, [&](int64_t dim) {
         return view->shape.map.isFunctionOfDim(dim);
       }))
@@ -239,7 +242,7 @@ void Mover::absorbOperands(Node node, const ContractNode &contract) {
   auto peel = [&](ClassId operand, AffineMap map) -> Labelled {
     Subscripts at = applyMap(map, loops);
     const View *view = findView(operand);
-    if (view && !view->shape.onlyReshapes() &&
+    if (view && !view->shape.onlyReshapes() && !view->shape.casts() &&
         subtract(intersect(at, needed), applyMap(view->shape.map, at))
             .empty()) {
       changed = true;
