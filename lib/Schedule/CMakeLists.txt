@@ -21,6 +21,7 @@ superopt_add_library(SuperoptSchedule
   CreateEntries.cpp
   CublasEpilogue.cpp
   CublasSketch.cpp
+  Decompose.cpp
   DesignSpace.cpp
   Destinations.cpp
   Estimate.cpp
@@ -62,6 +63,7 @@ superopt_add_library(SuperoptSchedule
   RowSweep.cpp
   RowTile.cpp
   Selection.cpp
+  ShortProducts.cpp
   SinkAccesses.cpp
   Sizes.cpp
   Sketches.cpp

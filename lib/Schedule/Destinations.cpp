@@ -42,14 +42,23 @@ static void aimAtCarried(scf::ForOp loop) {
     }
 }
 
-/// Whether no op can take over the tensor's buffer to write in it.
+/// Whether the buffer of `tensor` holds nothing else that is needed, and no op
+/// can take it over to write in it.
 static bool isOnlyRead(Value tensor) {
-  return tensor.hasOneUse() || llvm::all_of(tensor.getUses(), [](auto &use) {
-           auto generic = dyn_cast<linalg::GenericOp>(use.getOwner());
-           return generic
-                      ? generic.isDpsInput(&use)
-                      : isa<tensor::ConcatOp, tensor::PadOp>(use.getOwner());
-         });
+  Value earlier = tensor;
+  while (auto op = earlier.getDefiningOp<DestinationStyleOpInterface>()) {
+    earlier = op.getTiedOpOperand(cast<OpResult>(earlier))->get();
+    if (!earlier.hasOneUse())
+      return false;
+  }
+  return earlier.getDefiningOp<tensor::EmptyOp>() &&
+         (tensor.hasOneUse() ||
+          llvm::all_of(tensor.getUses(), [](OpOperand &use) {
+            auto generic = dyn_cast<linalg::GenericOp>(use.getOwner());
+            return generic
+                       ? generic.isDpsInput(&use)
+                       : isa<tensor::ConcatOp, tensor::PadOp>(use.getOwner());
+          }));
 }
 
 namespace {

@@ -246,6 +246,8 @@ void superopt::fuseMaps(Operation *root, const Target &target) {
   for (Block *block : blocks)
     fuseBlock(*block, target);
   eraseDeadOps(root);
+  if (unrollShortProducts(root, target))
+    fuseMaps(root, target);
 }
 
 namespace {

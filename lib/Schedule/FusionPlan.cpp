@@ -73,6 +73,11 @@ Value superopt::getOutput(linalg::GenericOp op, unsigned position) {
                             : op.getOutputs()[position];
 }
 
+bool superopt::isLessThanLaunch(double work, const Target &target) {
+  Throughput rates = Throughput::get(target);
+  return target.isGpu() && work <= rates.operations * rates.launchTime / 4;
+}
+
 /// The trip counts of a map on tensors.
 static SmallVector<OpFoldResult> getLoopSizes(linalg::GenericOp op) {
   SmallVector<OpFoldResult> sizes =
@@ -312,14 +317,13 @@ private:
     return cost + byteCost * std::floor(std::max(bytes, 0.0) / points);
   }
 
-  /// Whether a GPU does the repeated work in far less time than a launch takes.
+  /// Books repeated work that is cheaper than the launch that it saves.
   bool tryHide(linalg::GenericOp op, OpenGroup &group, double cost) {
     SmallVector<int64_t> trips = getStaticTrips(group.getAnchor());
-    Throughput rates = Throughput::get(target);
     cost += group.hiddenCost;
-    if (!target.isGpu() || followsSum(op) || cost > maxHiddenCost ||
+    if (followsSum(op) || cost > maxHiddenCost ||
         ShapedType::isDynamicShape(trips) ||
-        cost * guessCount(trips) > rates.operations * rates.launchTime / 4)
+        !isLessThanLaunch(cost * guessCount(trips), target))
       return false;
     group.hiddenCost = cost;
     return true;

@@ -48,6 +48,14 @@ Value getOutput(linalg::GenericOp op, unsigned position);
 /// writer at most.
 std::vector<FusionGroup> planFusion(Block &block, const Target &target);
 
+/// Whether the target is a GPU that does `work` additions in far less time than
+/// a launch takes.
+bool isLessThanLaunch(double work, const Target &target);
+
+/// Turns into maps the small products of few terms that could then share a
+/// kernel with another product. Returns whether there were any.
+bool unrollShortProducts(Operation *root, const Target &target);
+
 /// Carries out the plan for each block under `root`.
 void fuseMaps(Operation *root, const Target &target);
 

@@ -1,13 +1,12 @@
 //===- Generalize.cpp - Work on arrays as linalg.generic ------------------===//
 
+#include "Decompose.h"
 #include "Generics.h"
 #include "Maps.h"
 #include "superopt/Schedule/Passes.h"
 
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTGENERALIZE
@@ -185,14 +184,37 @@ static void generalizeSplat(OpBuilder &builder, arith::ConstantOp op) {
                  });
 }
 
+/// The host may need the elements, and could not read those of a GPU.
+static bool canBeMap(Operation *op) {
+  return isElementType(getElementTypeOrSelf(op->getResult(0))) &&
+         llvm::none_of(op->getUsers(),
+                       llvm::IsaPred<tensor::ExtractOp, tensor::ReshapeOp>);
+}
+
+static void generalizeGenerate(OpBuilder &builder, tensor::GenerateOp op) {
+  if (!canBeMap(op))
+    return;
+  Block &body = op.getBody().front();
+  Value empty = tensor::EmptyOp::create(builder, op.getLoc(), op.getType(),
+                                        op.getDynamicExtents());
+  replaceWithMap(
+      builder, op, {}, empty, getIdentityMaps(empty, 1),
+      [&](OpBuilder &nested, ValueRange) -> SmallVector<Value> {
+        IRMapping mapping;
+        for (BlockArgument index : body.getArguments())
+          mapping.map(index, linalg::IndexOp::create(nested, op.getLoc(),
+                                                     index.getArgNumber()));
+        for (Operation &inner : body.without_terminator())
+          nested.clone(inner, mapping);
+        return {mapping.lookupOrDefault(body.getTerminator()->getOperand(0))};
+      });
+}
+
 /// For an op whose result is its first operand everywhere.
 static void generalizeFill(OpBuilder &builder, Operation *op,
                            ValueRange dynamicSizes) {
   Value scalar = op->getOperand(0);
-  // The host may need the elements, and could not read those of a GPU.
-  if (!isElementType(scalar.getType()) ||
-      llvm::any_of(op->getUsers(),
-                   llvm::IsaPred<tensor::ExtractOp, tensor::ReshapeOp>))
+  if (!canBeMap(op))
     return;
   Value empty = tensor::EmptyOp::create(
       builder, op->getLoc(), op->getResult(0).getType(), dynamicSizes);
@@ -223,33 +245,8 @@ static void generalizeCopy(OpBuilder &builder, memref::CopyOp op) {
                  getIdentityMaps(op.getSource(), 2), yieldInput);
 }
 
-/// Upstream expands a softmax only on tensors.
-static linalg::SoftmaxOp moveToTensors(linalg::SoftmaxOp op) {
-  ImplicitLocOpBuilder builder(op.getLoc(), op);
-  Type type = memref::getTensorTypeFromMemRefType(op.getInput().getType());
-  Value input = bufferization::ToTensorOp::create(builder, type, op.getInput(),
-                                                  /*restrict=*/true);
-  auto onTensors = linalg::SoftmaxOp::create(
-      builder, type, input, createEmpty(builder, op.getLoc(), type, input),
-      op.getDimension());
-  bufferization::MaterializeInDestinationOp::create(
-      builder, Type(), onTensors->getResult(0), op.getOutput(),
-      /*restrict=*/false, /*writable=*/true);
-  op.erase();
-  return onTensors;
-}
-
-static void decomposeSoftmax(linalg::SoftmaxOp op) {
-  if (op.hasPureBufferSemantics())
-    op = moveToTensors(op);
-  IRRewriter rewriter(op);
-  FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
-  if (succeeded(results))
-    rewriter.replaceOp(op, *results);
-}
-
 void superopt::generalizeMaps(Operation *root) {
-  root->walk(decomposeSoftmax);
+  decomposeLinalg(root);
   root->walk([](Operation *op) {
     OpBuilder builder(op);
     if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
@@ -261,6 +258,8 @@ void superopt::generalizeMaps(Operation *root) {
       generalizeFill(builder, op, splat.getDynamicSizes());
     } else if (isa<tensor::FromElementsOp>(op) && op->getNumOperands() == 1) {
       generalizeFill(builder, op, {});
+    } else if (auto generate = dyn_cast<tensor::GenerateOp>(op)) {
+      generalizeGenerate(builder, generate);
     } else if (auto bitcast = dyn_cast<tensor::BitcastOp>(op)) {
       generalizeBitcast(builder, bitcast);
     } else if (auto copy = dyn_cast<memref::CopyOp>(op)) {
@@ -271,26 +270,6 @@ void superopt::generalizeMaps(Operation *root) {
       generalizeScalarOp(builder, op);
     }
   });
-}
-
-/// Affine loops and branches cannot be bufferized, so where one has a tensor
-/// result they all become `scf`.
-static LogicalResult lowerAffineOnTensors(func::FuncOp function) {
-  WalkResult search = function.walk([](Operation *op) {
-    return isa<affine::AffineForOp, affine::AffineIfOp>(op) &&
-                   llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  });
-  if (!search.wasInterrupted())
-    return success();
-  RewritePatternSet patterns(function.getContext());
-  populateAffineToStdConversionPatterns(patterns);
-  ConversionTarget target(*function.getContext());
-  target.markUnknownOpDynamicallyLegal([](Operation *op) {
-    return !isa_and_nonnull<affine::AffineDialect>(op->getDialect());
-  });
-  return applyPartialConversion(function, target, std::move(patterns));
 }
 
 namespace {

@@ -34,9 +34,10 @@ SmallVector<SmallVector<linalg::GenericOp>> superopt::findRuns(Block &block) {
         runs.emplace_back();
       runs.back().push_back(generic);
       isOpen = isQuiet;
-    } else if (!isa<memref::AllocOp, memref::AllocaOp, memref::DeallocOp,
-                    RequireOp>(op) &&
-               !isMemoryEffectFree(&op)) {
+    } else if (isa<memref::ReshapeOp>(op) ||
+               (!isa<memref::AllocOp, memref::AllocaOp, memref::DeallocOp,
+                     RequireOp>(op) &&
+                !isMemoryEffectFree(&op))) {
       isOpen = false;
     }
   }

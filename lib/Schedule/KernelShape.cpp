@@ -16,8 +16,8 @@ using namespace mlir::superopt;
 /// Rows up to this length are quick to reduce one after another, or each in one
 /// block, however few they are.
 static constexpr double maxShortRow = 32768;
-/// The blocks that can share a row on a GPU without a second launch, at best.
-static constexpr double blocksPerRow = 8;
+/// The rows that one unit takes together if they lie side by side in memory.
+static constexpr double rowsPerAccess = 16;
 /// The work per element, in additions, that every tile of a product may repeat.
 static constexpr double maxPrologueCost = 8;
 /// A product whose other factor is at most this wide reads a factor once.
@@ -248,9 +248,12 @@ private:
     for (auto [trips, isReduced] : llvm::zip(anchor.trips, anchor.isReduced))
       (isReduced ? length : rows) *=
           ShapedType::isStatic(trips) ? double(trips) : 2 * maxShortRow;
-    double units = double(Throughput::get(target).units);
+    if (!reducesInnermost(anchor))
+      rows /= rowsPerAccess;
+    // The blocks of a cluster can share a row.
     return length <= maxShortRow ||
-           rows >= (target.isGpu() ? units / blocksPerRow : units);
+           rows * double(Limits::get(target).clusterSize) >=
+               double(Throughput::get(target).units);
   }
 
   bool checkReductions() const {

@@ -1,19 +1,23 @@
 //===- Plain.cpp - The sketch that fits any kernel ------------------------===//
 //
 // Each stage becomes a map over the points of its outputs, whose body runs the
-// other loops in order. The sketches for maps do the rest.
+// other loops in order. A reduction takes its initial values and epilogues into
+// that map. The sketches for maps do the rest.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Buffers.h"
 #include "Generics.h"
-#include "MapNest.h"
+#include "Loops.h"
 #include "Maps.h"
 #include "Sizes.h"
 #include "Sketches.h"
+#include "StageGraph.h"
 
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -39,12 +43,60 @@ static std::optional<unsigned> findTerm(linalg::GenericOp op, unsigned output) {
   return sum.getLhs() == total;
 }
 
+/// The subscripts of an operand in the parallel loops alone; null if it moves
+/// along another.
+static AffineMap getRowSubscripts(linalg::GenericOp op, OpOperand &operand) {
+  AffineMap map = op.getMatchingIndexingMap(&operand);
+  llvm::SmallBitVector reduced(op.getNumLoops());
+  for (auto [loop, kind] : llvm::enumerate(op.getIteratorTypesArray())) {
+    reduced[loop] = kind != utils::IteratorType::parallel;
+    if (reduced[loop] && map.isFunctionOfDim(loop))
+      return {};
+  }
+  return compressDims(map, reduced);
+}
+
+/// Whether `stages` are one reduction and maps over its parallel loops, in
+/// their order, that hand on values only within a point.
+static bool isOneRow(ArrayRef<linalg::GenericOp> stages) {
+  auto others = llvm::filter_to_vector(stages, std::not_fn(isMap));
+  if (others.size() != 1 || !isRegularReduction(others[0]))
+    return false;
+  DenseMap<Value, AffineMap> written;
+  for (linalg::GenericOp op : stages)
+    for (OpOperand &output : op.getDpsInitsMutable())
+      written.try_emplace(getRoot(output.get()), getRowSubscripts(op, output));
+  DenseMap<Value, Value> views;
+  return llvm::all_of(stages, [&](linalg::GenericOp op) {
+    SetVector<Value> captured;
+    getUsedValuesDefinedAbove(op.getRegion(), captured);
+    auto isWritten = [&](Value value) {
+      return written.contains(getRoot(value));
+    };
+    bool isTied = views.empty();
+    for (OpOperand &operand : op->getOpOperands()) {
+      Value value = operand.get();
+      if (!isWritten(value))
+        continue;
+      auto [view, isNew] = views.try_emplace(getRoot(value), value);
+      if (view->second != value ||
+          written[getRoot(value)] != getRowSubscripts(op, operand))
+        return false;
+      isTied |= !isNew;
+    }
+    // Only a shared buffer shows that two stages have the same sizes.
+    return isTied && isThreadSafe(op) && llvm::none_of(captured, isWritten);
+  });
+}
+
 namespace {
-/// Builds the map that does the work of an op that is none.
+/// Builds the map that does the work of `op`, which is none, and of the maps
+/// around it in `row`.
 class LoopsInBody {
 public:
-  LoopsInBody(ImplicitLocOpBuilder &builder, linalg::GenericOp op)
-      : builder(builder), op(op), isRegular(isRegularReduction(op)),
+  LoopsInBody(ImplicitLocOpBuilder &builder, linalg::GenericOp op,
+              ArrayRef<linalg::GenericOp> row)
+      : builder(builder), op(op), row(row), isRegular(isRegularReduction(op)),
         trips(getStaticTrips(op)), sizes(op.getNumLoops()),
         indices(op.getNumLoops()) {
     SmallVector<utils::IteratorType> kinds = op.getIteratorTypesArray();
@@ -54,7 +106,7 @@ public:
       for (OpOperand &operand : op->getOpOperands()) {
         std::optional<unsigned> position =
             op.getMatchingIndexingMap(&operand).getResultPosition(dim);
-        if (position && !sizes[loop])
+        if (position && !sizes[loop] && !isIntermediate(operand.get()))
           sizes[loop] = createSize(builder, operand.get(), *position);
         isParallel &= position || op.isDpsInput(&operand);
       }
@@ -68,14 +120,14 @@ public:
 
   void emit() {
     if (isRegular) {
-      llvm::SmallBitVector dropped(op.getNumLoops());
-      for (unsigned loop : inner)
-        dropped.set(loop);
-      auto maps =
-          llvm::map_to_vector(op.getDpsInitsMutable(), [&](OpOperand &output) {
-            return compressDims(op.getMatchingIndexingMap(&output), dropped);
-          });
-      return emitMap(op.getOutputs(), maps);
+      SmallVector<AffineMap> maps;
+      for (linalg::GenericOp stage : row)
+        for (OpOperand &output : stage.getDpsInitsMutable())
+          if (!isIntermediate(output.get()) && stored.insert(output.get()))
+            maps.push_back(getRowSubscripts(stage, output));
+      if (!stored.empty())
+        emitMap(stored.getArrayRef(), maps);
+      return;
     }
     // The body stores for itself, and the output only gives the map its loops.
     auto shape = llvm::map_to_vector(
@@ -100,26 +152,51 @@ private:
         builder, ValueRange(), outputs, maps,
         SmallVector<utils::IteratorType>(outer.size(),
                                          utils::IteratorType::parallel),
-        [&](OpBuilder &nested, Location, ValueRange initial) {
+        [&](OpBuilder &nested, Location, ValueRange) {
           OpBuilder::InsertionGuard inBody(builder);
           builder.setInsertionPointToEnd(nested.getInsertionBlock());
           for (auto [position, loop] : llvm::enumerate(outer))
             indices[loop] = linalg::IndexOp::create(builder, position);
-          linalg::YieldOp::create(builder, emitPoint(initial));
+          linalg::YieldOp::create(builder, emitPoint());
         });
   }
 
-  Values emitPoint(ValueRange initial) {
+  Values emitPoint() {
     if (!isRegular) {
       emitLoops(0, {});
       return {arith::ConstantOp::create(builder, builder.getI8IntegerAttr(0))};
     }
+    auto point = llvm::map_to_vector(
+        outer, [&](unsigned loop) { return indices[loop]; });
+    for (linalg::GenericOp stage : row) {
+      Values results;
+      if (stage == op) {
+        results = emitReduction(point);
+      } else {
+        auto arguments = llvm::map_to_vector(
+            stage->getOpOperands(),
+            [&](OpOperand &operand) { return read(stage, operand, point); });
+        results = cloneBody(builder, stage, arguments,
+                            [&](unsigned loop) { return point[loop]; });
+      }
+      for (auto [output, result] : llvm::zip(stage.getOutputs(), results))
+        held[output] = result;
+    }
+    return llvm::map_to_vector(stored,
+                               [&](Value output) { return held[output]; });
+  }
+
+  Values emitReduction(const Values &point) {
+    Values initial;
+    for (OpOperand &output : op.getDpsInitsMutable())
+      initial.push_back(
+          load(output.get(), getRowSubscripts(op, output), point));
     Values totals = initial;
     for (auto [total, term] : llvm::zip(totals, terms))
       if (term)
         total = widen(total);
     totals = emitLoops(0, totals);
-    for (auto [total, type] : llvm::zip(totals, initial.getTypes()))
+    for (auto [total, type] : llvm::zip(totals, TypeRange(ValueRange(initial))))
       if (total.getType() != type)
         total = arith::TruncFOp::create(builder, type, total);
     return totals;
@@ -151,51 +228,58 @@ private:
       if (term)
         value = arith::ConstantOp::create(
             builder, builder.getFloatAttr(value.getType(), -0.0));
-    auto loop =
-        scf::ForOp::create(builder, begin, end, constant(step), initial,
-                           [](OpBuilder &, Location, Value, ValueRange) {});
-    builder.setInsertionPointToStart(loop.getBody());
-    Int index(builder, loop.getInductionVar());
-    Values carried(loop.getRegionIterArgs());
-    indices[inner[depth]] = index;
-    scf::YieldOp::create(
-        builder, step == 1 ? emitLoops(depth + 1, carried)
+    Values results = buildFold(
+        builder, begin, end, step, initial, [&](Int index, ValueRange carried) {
+          indices[inner[depth]] = index;
+          return step == 1 ? emitLoops(depth + 1, carried)
                            : emitLoop(depth, index, (index + step).min(end),
-                                      step / blockSize, carried));
-    builder.setInsertionPointAfter(loop);
-    Values results = loop.getResults();
+                                      step / blockSize, carried);
+        });
     for (auto [result, total, term] : llvm::zip(results, totals, terms))
       if (term)
         result = arith::AddFOp::create(builder, total, result);
     return results;
   }
 
-  Values getSubscripts(OpOperand &operand) {
-    return llvm::map_to_vector(op.getMatchingIndexingMap(&operand).getResults(),
-                               [&](AffineExpr subscript) {
-                                 return affine::expandAffineExpr(
-                                     builder, op.getLoc(), subscript, indices,
-                                     {});
-                               });
+  Values getSubscripts(AffineMap map, const Values &point) {
+    return llvm::map_to_vector(map.getResults(), [&](AffineExpr subscript) {
+      return affine::expandAffineExpr(builder, op.getLoc(), subscript, point,
+                                      {});
+    });
+  }
+
+  Value load(Value memref, AffineMap map, const Values &point) {
+    if (Value value = held.lookup(memref))
+      return value;
+    // What no stage has written is undefined.
+    if (isIntermediate(memref))
+      return arith::ConstantOp::create(
+          builder, builder.getZeroAttr(getElementTypeOrSelf(memref)));
+    return memref::LoadOp::create(builder, memref, getSubscripts(map, point));
+  }
+
+  /// The argument of the body of `stage` for `operand`.
+  Value read(linalg::GenericOp stage, OpOperand &operand, const Values &point) {
+    if (!isa<MemRefType>(operand.get().getType()) ||
+        !stage.payloadUsesValueFromOperand(&operand))
+      return operand.get();
+    return load(operand.get(), stage.getMatchingIndexingMap(&operand), point);
   }
 
   Values emitBody(const Values &totals) {
     Values arguments;
-    for (OpOperand &operand : op->getOpOperands()) {
-      Value value = operand.get();
-      if (isRegular && op.isDpsInit(&operand))
-        value = totals[operand.getOperandNumber() - op.getNumDpsInputs()];
-      else if (isa<MemRefType>(value.getType()) &&
-               op.payloadUsesValueFromOperand(&operand))
-        value = memref::LoadOp::create(builder, value, getSubscripts(operand));
-      arguments.push_back(value);
-    }
+    for (OpOperand &operand : op->getOpOperands())
+      arguments.push_back(
+          isRegular && op.isDpsInit(&operand)
+              ? totals[operand.getOperandNumber() - op.getNumDpsInputs()]
+              : read(op, operand, indices));
     Values results = cloneBody(builder, op, arguments,
                                [&](unsigned loop) { return indices[loop]; });
     if (!isRegular) {
       for (auto [result, output] : llvm::zip(results, op.getDpsInitsMutable()))
-        memref::StoreOp::create(builder, result, output.get(),
-                                getSubscripts(output));
+        memref::StoreOp::create(
+            builder, result, output.get(),
+            getSubscripts(op.getMatchingIndexingMap(&output), indices));
       return {};
     }
     for (auto [result, total, term] : llvm::zip(results, totals, terms)) {
@@ -211,6 +295,10 @@ private:
 
   ImplicitLocOpBuilder &builder;
   linalg::GenericOp op;
+  ArrayRef<linalg::GenericOp> row;
+  /// The outputs of the map, and the element of each buffer that the point has.
+  SetVector<Value> stored;
+  DenseMap<Value, Value> held;
   /// Whether the outputs stay in registers while the inner loops run.
   bool isRegular;
   SmallVector<int64_t> trips;
@@ -240,6 +328,11 @@ class PlainSketch : public Sketch {
 
   void emit(ScheduleAttr, SymbolTable &) const override {
     ImplicitLocOpBuilder builder(kernel.getLoc(), kernel);
+    auto stages =
+        llvm::to_vector(kernel.getBody()->getOps<linalg::GenericOp>());
+    if (isOneRow(stages))
+      return LoopsInBody(builder, *llvm::find_if_not(stages, isMap), stages)
+          .emit();
     IRMapping mapping;
     SmallVector<Value> scratch;
     for (Operation &op : *kernel.getBody()) {
@@ -255,7 +348,7 @@ class PlainSketch : public Sketch {
         wrapInKernel(stage);
         continue;
       }
-      LoopsInBody(builder, stage).emit();
+      LoopsInBody(builder, stage, stage).emit();
       stage.erase();
     }
     for (Value buffer : scratch)

@@ -156,3 +156,23 @@ def test_large_weights(entry):
     x, y = integers(8, 300).astype(np.float32), integers(8, 500).astype(np.float32)
     for _ in range(2):
         main.check([x, y], x @ w + y)
+
+
+def test_pack_and_unpack(entry):
+    t, p = "tensor<5x6xi64>", "tensor<3x2x2x3xi64>"
+    tiles = "inner_dims_pos = [0, 1] inner_tiles = [2, 3]"
+    main = entry(f"""func.func @main(%x: {t}, %k: i64) -> ({p}, {t}) {{
+      %empty = tensor.empty() : {p}
+      %p = linalg.pack %x padding_value(%k : i64) {tiles} into %empty : {t} -> {p}
+      %ramp = tensor.generate {{
+      ^bb0(%a: index, %b: index, %c: index, %d: index):
+        %n = arith.index_cast %d : index to i64
+        tensor.yield %n : i64
+      }} : {p}
+      %s = arith.addi %p, %ramp : {p}
+      %u = linalg.unpack %s {tiles} into %x : {p} -> {t}
+      return %p, %u : {p}, {t}
+    }}""")
+    x = integers(5, 6)
+    packed = np.r_[x, np.full((1, 6), 9)].reshape(3, 2, 2, 3).swapaxes(1, 2)
+    main.check([x, np.array(9)], packed, x + np.arange(6) % 3)

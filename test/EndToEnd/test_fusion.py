@@ -71,7 +71,8 @@ def test_random_graph(entry, seed):
     while len(pool) < 10:
         if (tensor := grow(g, pool)) is not None:
             pool.append(tensor)
-    g.check(entry, pool[-1], pool[g.random.integers(1, len(pool))])
+    options = ["optimize=false", *["schedule-rules=none"] * (seed % 5 == 0)]
+    g.check(entry, pool[-1], pool[g.random.integers(1, len(pool))], options=options)
 
 
 def test_workspace_is_reused(entry):
@@ -153,3 +154,12 @@ def test_empty_parts(entry):
     x, nothing = g.argument(3, 4), g.argument(3, 0)
     flat = g.concat(1, g.argument(0, 0), g.argument(0, 4))
     g.check(entry, g.ramp(g.concat(1, x, nothing), 1), flat, g.pad(nothing, 1, 2, 0))
+
+
+def test_low_rank_update(entry):
+    g = Graph()
+    x = g.argument(6, 40)
+    thin = g.contract("ik,kj->ij", x, g.argument(40, 3))
+    update = g.contract("ik,jk->ij", thin, g.argument(24, 3))
+    main = g.contract("ik,kj->ij", x, g.argument(40, 24))
+    g.check(entry, g.add("ij,ij->ij", main, update))

@@ -90,6 +90,26 @@ func.func @transposes(%a: !matrix, %b: !matrix, %c: !matrix) -> !matrix {
   return %r : !matrix
 }
 
+// The short product is spelled out in the other's epilogue.
+// CHECK-LABEL: @superopt_entry_low_rank
+// CHECK: superopt.kernel
+// CHECK:   "reduction"]} ins(%arg0, %arg0 :
+// CHECK-NOT: "reduction"
+func.func @low_rank(%a: !matrix, %u: tensor<512x2xf32>, %v: tensor<2x512xf32>) -> !matrix {
+  %p = linalg.matmul ins(%a, %a : !matrix, !matrix) outs(%a : !matrix) -> !matrix
+  %r = linalg.matmul ins(%u, %v : tensor<512x2xf32>, tensor<2x512xf32>) outs(%p : !matrix) -> !matrix
+  return %r : !matrix
+}
+
+// CHECK-LABEL: @superopt_entry_high_rank
+// CHECK: memref.alloc(
+// CHECK-COUNT-2: superopt.kernel
+func.func @high_rank(%a: !matrix, %u: tensor<512x32xf32>, %v: tensor<32x512xf32>) -> !matrix {
+  %p = linalg.matmul ins(%a, %a : !matrix, !matrix) outs(%a : !matrix) -> !matrix
+  %r = linalg.matmul ins(%u, %v : tensor<512x32xf32>, tensor<32x512xf32>) outs(%p : !matrix) -> !matrix
+  return %r : !matrix
+}
+
 // CHECK-LABEL: @superopt_entry_concat
 // CHECK: %[[LEFT:.*]] = memref.subview %arg1[0] [8]
 // CHECK: %[[RIGHT:.*]] = memref.subview %arg1[8] [8]

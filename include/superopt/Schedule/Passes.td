@@ -58,7 +58,8 @@ def SuperoptGeneralize : Pass<"superopt-generalize", "::mlir::func::FuncOp"> {
     on tensors, without their loops of one trip. No resulting map reads its
     outputs, and one on tensors writes a `tensor.empty`. Any other op on tensors
     gets copies of its initial values. It also expands what cannot be bufferized
-    or lowered as it is: `linalg.softmax`, and affine loops that carry tensors.
+    or lowered as it is: `linalg.softmax`, packing, and affine loops that carry
+    tensors.
 
     ```mlir
     %r = arith.addf %a, %b : tensor<8xf32>
