@@ -35,12 +35,17 @@ static Scalar choose(const Scalar &condition, const Scalar &first,
                      const Scalar &second, const Format &format) {
   Scalar chosen = condition.getInteger() ? first : second;
   const Scalar &other = condition.getInteger() ? second : first;
+  uint8_t flags = first.flags | second.flags;
   if (condition.is(Scalar::Undetermined))
     chosen.admit(other, format);
   // Where a choice is continuous, `fp=relaxed` may move the decision.
   double gap = std::abs(chosen.reference - other.reference);
-  if (condition.is(Scalar::Close) && gap <= 4 * (chosen.bound + other.bound))
+  if (condition.is(Scalar::Close) && gap <= 4 * (chosen.bound + other.bound)) {
     chosen.bound = std::max(chosen.bound, other.bound);
+    // A sum is judged by its bound, which covers both outcomes.
+    if (flags & Scalar::Summed && condition.is(Scalar::Undetermined))
+      chosen.flags = flags;
+  }
   return chosen;
 }
 

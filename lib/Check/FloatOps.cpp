@@ -185,9 +185,17 @@ static ScalarFn translateComparison(arith::CmpFOp op) {
         (ifEqual != answer && ordered && x.lo <= y.hi && y.lo <= x.hi) ||
         (ifUnordered != answer && (x.hasNaN || y.hasNaN)) ||
         isExcluded(a, flags) || isExcluded(b, flags);
+    bool isClose =
+        std::abs(a.reference - b.reference) < 4 * (a.bound + b.bound);
+    // The interval of a sum of sums soon holds everything. Its bound does not.
+    if ((a.flags | b.flags) & Scalar::Summed && flags == FastMathFlags::none &&
+        !((a.flags | b.flags) & Scalar::Forked) &&
+        std::isfinite(a.bound + b.bound) &&
+        std::isfinite(a.machine - b.machine))
+      varies &= isClose;
     Scalar result = Scalar::fromInteger(-answer, (a.flags | b.flags | varies) &
                                                      Scalar::Undetermined);
-    if (std::abs(a.reference - b.reference) < 4 * (a.bound + b.bound))
+    if (isClose)
       result.flags |= Scalar::Close;
     return result;
   });

@@ -42,8 +42,11 @@ static double getDoubt(const Scalar &expected, const Format &format) {
 static bool isSummed(const Scalar &expected) {
   return (expected.flags & (Scalar::Summed | Scalar::Undetermined |
                             Scalar::NoReference)) == Scalar::Summed &&
-         std::isfinite(expected.machine) && std::isfinite(expected.reference) &&
-         std::isfinite(expected.bound);
+         std::isfinite(expected.machine) && std::isfinite(expected.reference);
+}
+
+static double getBound(const Scalar &expected) {
+  return std::isnan(expected.bound) ? infinity : expected.bound;
 }
 
 /// The error of a summed element. After a decision that may go either way, only
@@ -129,7 +132,7 @@ double Judge::judgeNorm(const Twine &name, const Array &actual,
     ++count;
     addSquare(references, element.reference);
     addSquare(ulps, expected.getFormat().getUlp(element.reference));
-    addSquare(bounds, element.bound);
+    addSquare(bounds, getBound(element));
     addSquare(sourceErrors, element.machine - element.reference);
     // The rule for elements reports an infinite error, with its place.
     double error = getSummedError(actual.read(point).machine, element);
@@ -141,8 +144,13 @@ double Judge::judgeNorm(const Twine &name, const Array &actual,
 
   // The source may have been lucky with this one draw. Over many, an error
   // that is uniform within its bound has a third of the bound's square.
-  long double norm = std::sqrt(references);
-  double sourceError = std::sqrt(std::max(sourceErrors, bounds / 3));
+  long double norm = std::sqrt(references), expectedErrors = bounds / 3;
+  // A bound grows with every layer of a deep program, until it admits anything.
+  // Luck has its limits where there are many elements.
+  if (count >= 16)
+    expectedErrors =
+        std::min(expectedErrors, std::max(0x1p8 * sourceErrors, 0x1p16 * ulps));
+  double sourceError = std::sqrt(std::max(sourceErrors, expectedErrors));
   double allowance = 4 * std::max<double>(std::sqrt(ulps), sourceError);
   double relative = norm == 0 ? 0 : allowance / norm;
   if (policy.budget) {
@@ -220,8 +228,10 @@ void Judge::compare(const Twine &name, const Array &actual,
       double error = getSummedError(out.machine, element);
       double allowance = std::max<double>(
           absolute + relative * (std::abs(element.reference) + 8 * rowScale),
-          4 * element.bound);
-      measure = {element.reference, error, allowance, error <= allowance};
+          4 * getBound(element));
+      if (std::isfinite(relative) || std::isinf(error))
+        measure = {element.reference, error, allowance,
+                   error <= allowance && std::isfinite(error)};
     } else if (policy.relaxed || element.is(Scalar::Summed)) {
       measure = measureRelaxed(out.machine, element, format);
     } else {
