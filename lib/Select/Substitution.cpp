@@ -4,6 +4,7 @@
 #include "Pricing.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Dialect/Superopt/IR/Superopt.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -49,17 +50,21 @@ SmallVector<Operation *> superopt::getRelaxableOps(Value form) {
     return getCone(form, [&](Operation *op) {
       if (!isConeOp(op))
         return isSummed && !op->hasAttr(rvsdg::keepAttrName);
-      // A truncation inside a computation is deliberate rounding.
-      return isRelaxable(op) &&
-             (!isa<arith::TruncFOp>(op) || op == last.getDefiningOp());
+      // A truncation inside a computation is deliberate rounding. Only a norm
+      // forgives an operand that then rounds another way.
+      return isRelaxable(op) && (isSummed || !isa<arith::TruncFOp>(op) ||
+                                 op == last.getDefiningOp());
     });
   };
-  // A rearrangement is a leaf unless the result is summed.
+  // A rearrangement is a leaf unless the result has a sum or follows a part.
   SmallVector<Operation *> ops = collect(/*isSummed=*/true);
-  if (llvm::all_of(ops, isConeOp) ||
-      llvm::any_of(ops, llvm::IsaPred<rvsdg::ReduceOp, rvsdg::ContractOp>))
-    return ops;
-  return collect(/*isSummed=*/false);
+  bool isSummed = llvm::any_of(ops, [](Operation *op) {
+    return isa<rvsdg::ReduceOp, rvsdg::ContractOp>(op) ||
+           llvm::any_of(getElementOperands(op), [](Value operand) {
+             return operand.getDefiningOp<CandidatesOp>();
+           });
+  });
+  return isSummed ? ops : collect(/*isSummed=*/false);
 }
 
 /// An implementation may end in a product, which the rules never saw. Returns
