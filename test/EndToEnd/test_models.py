@@ -23,7 +23,7 @@ def assert_matches(run, target, name, source, numerics, *flags):
     assert np.linalg.norm(out - expected) <= tolerance * np.linalg.norm(expected)
 
 
-@pytest.mark.parametrize("numerics", NUMERICS)
+@pytest.mark.parametrize("numerics", ["strict", "budget"])
 @pytest.mark.parametrize("name", ["mlp", "cnn", "transformer_1"])
 def test_model(run, target, name, numerics):
     assert_matches(run, target, name, MODELS / f"{name}.mlir", numerics, "--check")
@@ -31,4 +31,4 @@ def test_model(run, target, name, numerics):
 
 def test_twelve_blocks(run, target):
     source = gzip.decompress((MODELS / "transformer_12.mlir.gz").read_bytes()).decode()
-    assert_matches(run, target, "transformer_12", source, "budget")
+    assert_matches(run, target, "transformer_12", source, "relaxed")

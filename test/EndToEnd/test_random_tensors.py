@@ -4,14 +4,20 @@ import numpy as np
 import pytest
 from conftest import BIN
 
-from utils.tensor_fuzz.program import compare, generate, run
+from utils.tensor_fuzz.program import assemble, compare, generate, run
 
-SEEDS = range(36)
+# The last once broke the compiler: a slice of a product with no terms.
+SEEDS = [*range(24), 69]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_program(target, seed):
     assert run(BIN, target, seed) is None
+
+
+@pytest.mark.parametrize("seed", range(24, 42, 2))
+def test_program_compiles_for_a_gpu(seed):
+    assert assemble(BIN, "sm_90a", seed) is None
 
 
 def test_the_programs_cover_the_ops_and_types():

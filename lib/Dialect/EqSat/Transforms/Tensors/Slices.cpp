@@ -36,9 +36,10 @@ private:
 };
 } // namespace
 
-static bool isStatic(Type type) {
+/// No slice of an empty tensor verifies.
+static bool canSlice(Type type) {
   auto tensor = dyn_cast<TensorType>(type);
-  return !tensor || tensor.hasStaticShape();
+  return !tensor || (tensor.hasStaticShape() && tensor.getNumElements() != 0);
 }
 
 StepId Slicer::slice(ClassId id, const Spans &spans, unsigned depth) {
@@ -47,7 +48,7 @@ StepId Slicer::slice(ClassId id, const Spans &spans, unsigned depth) {
   std::optional<Node> form = written.forms[id];
   if (form && depth != maxDepth && spans != getWhole(graph.getType(id)) &&
       llvm::all_of(graph.tables.getChildren(*form), [&](ClassId child) {
-        return isStatic(graph.getType(child));
+        return canSlice(graph.getType(child));
       })) {
     std::optional<StepId> step =
         isOp(graph, *form, tensor::ConcatOp::getOperationName())
@@ -129,7 +130,7 @@ void eqsat::narrowSlices(ValueGraph &graph) {
   std::optional<WrittenForms> written;
   for (Node node : graph.tables.getNodes()) {
     std::optional<SliceNode> slice = SliceNode::get(graph, node);
-    if (!slice || !isStatic(graph.getType(slice->source)))
+    if (!slice || !canSlice(graph.getType(slice->source)))
       continue;
     if (!written)
       written.emplace(graph);

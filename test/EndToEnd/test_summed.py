@@ -1,0 +1,97 @@
+"""Budgets in and after sums, and the guards that no setting removes."""
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+WORKLOADS = ROOT / "benchmarks" / "workloads"
+SETTINGS = ["--fp=relaxed", "--rtol=8e-3"]
+
+
+def resized(name, old, new):
+    return (WORKLOADS / f"{name}.mlir").read_text().replace(old, new)
+
+
+def softmax(x):
+    with np.errstate(invalid="ignore"):
+        powers = np.exp(x.astype(np.float64) - x.max(1, keepdims=True))
+    return powers / powers.sum(1, keepdims=True)
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_softmax_keeps_its_special_cases(run, target, setting):
+    x = np.random.default_rng(0).standard_normal((5, 4096)).astype(np.float32)
+    x[1, :1024] = -np.inf
+    x[2] = -np.inf
+    x[3] *= 1e14
+    x[4] = 30 * x[4] - 1000
+    source = resized("softmax_16384x4096_f32", "16384", "5")
+    out = run(source, [x], f"--target={target}", setting)
+    np.testing.assert_allclose(out, softmax(x), 1e-5 if "fp" in setting else 2e-2, 1e-9)
+    assert not out[1, :1024].any()
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_layer_norm_keeps_two_passes(run, target, setting):
+    source = resized("layernorm_32768x4096_bf16", "32768", "1").replace("4096", "16")
+    source = source.replace("arith.extf %in0 : bf16 to f32", "arith.negf %in0 : f32")
+    source = source.replace("arith.truncf %in0 : f32 to bf16", "arith.negf %in0 : f32")
+    x = np.float32(100 + np.arange(16) / 1000)[None]
+    inputs = [-x, np.ones(16, np.float32), np.zeros(16, np.float32)]
+    out = run(source.replace("bf16", "f32"), inputs, f"--target={target}", setting)
+    centred = x - x.mean(dtype=np.float64)
+    np.testing.assert_allclose(out, centred / np.sqrt(centred.var() + 1e-5), atol=0.02)
+
+
+@pytest.mark.parametrize(
+    "name, budget",
+    [
+        ("softmax_1024x131072_bf16", "rtol=8e-3 atol=1e-6"),
+        ("linear_gelu_8192x1024x4096_f16", "rtol=2e-3"),
+    ],
+)
+def test_a_budget_buys_estimates_beside_sums(tool, name, budget):
+    def optimize(options):
+        path = WORKLOADS / f"{name}.mlir"
+        process = tool("superopt-opt", path, f"--superopt=target=sm_90a {options}")
+        assert process.returncode == 0, process.stderr
+        return process.stdout
+
+    assert ".approx" in optimize(budget)
+    assert ".approx" not in optimize(f"{budget} evidence=proved")
+
+
+def layers(count):
+    """tanh(x @ w) again and again, with one w."""
+    lines = "".join(
+        f"%p{i} = linalg.matmul ins(%x{i}, %w : !m, !m) outs(%zeros : !m) -> !m\n"
+        f"%x{i + 1} = linalg.tanh ins(%p{i} : !m) outs(%zeros : !m) -> !m\n"
+        for i in range(count)
+    )
+    return f"""
+    !m = tensor<24x24xf32>
+    func.func @main(%x0: !m, %w: !m) -> !m {{
+      %zeros = arith.constant dense<0.0> : !m
+      {lines}
+      return %x{count} : !m
+    }}
+    """
+
+
+@pytest.mark.parametrize("count, parts", [(4, 0), (20, 2)])
+def test_only_a_long_program_is_cut(tool, tmp_path, count, parts):
+    (tmp_path / "layers.mlir").write_text(layers(count))
+    flags = ["--superopt=target=sm_90a rtol=1e-2", "--remarks-filter=superopt"]
+    remarks = tool("superopt-opt", tmp_path / "layers.mlir", *flags).stderr
+    assert remarks.count(" part") >= parts
+    assert ("part" in remarks.replace(str(tmp_path), "")) == bool(parts)
+
+
+def test_the_parts_keep_the_budget_together(run, target):
+    x, w = np.random.default_rng(0).standard_normal((2, 24, 24)).astype(np.float32)
+    w /= np.sqrt(np.float32(24))
+    out = run(layers(20), [x, w], f"--target={target}", "--rtol=1e-2")
+    expected = x.astype(np.float64)
+    for _ in range(20):
+        expected = np.tanh(expected @ w)
+    assert np.linalg.norm(out - expected) <= 1e-2 * np.linalg.norm(expected)
