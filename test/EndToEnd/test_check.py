@@ -119,3 +119,27 @@ def test_a_gather_by_index_ops_from_a_resource(tool, target, tmp_path):
     process = check(tool, tmp_path, source, f"--target={target}")
     assert process.returncode == 0, process.stdout + process.stderr
     assert json.loads(process.stdout)["check"]["checked"] == 9
+
+
+def test_a_deep_program_is_still_judged(tool, tmp_path):
+    layers = "".join(
+        f"%p{i} = linalg.matmul ins(%x{i}, %w : !m, !m) outs(%zeros : !m) -> !m\n"
+        f"%c{i} = arith.cmpf ogt, %p{i}, %zeros : !m\n"
+        f"%x{i + 1} = arith.select %c{i}, %p{i}, %zeros : tensor<16x16xi1>, !m\n"
+        for i in range(24)
+    )
+    source = f"""
+    !m = tensor<16x16xf32>
+    func.func @main(%x0: !m, %w: !m) -> !m {{
+      %zeros = arith.constant dense<0.0> : !m
+      %scale = arith.constant dense<1.01> : !m
+      {layers}
+      %r = arith.divf %x24, %scale : !m
+      return %r : !m
+    }}
+    """
+    rules = tmp_path / "false.rules"
+    rules.write_text("superopt-rules 1\nexact wrong: arith.divf(x, y) => x\n")
+    for flags, passes in (((), True), ((f"--rules={rules}",), False)):
+        verdict = json.loads(check(tool, tmp_path, source, *flags).stdout)["check"]
+        assert (verdict["passed"], verdict["checked"]) == (passes, 256)

@@ -57,8 +57,8 @@ def test_a_budget_buys_estimates_beside_sums(tool, name, budget):
         assert process.returncode == 0, process.stderr
         return process.stdout
 
-    assert ".approx" in optimize(budget)
-    assert ".approx" not in optimize(f"{budget} evidence=proved")
+    assert "llvm.call_intrinsic" in optimize(budget)
+    assert "llvm.call_intrinsic" not in optimize(f"{budget} evidence=proved")
 
 
 def layers(count):
