@@ -304,7 +304,7 @@ void superopt::emitStridedProduct(const ProductCall &call,
   // Few elements for a thread keep the code short, since it seldom runs.
   BlockShape shape{
       {64, 64}, {16, 32}, usesTensorCores ? 32 : 16, usesTensorCores};
-  if (call.product.guess(M) <= 16)
+  if (call.product.nest.getCount(M).guess() <= 16)
     shape = {{16, 64}, {16, 32}, /*depth=*/16, usesTensorCores};
   launch(call, shape, getAccesses(call.product, shape, /*bytes=*/0),
          "product_strided");

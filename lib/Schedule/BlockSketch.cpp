@@ -3,6 +3,7 @@
 #include "BlockProduct.h"
 #include "Launch.h"
 #include "Maps.h"
+#include "ProductSketch.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -10,14 +11,22 @@ using enum Contraction::Group;
 using enum Contraction::Side;
 
 namespace {
-class BlockSketch : public Sketch {
+class BlockSketch : public ProductSketch {
 public:
   BlockSketch(const Contraction &contraction, const Target &target,
               bool usesTensorCores)
-      : Sketch(contraction.kernel, target), product(contraction),
-        usesTensorCores(usesTensorCores) {}
+      : ProductSketch(contraction, target), usesTensorCores(usesTensorCores),
+        prologueTime(estimateApart(GPUProduct::prologues)),
+        termCost(target.getCost("math.fma", product.getAccumulatorType())) {
+    for (Contraction::Side side : {Lhs, Rhs}) {
+      // Each access costs about as much as the arithmetic of its address.
+      loadCosts[side] = 6.0 / product.getFactorAccess(side, 4).width;
+      prologueCosts[side] =
+          getCost(product.getSources(product.getOperand(side)));
+    }
+  }
 
-  bool fits() const {
+  bool fits() const override {
     return usesTensorCores
                ? (product.getNarrowType() || product.getPrecision()) &&
                      target.getComputeCapability() >= 80
@@ -66,16 +75,11 @@ private:
     return steps;
   }
 
-  double count(Contraction::Group group, int64_t step) const {
-    return std::ceil(double(product.guess(group)) / double(step));
-  }
-
   /// The blocks that the busiest multiprocessor gets.
   double countRounds(const Choice &choice) const {
-    return std::ceil(count(Batch, 1) * count(M, choice.get("tile_m")) *
+    return std::ceil(count(Batch) * count(M, choice.get("tile_m")) *
                      count(N, choice.get("tile_n")) *
-                     double(choice.get("split")) /
-                     double(Throughput::get(target).units));
+                     double(choice.get("split")) / double(rates.units));
   }
 
   BlockShape getShape(const Choice &choice) const {
@@ -85,7 +89,6 @@ private:
                      usesTensorCores};
     if (!findConflict(shape).empty())
       return shape;
-    Limits limits = Limits::get(target);
     constexpr int64_t maxThreads = 1024;
     shape.resident = std::max<int64_t>(
         1, std::min({int64_t(std::min(countRounds(choice), 8.0)),
@@ -114,15 +117,14 @@ private:
 
   void choose(Choice &choice) const override {
     std::vector<Decision> options = getTileDecisions();
-    options.push_back(getSplitStep().decisions.front());
+    options.push_back(getUsefulSplits());
     if (hasPrologueDecision())
       options.push_back({"prologue", {Inlined, Apart}});
-    Limits limits = Limits::get(target);
     chooseCheapest(choice, options, [&](Choice &made) -> std::optional<double> {
       chooseWarps(made);
       // A deep tile hides the memory's latency, where there is little to do.
       bool isDeep = made.get("tile_m") * made.get("tile_n") <= 2048 &&
-                    product.guess(K) > 32 * made.get("split");
+                    count(K, made.get("split")) > 32;
       made.make("tile_k", (usesTensorCores ? 32 : 16) * (isDeep ? 2 : 1));
       BlockShape shape = getShape(made);
       if (!findConflict(shape).empty() ||
@@ -153,28 +155,20 @@ private:
 
   /// The microseconds that a multiprocessor works on one step of a tile.
   double estimateTrip(const BlockShape &shape, bool inlinesPrologues) const {
-    Throughput rates = Throughput::get(target);
     auto rows = double(shape.block[Lhs]), columns = double(shape.block[Rhs]);
-    double time =
-        usesTensorCores
-            ? (1.3 * rows * columns + 50 * (rows + columns)) /
-                  rates.narrowMultiplyAdds
-            : (1.05 * rows * columns + 12 * (rows + columns)) /
-                  rates.operations *
-                  target.getCost("math.fma", product.getAccumulatorType());
-    for (Contraction::Side side : {Lhs, Rhs}) {
-      // Each access costs about as much as the arithmetic of its address.
-      double cost = 6.0 / product.getFactorAccess(side, 4).width;
-      if (inlinesPrologues)
-        cost += product.getPrologueCost(side, target);
-      time += double(shape.block[side]) * cost / rates.operations;
-    }
+    double time = usesTensorCores
+                      ? (1.3 * rows * columns + 50 * (rows + columns)) /
+                            rates.narrowMultiplyAdds
+                      : (1.05 * rows * columns + 12 * (rows + columns)) /
+                            rates.operations * termCost;
+    for (Contraction::Side side : {Lhs, Rhs})
+      time += double(shape.block[side]) / rates.operations *
+              (loadCosts[side] + (inlinesPrologues ? prologueCosts[side] : 0));
     return time * double(shape.depth * rates.units);
   }
 
   double estimate(const Choice &choice) const {
     constexpr double latency = 0.6;
-    Throughput rates = Throughput::get(target);
     BlockShape shape = getShape(choice);
     int64_t split = choice.get("split");
     double rounds = countRounds(choice);
@@ -184,7 +178,7 @@ private:
     bool isApart = choice.get("prologue") == Apart;
     double epilogue =
         double(shape.block[Lhs] * shape.block[Rhs] * rates.units) *
-        (2 + product.getEpilogueCost(target)) / rates.operations;
+        (2 + epilogueCost) / rates.operations;
     double busy =
         rounds *
         (trips * estimateTrip(shape, choice.get("prologue") == Inlined) +
@@ -193,10 +187,9 @@ private:
         std::ceil(rounds / double(shape.resident)) * trips * latency;
     return rates.launchTime + latency +
            std::max({busy + waiting / 8, waiting + busy / 8,
-                     product.countBytes() / rates.bytes + waiting / 8}) +
-           product.estimateSlices(split, target) +
-           (takesParts() ? product.estimateParts(target) : 0) +
-           (isApart ? product.estimateApart(GPUProduct::prologues, target) : 0);
+                     memoryTime + waiting / 8}) +
+           estimateSlices(split) + (takesParts() ? estimateParts() : 0) +
+           (isApart ? prologueTime : 0);
   }
   double estimate(ScheduleAttr schedule) const override {
     return estimate(Choice(schedule));
@@ -218,17 +211,13 @@ private:
       emitRest(product);
   }
 
-  GPUProduct product;
   bool usesTensorCores;
+  double prologueTime, termCost, loadCosts[2], prologueCosts[2];
 };
 } // namespace
 
-void superopt::addBlockProductSketches(const Contraction &contraction,
-                                       const Target &target, SketchList &list) {
-  for (bool usesTensorCores : {false, true}) {
-    auto sketch =
-        std::make_unique<BlockSketch>(contraction, target, usesTensorCores);
-    if (sketch->fits())
-      list.push_back(std::move(sketch));
-  }
+std::unique_ptr<ProductSketch>
+superopt::createBlockSketch(const Contraction &contraction,
+                            const Target &target, bool usesTensorCores) {
+  return std::make_unique<BlockSketch>(contraction, target, usesTensorCores);
 }

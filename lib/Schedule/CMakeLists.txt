@@ -52,6 +52,7 @@ superopt_add_library(SuperoptSchedule
   Point.cpp
   PrintSchedules.cpp
   ProductParts.cpp
+  ProductSketch.cpp
   ProductTiles.cpp
   Reduction.cpp
   ReductionGPU.cpp

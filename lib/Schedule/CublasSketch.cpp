@@ -10,6 +10,7 @@
 #include "Loops.h"
 #include "MapNest.h"
 #include "Maps.h"
+#include "ProductSketch.h"
 #include "ProductTiles.h"
 
 using namespace mlir;
@@ -92,17 +93,16 @@ static void emitCall(const ProductCall &call, int64_t algorithm,
 }
 
 namespace {
-class CublasSketch : public Sketch {
+class CublasSketch : public ProductSketch {
 public:
   CublasSketch(const Contraction &contraction, const Target &target)
-      : Sketch(contraction.kernel, target), product(contraction),
-        parts(GPUProduct::prologues) {
+      : ProductSketch(contraction, target), parts(GPUProduct::prologues) {
     parts.epilogue = !CublasEpilogue::match(product, /*withEpilogue=*/true);
     parts.initial = parts.epilogue &&
                     !CublasEpilogue::match(product, /*withEpilogue=*/false);
   }
 
-  bool fits() const {
+  bool fits() const override {
     Type type = product.getOperandType(Lhs), output = product.getOutputType();
     bool hasTypes =
         product.getNarrowType()
@@ -117,7 +117,7 @@ public:
     };
     return hasTypes && isMatrix(product.getOperand(Lhs)) &&
            isMatrix(product.getOperand(Rhs)) &&
-           isMatrix(product.getOutputOperand()) && product.guess(K) > 0;
+           isMatrix(product.getOutputOperand()) && count(K) > 0;
   }
 
 private:
@@ -133,20 +133,16 @@ private:
   void choose(Choice &choice) const override { choice.make("algorithm", 1); }
 
   double estimate(ScheduleAttr) const override {
-    Throughput rates = Throughput::get(target);
     // Its tiles are at least 64 by 64.
-    auto pad = [&](Contraction::Group group) {
-      return double(llvm::alignTo(product.guess(group), 64));
-    };
-    double work = double(product.guess(Batch)) * pad(M) * pad(N) *
-                  double(product.guess(K));
+    auto pad = [&](Contraction::Group group) { return 64 * count(group, 64); };
+    double work = count(Batch) * pad(M) * pad(N) * count(K);
     auto isAligned = [&](Contraction::Side side) {
       return product.getMatrixLayout(
           product.graph.anchor, product.getOperand(side), Lanes::maxAlignment);
     };
     // The fastest kernels need aligned rows. It has tensor cores for f64 too.
     double rate = 0.8 * rates.operations,
-           latency = std::min(double(product.guess(K)) / 640, 2.5);
+           latency = std::min(count(K) / 640, 2.5);
     bool isTF32 = product.getPrecision() == Precision::TF32 &&
                   target.getComputeCapability() >= 80;
     if (product.getNarrowType() || isTF32)
@@ -156,15 +152,13 @@ private:
       latency += 3;
     }
     // It seldom cuts K into more than 32 slices.
-    double blocks =
-        32 * double(product.guess(Batch)) * pad(M) * pad(N) / (64 * 64);
-    rate *= std::min(blocks / double(rates.units), 1.0);
-    double time = latency + std::max(work / rate,
-                                     1.1 * product.countBytes() / rates.bytes);
+    double blocks = 32 * count(Batch) * pad(M) * pad(N) / (64 * 64);
+    rate *= std::clamp(blocks / double(rates.units), 0.01, 1.0);
+    double time = latency + std::max(work / rate, 1.1 * memoryTime);
     // It suits its kernel to the sizes of each call, which ours cannot.
-    if (!product.isStatic())
+    if (!ShapedType::isStaticShape(product.graph.sizes))
       time /= 2;
-    return 2 * rates.launchTime + time + product.estimateApart(parts, target);
+    return 2 * rates.launchTime + time + estimateApart(parts);
   }
 
   void emit(ScheduleAttr schedule, SymbolTable &symbols) const override {
@@ -175,15 +169,13 @@ private:
     });
   }
 
-  GPUProduct product;
   /// What the library cannot absorb.
   Contraction::Parts parts;
 };
 } // namespace
 
-void superopt::addCublasSketch(const Contraction &contraction,
-                               const Target &target, SketchList &list) {
-  auto sketch = std::make_unique<CublasSketch>(contraction, target);
-  if (sketch->fits())
-    list.push_back(std::move(sketch));
+std::unique_ptr<ProductSketch>
+superopt::createCublasSketch(const Contraction &contraction,
+                             const Target &target) {
+  return std::make_unique<CublasSketch>(contraction, target);
 }

@@ -1,4 +1,4 @@
-//===- GPUProduct.cpp - What the GPU's sketches for products share --------===//
+//===- GPUProduct.cpp - A contraction as the GPU's emitters see it --------===//
 
 #include "GPUProduct.h"
 #include "Generics.h"
@@ -11,43 +11,29 @@ using namespace mlir::superopt;
 
 GPUProduct::GPUProduct(Contraction contraction)
     : Contraction(std::move(contraction)),
-      nest(getNest(/*assumeContiguous=*/false)) {}
+      nest(getNest(/*assumeContiguous=*/false)) {
+  Type type = getOperandType(Lhs);
+  if ((type.isF16() || type.isBF16()) && type == getOperandType(Rhs) &&
+      onlyExtends(Lhs) && onlyExtends(Rhs) && getAccumulatorType().isF32())
+    narrowType = type;
+  else if (getOutputType().isF32())
+    precision = findPrecision(getProduct().op);
+  for (Side side : {Lhs, Rhs})
+    alongK[side] = getGroupOf(getFactorAccess(side, 1).loop) == K;
+}
 
 Contraction::Group GPUProduct::getGroupOf(unsigned loop) const {
   return Group(llvm::upper_bound(nest.groupStarts, loop) -
                nest.groupStarts.begin() - 1);
 }
 
-bool GPUProduct::isStatic() const {
-  return ShapedType::isStaticShape(graph.sizes);
-}
-
 bool GPUProduct::divides(int64_t divisor, Group group) const {
   return nest.getCount(group).factor % divisor == 0;
 }
 
-Type GPUProduct::getNarrowType() const {
-  Type type = getOperandType(Lhs);
-  bool isExact = (type.isF16() || type.isBF16()) &&
-                 type == getOperandType(Rhs) && onlyExtends(Lhs) &&
-                 onlyExtends(Rhs) && getAccumulatorType().isF32();
-  return isExact ? type : Type();
-}
-
-std::optional<Precision> GPUProduct::getPrecision() const {
-  if (getNarrowType() || !getOutputType().isF32())
-    return std::nullopt;
-  return findPrecision(getProduct().op);
-}
-
 int64_t GPUProduct::countProducts() const {
-  std::optional<Precision> precision = getPrecision();
   return precision ? int64_t(getPartProducts(*precision).size()) : 1;
 }
-
-//===----------------------------------------------------------------------===//
-// Layouts
-//===----------------------------------------------------------------------===//
 
 static int64_t getElementBytes(Value memref) {
   return getStorageBytes(getElementTypeOrSelf(memref));
@@ -182,118 +168,9 @@ GPUProduct::getMatrixLayout(unsigned stage, unsigned operand,
   return group;
 }
 
-//===----------------------------------------------------------------------===//
-// Estimates
-//===----------------------------------------------------------------------===//
-
-double GPUProduct::countBytes() const {
-  double bytes = 0;
-  for (const Nest::Stream &stream : nest.streams) {
-    double size = double(getElementBytes(stream.memref));
-    for (auto [trips, stride] : llvm::zip(nest.sizes, stream.strides))
-      size *= stride == 0 ? 1 : double(trips.guess());
-    bytes += size;
-  }
-  return bytes;
-}
-
-static double getCost(const StageGraph &graph, ArrayRef<unsigned> stages,
-                      const Target &target) {
-  double cost = 0;
-  for (unsigned stage : stages)
-    cost += getBodyCost(graph.stages[stage].op, target);
-  return cost;
-}
-
-double GPUProduct::getPrologueCost(Side side, const Target &target) const {
-  return getCost(graph, getSources(getOperand(side)), target);
-}
-
-double GPUProduct::getEpilogueCost(const Target &target) const {
-  return getCost(graph, epilogue, target);
-}
-
-double GPUProduct::estimateApart(Parts parts, const Target &target) const {
-  double time = 0;
-  auto add = [&](bool isMoved, ArrayRef<unsigned> stages) {
-    for (unsigned stage : stages)
-      time += isMoved ? estimateMap(graph.stages[stage].op, target) : 0;
-  };
-  add(parts.lhs, getSources(getOperand(Lhs)));
-  add(parts.rhs, getSources(getOperand(Rhs)));
-  add(parts.initial, getSources(getOutputOperand()));
-  add(parts.epilogue, epilogue);
-  return time;
-}
-
-double GPUProduct::estimateParts(const Target &target) const {
-  Throughput rates = Throughput::get(target);
-  double elements =
-      double(guess(Batch)) * double(guess(K)) * double(guess(M) + guess(N));
-  return 2 * rates.launchTime +
-         elements * double(4 + 2 * countProducts()) / rates.bytes;
-}
-
-double GPUProduct::estimateSlices(int64_t split, const Target &target) const {
-  if (split == 1)
-    return 0;
-  Throughput rates = Throughput::get(target);
-  double bytes = 2.0 * getStorageBytes(getAccumulatorType()) * double(split) *
-                 double(guess(Batch)) * double(guess(M)) * double(guess(N));
-  return rates.launchTime + bytes / rates.bytes;
-}
-
-//===----------------------------------------------------------------------===//
-// Sketches
-//===----------------------------------------------------------------------===//
-
 void GPUProduct::emitWithout(
     Parts parts, function_ref<void(const GPUProduct &)> emit) const {
   KernelOp rest = splitOff(parts);
   emit(GPUProduct(*Contraction::match(rest)));
   rest.erase();
-}
-
-ScheduleStep superopt::getSplitStep() {
-  Decision split = Decision::powersOfTwo("split", 1, 512);
-  split.anyUpTo = 1024;
-  return {ScheduleRule::RFactor,
-          "split k among blocks, and add their products up in a second launch",
-          {split},
-          /*isOptional=*/true};
-}
-
-void superopt::chooseCheapest(
-    Choice &choice, ArrayRef<Decision> options,
-    function_ref<std::optional<double>(Choice &)> price) {
-  std::optional<Choice> best;
-  std::optional<double> least;
-  auto search = [&](auto &self, Choice partial, ArrayRef<Decision> open) {
-    if (open.empty()) {
-      std::optional<double> time = price(partial);
-      // If nothing goes, the checker says why the first attempt does not.
-      if (!best || (time && (!least || *time < *least)))
-        std::tie(best, least) = std::pair(partial, time);
-      return;
-    }
-    for (int64_t value : open.front().candidates) {
-      Choice next = partial;
-      next.make(open.front().name, value);
-      self(self, next, open.drop_front());
-      if (partial.get(open.front().name))
-        break;
-    }
-  };
-  search(search, choice, options);
-  choice = *best;
-}
-
-void superopt::addGPUProductSketches(KernelOp kernel, const Target &target,
-                                     SketchList &list) {
-  std::optional<Contraction> contraction = Contraction::match(kernel);
-  if (!contraction)
-    return;
-  addBlockProductSketches(*contraction, target, list);
-  addWarpgroupSketch(*contraction, target, list);
-  addCublasSketch(*contraction, target, list);
 }

@@ -1,6 +1,7 @@
 //===- WarpgroupSketch.cpp - The sketch `wgmma` ---------------------------===//
 
 #include "Maps.h"
+#include "ProductSketch.h"
 #include "TensorMap.h"
 #include "WarpgroupProduct.h"
 
@@ -12,16 +13,20 @@ using enum Contraction::Group;
 using enum Contraction::Side;
 
 namespace {
-class WarpgroupSketch : public Sketch {
+class WarpgroupSketch : public ProductSketch {
 public:
   WarpgroupSketch(const Contraction &contraction, const Target &target)
-      : Sketch(contraction.kernel, target), product(contraction) {}
+      : ProductSketch(contraction, target),
+        layouts{getLayout(Lhs), getLayout(Rhs)}, isCopyable(canCopyOutput()),
+        prologueTime(product.getPrecision()
+                         ? estimateParts()
+                         : estimateApart(GPUProduct::prologues)) {}
 
-  bool fits() const {
+  bool fits() const override {
     return target.getChip() == "sm_90a" &&
            (product.getNarrowType() || product.getPrecision()) &&
            product.nest.getLoops(Batch).size() <= TensorMap::maxBatchLoops &&
-           getLayout(Lhs) && getLayout(Rhs) && product.guess(K) > 0;
+           layouts[Lhs] && layouts[Rhs] && count(K) > 0;
   }
 
 private:
@@ -61,7 +66,7 @@ private:
     // Parts need the registers for a second sum.
     if (!product.getPrecision())
       columns.candidates.append({192, 256});
-    return {Decision::powersOfTwo("tile_m", getLayout(Lhs) == K ? 16 : 64, 128),
+    return {Decision::powersOfTwo("tile_m", layouts[Lhs] == K ? 16 : 64, 128),
             columns};
   }
   static Decision getPartsDecision() {
@@ -86,7 +91,7 @@ private:
          {getPartsDecision()},
          /*isOptional=*/true},
         getSplitStep()};
-    if (canCopyOutput())
+    if (isCopyable)
       steps.push_back({ScheduleRule::Vectorize,
                        "copy the output out of shared memory (2), and not out "
                        "of registers (1)",
@@ -97,7 +102,7 @@ private:
 
   WarpgroupShape getShape(const Choice &choice) const {
     WarpgroupShape shape{{choice.get("tile_m"), choice.get("tile_n")},
-                         {getLayout(Lhs) == K, getLayout(Rhs) == K},
+                         {layouts[Lhs] == K, layouts[Rhs] == K},
                          choice.get("stages"),
                          choice.get("multicast"),
                          choice.get("cluster"),
@@ -105,17 +110,14 @@ private:
     shape.sums = shape.tile[Rhs] / (product.getPrecision() ? 1 : 2);
     // Each block takes a kibibyte more, and two must leave 200 registers.
     if (shape.tile[Lhs] <= WarpgroupShape::groupRows && shape.sums <= 64 &&
-        2 * shape.getSharedBytes() + 1024 <= Limits::get(target).sharedBytes)
+        2 * shape.getSharedBytes() + 1024 <= limits.sharedBytes)
       shape.resident = 2;
     return shape;
   }
 
-  double count(Contraction::Group group, int64_t step) const {
-    return std::ceil(double(product.guess(group)) / double(step));
-  }
   double countBlocks(const Choice &choice) const {
     int64_t multicast = choice.get("multicast");
-    return count(Batch, 1) * count(M, choice.get("tile_m") * multicast) *
+    return count(Batch) * count(M, choice.get("tile_m") * multicast) *
            count(N, choice.get("tile_n")) *
            double(multicast * choice.get("cluster") * choice.get("split"));
   }
@@ -127,12 +129,11 @@ private:
 
   /// As many stages as are of use and fit.
   void chooseStages(Choice &choice) const {
-    double rounds =
-        std::ceil(countBlocks(choice) / double(Throughput::get(target).units));
+    double rounds = std::ceil(countBlocks(choice) / double(rates.units));
     WarpgroupShape shape = getShape(choice);
     shape.stages = int64_t(
         std::clamp(rounds * countTrips(choice), 2.0, double(maxStages)));
-    int64_t room = Limits::get(target).sharedBytes;
+    int64_t room = limits.sharedBytes;
 
     while (shape.stages > 2 && shape.getSharedBytes() > room)
       --shape.stages;
@@ -141,17 +142,17 @@ private:
 
   void choose(Choice &choice) const override {
     std::vector<Decision> options = getTileDecisions();
-    options.insert(options.end(), {{"multicast", {1, 2}},
-                                   getPartsDecision(),
-                                   getSplitStep().decisions.front()});
+    options.insert(
+        options.end(),
+        {{"multicast", {1, 2}}, getPartsDecision(), getUsefulSplits()});
     chooseCheapest(choice, options, [&](Choice &made) -> std::optional<double> {
-      if (canCopyOutput())
+      if (isCopyable)
         made.make("store", made.get("split") == 1 && made.get("tile_m") > 64
                                ? Copied
                                : Direct);
       chooseStages(made);
       if (!findConflict(made).empty() ||
-          getShape(made).getSharedBytes() > Limits::get(target).sharedBytes)
+          getShape(made).getSharedBytes() > limits.sharedBytes)
         return std::nullopt;
       return estimate(made);
     });
@@ -180,7 +181,6 @@ private:
     // In microseconds, and bytes in one: from the second cache to one
     // multiprocessor, and to all.
     constexpr double latency = 0.8, unitRate = 1e5, cacheRate = 8e6;
-    Throughput rates = Throughput::get(target);
     WarpgroupShape shape = getShape(choice);
     auto units = double(rates.units);
     double blocks = countBlocks(choice);
@@ -196,20 +196,16 @@ private:
                             fetched * std::min(blocks, units) / cacheRate,
                             latency / double(shape.stages - 1)}) +
                   multiply * fetched / double(shape.getStageBytes()) / 50;
-    double epilogue =
-        rows * columns * units / rates.operations *
-        (3 + double(shape.parts - 1) + product.getEpilogueCost(target));
+    double epilogue = rows * columns * units / rates.operations *
+                      (3 + double(shape.parts - 1) + epilogueCost);
     // Large clusters leave some multiprocessors idle.
     double rounds =
         std::ceil(blocks / (shape.parts > 2 ? 0.85 * units : units));
     double busy = rounds * (countTrips(choice) * trip + epilogue);
-    double memory = product.countBytes() / rates.bytes;
+
     return rates.launchTime + (shape.getClusterSize() > 1 ? 0.6 : 0) +
-           std::max(busy + memory / 32, memory + busy / 2) +
-           product.estimateSlices(choice.get("split"), target) +
-           (product.getPrecision()
-                ? product.estimateParts(target)
-                : product.estimateApart(GPUProduct::prologues, target));
+           std::max(busy + memoryTime / 32, memoryTime + busy / 2) +
+           estimateSlices(choice.get("split")) + prologueTime;
   }
   double estimate(ScheduleAttr schedule) const override {
     return estimate(Choice(schedule));
@@ -227,13 +223,14 @@ private:
     });
   }
 
-  GPUProduct product;
+  std::optional<Contraction::Group> layouts[2];
+  bool isCopyable;
+  double prologueTime;
 };
 } // namespace
 
-void superopt::addWarpgroupSketch(const Contraction &contraction,
-                                  const Target &target, SketchList &list) {
-  auto sketch = std::make_unique<WarpgroupSketch>(contraction, target);
-  if (sketch->fits())
-    list.push_back(std::move(sketch));
+std::unique_ptr<ProductSketch>
+superopt::createWarpgroupSketch(const Contraction &contraction,
+                                const Target &target) {
+  return std::make_unique<WarpgroupSketch>(contraction, target);
 }
