@@ -33,6 +33,15 @@ superopt_add_library(SuperoptSchedule
   FusionPlan.cpp
   Generalize.cpp
   Generics.cpp
+  GPU/ReductionSketches.cpp
+  GPU/RowCost.cpp
+  GPU/RowGroup.cpp
+  GPU/RowLaunches.cpp
+  GPU/RowLayout.cpp
+  GPU/RowSweep.cpp
+  GPU/RowThread.cpp
+  GPU/RowTile.cpp
+  GPU/TransposeSketch.cpp
   GPUProduct.cpp
   Hopper.cpp
   KeepEntry.cpp
@@ -55,14 +64,7 @@ superopt_add_library(SuperoptSchedule
   ProductSketch.cpp
   ProductTiles.cpp
   Reduction.cpp
-  ReductionGPU.cpp
   Reshapes.cpp
-  RowCost.cpp
-  RowEmitter.cpp
-  RowGroup.cpp
-  RowLayout.cpp
-  RowSweep.cpp
-  RowTile.cpp
   Selection.cpp
   ShortProducts.cpp
   SinkAccesses.cpp
@@ -71,7 +73,6 @@ superopt_add_library(SuperoptSchedule
   Slices.cpp
   StageGraph.cpp
   TensorMap.cpp
-  TransposeGPU.cpp
   UploadConstants.cpp
   WarpgroupProduct.cpp
   WarpgroupSketch.cpp

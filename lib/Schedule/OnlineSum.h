@@ -21,6 +21,10 @@ struct OnlineSum {
   Value rescale(ImplicitLocOpBuilder &builder, Value sum, Value from,
                 Value to) const;
 
+  /// With this many elements and threads, a term is rounded and scaled fewer
+  /// times than it is rounded in a sum in order.
+  static constexpr int64_t minLength = 256, minThreads = 32;
+
   /// That of the maximum.
   unsigned pass;
   unsigned maximumStage, sumStage;

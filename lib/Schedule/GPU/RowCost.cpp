@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Launch.h"
+#include "../Launch.h"
 #include "RowLayout.h"
 
 #include <cmath>
@@ -265,6 +265,15 @@ RowPlan superopt::findBestPlan(const RowKernel &kernel, RowPlan plan,
   int64_t units = Throughput::get(kernel.target).units;
   Values threads = offer(plan.threads, 1, limits.threads);
   Values groups = offer(plan.groups, 1, limits.threads);
+  // Threads without an element, and groups without a row, only fill a warp.
+  auto dropIdle = [&](Values &values, unsigned group, int64_t guess) {
+    int64_t count = kernel.dense.getCount(group).getConstant().value_or(
+        guess ? guess : INT64_MAX);
+    while (values.size() > 1 && values.back() / 2 >= std::max(count, warpSize))
+      values.pop_back();
+  };
+  dropIdle(threads, Reduction::reduced, sizes.length);
+  dropIdle(groups, Reduction::parallel, sizes.rows);
   Values widths = offer(plan.width, 1, kernel.getNaturalWidth());
   Values unrolls = offer(plan.unroll, 1, 16);
   Values spreads = splits ? offer(plan.blocks, units, 16 * units)
@@ -290,8 +299,8 @@ RowPlan superopt::findBestPlan(const RowKernel &kernel, RowPlan plan,
       continue;
     double time = INFINITY;
     auto consider = [&](const RowPlan &other) {
-      int64_t size = other.threads * other.groups;
-      if (size < warpSize || size > limits.threads)
+      if (other.threads * other.groups > limits.threads ||
+          !other.findConflict().empty())
         return;
       RowLayout layout(kernel, kernel.dense, other, sizes);
       if (double estimate = layout.estimate(); estimate < time)
@@ -304,7 +313,7 @@ RowPlan superopt::findBestPlan(const RowKernel &kernel, RowPlan plan,
         consider(other);
       }
     };
-    for (RowPlan previous; !(std::exchange(previous, current) == current);) {
+    for (bool hasChanged = true; hasChanged;) {
       RowPlan other = current;
       for (int64_t count : spreads)
         for (int64_t inGroup : threads)
@@ -314,9 +323,13 @@ RowPlan superopt::findBestPlan(const RowKernel &kernel, RowPlan plan,
             other.groups = inBlock;
             consider(other);
           }
+      other = current;
       vary(&RowPlan::width, widths);
       vary(&RowPlan::unroll, unrolls);
+      hasChanged = other != current;
     }
+    if (time > 1.05 * least)
+      break;
     if (time < least || std::isinf(least))
       std::tie(best, least) = std::pair(current, time);
   }

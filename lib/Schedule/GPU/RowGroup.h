@@ -1,7 +1,7 @@
 //===- RowGroup.h - The threads that share a row --------------------------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_ROWGROUP_H
-#define SUPEROPT_LIB_SCHEDULE_ROWGROUP_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_ROWGROUP_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_ROWGROUP_H
 
 #include "RowLayout.h"
 
@@ -56,4 +56,4 @@ private:
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_ROWGROUP_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_ROWGROUP_H

@@ -1,8 +1,8 @@
 //===- RowLayout.cpp - How a GPU's threads share a reduction --------------===//
 
 #include "RowLayout.h"
-#include "Launch.h"
-#include "Maps.h"
+#include "../Launch.h"
+#include "../Maps.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -114,6 +114,14 @@ int64_t RowKernel::getNaturalWidth() const {
 //===----------------------------------------------------------------------===//
 // RowLayout
 //===----------------------------------------------------------------------===//
+
+StringRef RowPlan::findConflict() const {
+  if (threads * groups < warpSize)
+    return "threads times groups must be at least 32";
+  if (isOnline && threads * cluster < OnlineSum::minThreads)
+    return "threads times cluster must be at least 32";
+  return {};
+}
 
 RowLayout::RowLayout(const RowKernel &kernel, const Nest &nest, RowPlan plan,
                      RowSizes guesses)
@@ -261,8 +269,10 @@ Int superopt::createFitTest(ImplicitLocOpBuilder &builder,
         requireMultiple(stream.strides[loop], stride, elements);
   }
   Int fits = misfit.eq(0) & values.isValid;
-  if (layout.hasTail || layout.plan.isOnline)
-    fits = fits & !Int(builder, values.counts[reduced]).eq(0);
+  if (layout.hasTail || layout.plan.isOnline) {
+    int64_t least = layout.plan.isOnline ? OnlineSum::minLength : 1;
+    fits = fits & !Int(builder, values.counts[reduced]).lt(least);
+  }
   return fits;
 }
 

@@ -1,7 +1,7 @@
 //===- RowSweep.h - A thread's loop over its turns ------------------------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_ROWSWEEP_H
-#define SUPEROPT_LIB_SCHEDULE_ROWSWEEP_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_ROWSWEEP_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_ROWSWEEP_H
 
 #include "RowGroup.h"
 
@@ -33,4 +33,4 @@ struct Sweep {
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_ROWSWEEP_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_ROWSWEEP_H

@@ -1,8 +1,8 @@
 //===- RowGroup.cpp - The threads that share a row ------------------------===//
 
 #include "RowGroup.h"
-#include "Launch.h"
-#include "MapNest.h"
+#include "../Launch.h"
+#include "../MapNest.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

@@ -1,4 +1,4 @@
-//===- TransposeGPU.cpp - The sketch for transposing maps on a GPU --------===//
+//===- TransposeSketch.cpp - Transposing maps on a GPU --------------------===//
 //
 // The output is contiguous along one loop, and an input along another. A block
 // reads a tile of the two loops in the input's order into shared memory, and
@@ -6,11 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Launch.h"
-#include "MapNest.h"
-#include "Maps.h"
-#include "Point.h"
-#include "Sketches.h"
+#include "../Launch.h"
+#include "../MapNest.h"
+#include "../Maps.h"
+#include "../Point.h"
+#include "../Sketches.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -1,12 +1,11 @@
-//===- ReductionGPU.cpp - The sketches for reductions on a GPU ------------===//
+//===- ReductionSketches.cpp - The sketches for reductions on a GPU -------===//
 //
 // All are plans of one emitter. They differ in which decisions they leave open.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Launch.h"
-#include "MapNest.h"
-#include "RowLayout.h"
+#include "../Launch.h"
+#include "RowLaunches.h"
 #include "superopt/Schedule/Passes.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -18,7 +17,6 @@ using SharedKernel = std::shared_ptr<const RowKernel>;
 
 /// With more reductions, each does not get a sketch of its own.
 static constexpr size_t maxSingleSketches = 4;
-static constexpr int64_t anySize = INT64_MAX;
 
 static constexpr std::pair<StringLiteral, int64_t RowPlan::*> decisions[] = {
     {"threads", &RowPlan::threads}, {"groups", &RowPlan::groups},
@@ -27,14 +25,6 @@ static constexpr std::pair<StringLiteral, int64_t RowPlan::*> decisions[] = {
     {"blocks", &RowPlan::blocks}};
 
 namespace {
-/// The host runs the first variant that suits a call. The last suits all.
-struct Variant {
-  RowPlan plan;
-  bool isStrided = false;
-  RowSizes sizes = {};
-  int64_t maxRows = anySize, maxLength = anySize;
-};
-
 /// A sketch whose decisions are those of a plan.
 struct Form {
   bool isOpen(int64_t RowPlan::*decision) const {
@@ -48,37 +38,8 @@ struct Form {
 };
 } // namespace
 
-static void emitVariants(KernelOp op, SymbolTable &symbols,
-                         const RowKernel &kernel, ArrayRef<Variant> variants) {
-  ImplicitLocOpBuilder builder(op.getLoc(), op);
-  NestValues dense(builder, kernel.dense, globalAddressSpace);
-  Int rows(builder, dense.counts[Reduction::parallel]);
-  Int length(builder, dense.counts[Reduction::reduced]);
-  std::function<void(ArrayRef<Variant>)> emit = [&](ArrayRef<Variant> rest) {
-    const Variant &variant = rest.front();
-    RowLayout layout(kernel, variant.isStrided ? kernel.strided : kernel.dense,
-                     variant.plan, variant.sizes);
-    Int suits = variant.isStrided ? Int::boolean(builder, true)
-                                  : createFitTest(builder, layout, dense);
-    if (variant.maxRows != anySize)
-      suits = suits & rows.le(variant.maxRows);
-    if (variant.maxLength != anySize)
-      suits = suits & length.le(variant.maxLength);
-    auto launch = [&] {
-      if (variant.isStrided)
-        emitRows(builder, symbols, layout,
-                 NestValues(builder, kernel.strided, globalAddressSpace),
-                 "reduce_strided");
-      else
-        emitRows(builder, symbols, layout, dense, "reduce");
-    };
-    buildIf(builder, suits, launch, [&] { emit(rest.drop_front()); });
-  };
-  buildIf(builder, !rows.eq(0), [&] { emit(variants); });
-}
-
 /// The like of `plan` that takes any strides and addresses.
-static Variant getStridedVariant(RowPlan plan) {
+static RowVariant getStridedVariant(RowPlan plan) {
   constexpr int64_t maxUnroll = 4;
   plan.unroll = plan.holding == Holding::Registers
                     ? maxUnroll
@@ -110,7 +71,8 @@ static SmallVector<Form> getForms(const RowKernel &kernel, bool isRelaxed) {
     forms.push_back({"row_shared", open});
     forms.back().plan.holding = Holding::Shared;
   }
-  if (kernel.online && isRelaxed && length != 0) {
+  if (kernel.online && isRelaxed &&
+      length.value_or(anySize) >= OnlineSum::minLength) {
     forms.push_back({"row_online", open});
     forms.back().plan.isOnline = true;
   }
@@ -137,9 +99,7 @@ private:
   }
 
   std::string findConflict(ScheduleAttr schedule) const override {
-    if (getLayout(schedule).getBlockThreads() < warpSize)
-      return "threads times groups must be at least 32";
-    return {};
+    return getPlan(schedule).findConflict().str();
   }
 
   Resources getResources(ScheduleAttr schedule) const override {
@@ -302,14 +262,14 @@ public:
       : Sketch(op, rows->target), rows(std::move(rows)), forms(forms) {}
 
   /// Each range, with the sizes that stand for it.
-  static SmallVector<Variant> getRanges(const RowKernel &kernel) {
+  static SmallVector<RowVariant> getRanges(const RowKernel &kernel) {
     constexpr int64_t many = 1 << 24;
     bool hasColumns = kernel.hasColumns;
     bool hasDynamicRows =
         !kernel.dense.getCount(Reduction::parallel).getConstant();
     std::optional<int64_t> length =
         kernel.dense.getCount(Reduction::reduced).getConstant();
-    SmallVector<Variant> ranges;
+    SmallVector<RowVariant> ranges;
     auto add = [&](bool isStrided, RowSizes sizes, int64_t maxRows,
                    int64_t maxLength) {
       ranges.push_back({{}, isStrided, sizes, maxRows, maxLength});
@@ -352,11 +312,12 @@ private:
   void choose(Choice &) const override {}
 
   /// Sets the variant's plan, and returns its estimate.
-  double plan(Variant &variant) const {
+  double plan(RowVariant &variant) const {
     double least = INFINITY;
     for (Form form : forms) {
-      if (variant.isStrided &&
-          (form.plan.isOnline || form.plan.holding != Holding::Nowhere))
+      if (variant.isStrided
+              ? form.plan.isOnline || form.plan.holding != Holding::Nowhere
+              : form.plan.isOnline && variant.maxLength <= 1024)
         continue;
       // A cluster would not grow with the sizes, nor a vector divide few.
       if (llvm::is_contained({variant.maxRows, variant.maxLength}, 16) ||
@@ -385,8 +346,8 @@ private:
   }
 
   void emit(ScheduleAttr, SymbolTable &symbols) const override {
-    SmallVector<Variant> variants = getRanges(*rows);
-    for (Variant &variant : variants)
+    SmallVector<RowVariant> variants = getRanges(*rows);
+    for (RowVariant &variant : variants)
       plan(variant);
     emitVariants(kernel, symbols, *rows, variants);
   }

@@ -6,12 +6,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_ROWLAYOUT_H
-#define SUPEROPT_LIB_SCHEDULE_ROWLAYOUT_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_ROWLAYOUT_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_ROWLAYOUT_H
 
-#include "OnlineSum.h"
-#include "Reduction.h"
-#include "Sketches.h"
+#include "../OnlineSum.h"
+#include "../Reduction.h"
+#include "../Sketches.h"
 
 namespace mlir::superopt {
 
@@ -69,6 +69,8 @@ struct RowPlan {
   /// If set, only this stage is reduced across threads.
   std::optional<unsigned> onlyStage = {};
 
+  /// Why the decisions do not go together, or nothing.
+  StringRef findConflict() const;
   bool operator==(const RowPlan &) const = default;
 };
 
@@ -145,10 +147,6 @@ RowPlan findBestPlan(const RowKernel &kernel, RowPlan plan, bool splits,
 Int createFitTest(ImplicitLocOpBuilder &builder, const RowLayout &layout,
                   const NestValues &values);
 
-/// Builds the launches for at least one row.
-void emitRows(ImplicitLocOpBuilder &builder, SymbolTable &symbols,
-              const RowLayout &layout, NestValues values, StringRef name);
-
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_ROWLAYOUT_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_ROWLAYOUT_H

@@ -1,7 +1,7 @@
 //===- RowTile.h - The rows of one GPU thread -----------------------------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_ROWTILE_H
-#define SUPEROPT_LIB_SCHEDULE_ROWTILE_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_ROWTILE_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_ROWTILE_H
 
 #include "RowLayout.h"
 
@@ -53,4 +53,4 @@ private:
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_ROWTILE_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_ROWTILE_H

@@ -1,20 +1,11 @@
-//===- RowEmitter.cpp - The code of a GPU reduction -----------------------===//
-//
-// Unless rows are split, one launch makes all passes. Otherwise each pass is a
-// launch, whose blocks leave their partial results in scratch memory, and first
-// merge those of the earlier passes. A last launch stores what belongs to rows.
-//
-//===----------------------------------------------------------------------===//
+//===- RowThread.cpp - The work of one thread of a GPU reduction ----------===//
 
-#include "Buffers.h"
-#include "Launch.h"
-#include "MapNest.h"
-#include "Maps.h"
+#include "RowThread.h"
+#include "../Launch.h"
+#include "../MapNest.h"
 #include "RowSweep.h"
 #include "RowTile.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -24,21 +15,11 @@ using namespace mlir::superopt;
 static constexpr int64_t gatherUnroll = 4;
 
 namespace {
-/// What the threads of all launches get from the host.
-struct Grid {
-  const RowLayout &layout;
-  const NestValues &values;
-  /// The blocks that cover all rows, and the blocks that share each.
-  Int rowBlocks, parts;
-  /// For each stage, an array for each value of its partial results.
-  std::map<unsigned, SmallVector<Value>> scratch = {};
-};
-
 /// Builds the work of one thread.
 class Thread {
 public:
   /// `spread` blocks of this launch share a row.
-  Thread(ImplicitLocOpBuilder &builder, const Grid &grid, Int spread)
+  Thread(ImplicitLocOpBuilder &builder, const RowGrid &grid, Int spread)
       : builder(builder), grid(grid), layout(grid.layout), plan(layout.plan),
         kernel(layout.kernel), reduction(kernel.reduction),
         block(createBlockId(builder, Value(spread).getType())),
@@ -60,7 +41,6 @@ public:
     }
   }
 
-  /// The launch after the last pass stores the rows' results.
   void emitSplitPass(unsigned pass) {
     for (unsigned earlier : llvm::seq(pass)) {
       Shares shares = gather(earlier);
@@ -340,7 +320,7 @@ private:
   }
 
   ImplicitLocOpBuilder &builder;
-  const Grid &grid;
+  const RowGrid &grid;
   const RowLayout &layout;
   const RowPlan &plan;
   const RowKernel &kernel;
@@ -358,79 +338,14 @@ private:
 };
 } // namespace
 
-/// Allocates the arrays for the partial results of all blocks.
-static Value allocateScratch(ImplicitLocOpBuilder &builder, Grid &grid,
-                             Int blocks) {
-  const RowLayout &layout = grid.layout;
-  int64_t rowsPerBlock =
-      layout.plan.groups * layout.getTileRows() * layout.getLanesAcross();
-  Int cells = (blocks * rowsPerBlock).ceilDiv(Lanes::maxAlignment) *
-              Lanes::maxAlignment;
-  SmallVector<std::pair<unsigned, int64_t>> arrays;
-  int64_t cellBytes = 0;
-  for (auto [stage, info] : llvm::enumerate(layout.kernel.reduction.stages))
-    if (info.combiner)
-      for (Type type : info.combiner->getTypes(builder.getI64Type())) {
-        arrays.emplace_back(stage, cellBytes);
-        cellBytes += getStorageBytes(type);
-      }
-  Value bytes = builder.createOrFold<arith::IndexCastOp>(builder.getIndexType(),
-                                                         cells * cellBytes);
-  Value buffer = memref::AllocOp::create(
-      builder, ArrayRef{getAsOpFoldResult(bytes)}, builder.getI8Type());
-  Int address(builder,
-              arith::IndexCastOp::create(builder, builder.getI64Type(),
-                                         Placement(builder, buffer).address));
-  auto type =
-      LLVM::LLVMPointerType::get(builder.getContext(), globalAddressSpace);
-  for (auto [stage, before] : arrays)
-    grid.scratch[stage].push_back(LLVM::IntToPtrOp::create(
-        builder, type, Value(address + cells * before)));
-  return buffer;
+void superopt::emitAllPasses(ImplicitLocOpBuilder &builder,
+                             const RowGrid &grid) {
+  Thread(builder, grid, grid.parts).emitAllPasses();
 }
 
-void superopt::emitRows(ImplicitLocOpBuilder &builder, SymbolTable &symbols,
-                        const RowLayout &layout, NestValues values,
-                        StringRef name) {
-  const RowPlan &plan = layout.plan;
-  const Reduction &reduction = layout.kernel.reduction;
-  Int rowBlocks = countGroups(builder, layout, values).ceilDiv(plan.groups);
-  Int parts(builder, builder.getI64Type(),
-            plan.blocks ? plan.blocks : plan.cluster);
-  if (plan.blocks) {
-    Int items = Int(builder, values.counts[Reduction::reduced]) /
-                layout.getLanesAlong();
-    parts = (parts / rowBlocks)
-                .min(items.ceilDiv(plan.threads * plan.unroll))
-                .max(1);
-  }
-  Int blocks = rowBlocks * parts;
-  Grid grid{layout, values, rowBlocks, parts};
-  if (narrowIfStatic(builder, values))
-    for (Int *count : {&grid.rowBlocks, &grid.parts})
-      *count = Int(builder, builder.getI32Type(), *count->getConstant());
-
-  Launch launch{name, blocks, layout.getBlockThreads(),
-                layout.getResources().sharedBytes, plan.cluster};
-  if (!plan.blocks) {
-    emitLaunch(builder, symbols, launch,
-               [&] { Thread(builder, grid, grid.parts).emitAllPasses(); });
-    return;
-  }
-
-  // The workspace's size is computed ahead, where nothing may divide by 0.
-  Value scratch = allocateScratch(
-      builder, grid,
-      blocks.getConstant() ? blocks : rowBlocks.max(plan.blocks));
-  unsigned count = reduction.numPasses + !reduction.rowStores.empty();
-  for (unsigned pass : llvm::seq(count)) {
-    bool isAfterPasses = pass == reduction.numPasses;
-    launch.blocks = isAfterPasses ? rowBlocks : blocks;
-
-    emitLaunch(builder, symbols, launch, [&] {
-      Int spread = isAfterPasses ? grid.parts * 0 + 1 : grid.parts;
-      Thread(builder, grid, spread).emitSplitPass(pass);
-    });
-  }
-  memref::DeallocOp::create(builder, scratch);
+void superopt::emitSplitPass(ImplicitLocOpBuilder &builder, const RowGrid &grid,
+                             unsigned pass) {
+  bool isAfterPasses = pass == grid.layout.kernel.reduction.numPasses;
+  Int one(builder, Value(grid.parts).getType(), 1);
+  Thread(builder, grid, isAfterPasses ? one : grid.parts).emitSplitPass(pass);
 }

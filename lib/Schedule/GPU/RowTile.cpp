@@ -1,7 +1,7 @@
 //===- RowTile.cpp - The rows of one GPU thread ---------------------------===//
 
 #include "RowTile.h"
-#include "MapNest.h"
+#include "../MapNest.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
