@@ -289,7 +289,13 @@ public:
     add(true, {hasColumns ? 8192 : many / 128, 128}, anySize, 1024);
     if (!hasColumns)
       add(false, {many / 4096, 4096}, anySize, 32768);
-    add(false, {hasColumns ? 1024 : 16, 1 << 20}, anySize, anySize);
+    // Many long rows need not be split, which would read them in every pass.
+    bool mayStayWhole =
+        hasDynamicRows && !hasColumns && !kernel.rereads.empty();
+    add(false, {hasColumns ? 1024 : 16, 1 << 20}, mayStayWhole ? 64 : anySize,
+        anySize);
+    if (mayStayWhole)
+      add(false, {512, 1 << 17}, anySize, anySize);
     add(true, {hasColumns ? 1024 : 16, 1 << 18}, anySize, anySize);
     return ranges;
   }
@@ -319,11 +325,15 @@ private:
               ? form.plan.isOnline || form.plan.holding != Holding::Nowhere
               : form.plan.isOnline && variant.maxLength <= 1024)
         continue;
-      // A cluster would not grow with the sizes, nor a vector divide few.
-      if (llvm::is_contained({variant.maxRows, variant.maxLength}, 16) ||
+      // Vectors seldom divide a small size.
+      if (std::min(variant.maxRows, variant.maxLength) <= 16 ||
           variant.isStrided)
         form.plan.width = form.plan.tile = 1;
-      if (form.plan.holding == Holding::Nowhere)
+      // Only a split spreads few rows over the machine, however long they are.
+      int64_t count = rows->dense.getCount(Reduction::parallel)
+                          .getConstant()
+                          .value_or(variant.sizes.rows);
+      if (count < 64 && variant.sizes.length && variant.maxLength == anySize)
         form.plan.cluster = 1;
       RowPlan plan = findBestPlan(*rows, form.plan, form.splits, variant.sizes);
       double time =

@@ -14,13 +14,22 @@
 using namespace mlir;
 using namespace mlir::superopt;
 
+// The constants are fitted to kernels timed on an H200.
+
 /// In microseconds.
-static constexpr double memoryLatency = 0.7, cacheLatency = 0.25,
-                        sharedLatency = 0.03, shuffleLatency = 0.02,
-                        barrierLatency = 0.06, clusterLatency = 0.5,
-                        startLatency = 0.3, instructionLatency = 0.0012;
+static constexpr double memoryLatency = 0.9, cacheLatency = 0.18,
+                        sharedLatency = 0.03, shuffleLatency = 0.012,
+                        barrierLatency = 0.03, clusterLatency = 0.25,
+                        instructionLatency = 0.001;
+/// From the end of a block to the work of the next in its place, and between
+/// the starts of two blocks on a multiprocessor.
+static constexpr double turnoverLatency = 0.6, blockInterval = 0.08;
 /// The bytes that one multiprocessor moves in a microsecond.
-static constexpr double unitBytes = 9e4;
+static constexpr double unitBytes = 8e4;
+/// Clusters do not fit all multiprocessors evenly.
+static constexpr double clusterSlowdown = 1.1;
+/// The assembler keeps no more of a thread's items in flight.
+static constexpr int64_t maxInFlight = 8;
 static constexpr double sectorBytes = 32, lineBytes = 128;
 static constexpr int64_t residentThreads = 2048, residentBlocks = 32;
 /// What the assembler takes beyond the registers that a layout counts.
@@ -59,22 +68,24 @@ public:
     if (resident == 0)
       return 1e15 + items;
     Demand demand;
-    double time = 0;
+    // A launch behind another is under way before that one ends.
+    double laterLaunch = rates.launchTime / 2;
+    double time = rates.launchTime - laterLaunch;
     for (unsigned pass : llvm::seq<unsigned>(kernel.passes.size())) {
       addPass(demand, pass);
       if (!plan.blocks)
         continue;
       for (unsigned earlier : llvm::seq(pass))
         addGather(demand, earlier);
-      time += getTime(std::exchange(demand, {}), blocks);
+      time += getTime(std::exchange(demand, {}), blocks) + laterLaunch;
     }
     if (!plan.blocks)
-      return getTime(demand, blocks);
+      return rates.launchTime + getTime(demand, blocks);
     if (kernel.reduction.rowStores.empty())
       return time;
     for (unsigned pass : llvm::seq<unsigned>(kernel.passes.size()))
       addGather(demand, pass);
-    return time + getTime(demand, blocks / parts) - rates.launchTime / 2;
+    return time + getTime(demand, blocks / parts) + laterLaunch;
   }
 
 private:
@@ -82,20 +93,27 @@ private:
     double threads = layout.getBlockThreads(), units = rates.units;
     double perUnit = std::ceil(count / units);
     double issueRate = rates.operations / units;
-    double blockLatency = startLatency + demand.latency +
-                          demand.instructions * instructionLatency;
-    // Large blocks leave a multiprocessor idle while they start and end.
+    double blockLatency =
+        demand.latency + demand.instructions * instructionLatency;
     double waves = std::max(
         1.0, std::min(std::ceil(perUnit / resident), perUnit / resident + 0.5));
+    // A few large blocks leave a multiprocessor idle while they start and end.
     double bounds[] = {demand.memoryBytes / rates.bytes,
                        perUnit * threads * demand.cacheBytes / unitBytes,
                        perUnit * threads * demand.instructions / issueRate,
                        perUnit * threads * demand.accessCycles * 4 / issueRate,
-                       waves * blockLatency * (1 + 0.25 / resident)};
+                       perUnit * blockInterval,
+                       (waves * blockLatency + (waves - 1) * turnoverLatency) *
+                           (1 + 0.25 / resident)};
     double sum = 0;
     for (double bound : bounds)
-      sum += bound * bound * bound;
-    return rates.launchTime + std::cbrt(sum);
+      sum += bound * bound * bound * bound;
+    double time =
+        std::sqrt(std::sqrt(sum)) * (plan.cluster > 1 ? clusterSlowdown : 1);
+    // The first blocks take time to start, and the last do not end together.
+    double head = std::min(count / units, 4.0) * blockInterval;
+    double tail = std::min(0.1 * time / waves, 2.0);
+    return head + time + tail;
   }
 
   double getStride(unsigned stream, unsigned loop) const {
@@ -157,9 +175,10 @@ private:
     if (isReread && !isSplit && perUnit <= rates.innerCacheBytes / 4.0)
       return sharedLatency;
     // A short run of bytes wastes a sector, and opens many pages of memory.
-    double run = kernel.hasColumns && across
-                     ? std::min(across * plan.groups, along)
-                     : along * plan.threads;
+    double run =
+        kernel.hasColumns && across
+            ? std::min(across * plan.groups, along)
+            : along * plan.threads * std::min<double>(items, plan.unroll);
     bool isWhole = kernel.hasColumns ? run == along : run >= length * bytes;
     double waste = isWhole || !run ? 1
                                    : std::max(1.0, sectorBytes / run) *
@@ -167,12 +186,12 @@ private:
     if (total > rates.innerCacheBytes / 4.0 || blocks <= rates.units)
       demand.cacheBytes += perThread * waste;
     double live = isSplit ? total : std::min(total, perUnit * rates.units);
-    if (isReread && live <= rates.outerCacheBytes / 3.0)
+    double room = rates.outerCacheBytes / 3.0;
+    if (isReread && live <= room)
       return cacheLatency;
     demand.memoryBytes += total * waste;
-    return total <= rates.innerCacheBytes && blocks > rates.units
-               ? cacheLatency
-               : memoryLatency;
+    // A small operand has most likely just been written or read.
+    return total <= room / 2 ? cacheLatency : memoryLatency;
   }
 
   double countValues(unsigned pass) const {
@@ -189,7 +208,8 @@ private:
       return;
     double inWarp = layout.getThreadsInWarp(), steps = std::log2(inWarp);
     if (warps > 1) {
-      steps += std::log2(std::min(warps, inWarp)) + std::ceil(warps / inWarp);
+      steps += std::log2(std::min(warps, inWarp)) + std::ceil(warps / inWarp) +
+               std::ceil(plan.cluster / inWarp);
       demand.latency += plan.cluster > 1 ? clusterLatency : barrierLatency;
     }
     demand.latency += steps * shuffleLatency;
@@ -231,7 +251,9 @@ private:
     }
     for (unsigned stream : pass.stores)
       addAccess(demand, stream, /*isReread=*/false);
-    double trips = isInRegisters ? 1 : std::ceil(items / plan.unroll);
+    double trips = isInRegisters
+                       ? 1
+                       : std::ceil(items / std::min(plan.unroll, maxInFlight));
     demand.latency += trips * latency;
     demand.instructions += 4 * trips;
     for (unsigned stage : pass.reductions)

@@ -15,6 +15,8 @@ static constexpr unsigned parallel = Reduction::parallel;
 static constexpr unsigned reduced = Reduction::reduced;
 /// For addresses, counters and the temporaries of a body.
 static constexpr int64_t baseRegisters = 20;
+/// A shorter row would be mostly head and tail.
+static constexpr int64_t minPeeledItems = 16;
 
 static bool moves(const Nest &nest, unsigned stream, unsigned loop) {
   return nest.streams[stream].strides[loop] != 0;
@@ -232,11 +234,11 @@ bool RowLayout::chooseAccesses() {
 
   // Each row finds its own first aligned element, if that suits every stream
   // or there is no other way.
-  bool canPeel =
-      !kernel.hasColumns && nest.getLoops(reduced).size() == 1 &&
-      getTileRows() == 1 && plan.threads >= width && kernel.lead &&
-      nest.streams[*kernel.lead].strides[laneLoop] == 1 &&
-      nest.sizes[laneLoop].getConstant().value_or(INT64_MAX) >= 2 * width;
+  bool canPeel = !kernel.hasColumns && nest.getLoops(reduced).size() == 1 &&
+                 getTileRows() == 1 && plan.threads >= width && kernel.lead &&
+                 nest.streams[*kernel.lead].strides[laneLoop] == 1 &&
+                 nest.sizes[laneLoop].getConstant().value_or(INT64_MAX) >=
+                     minPeeledItems * width;
   hasTail = canPeel &&
             (fits == Verdict::No || (fits == Verdict::Maybe && areInPhase));
   hasHead = hasTail && keepsAlignment(nest.streams[*kernel.lead], laneLoop,
