@@ -4,6 +4,7 @@
 #include "superopt/Conversion/ExportForms.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
+#include "superopt/Dialect/RVSDG/IR/Work.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
 #include "superopt/Schedule/Estimate.h"
 #include "superopt/Target/Elements.h"
@@ -67,17 +68,10 @@ static double getWholeCost(Operation *op, const Target &target,
   if (auto reduce = dyn_cast<rvsdg::ReduceOp>(op))
     return countElements(reduce.getSource().getType()) *
            target.getCost(reduce.getCombiner(), element);
-  if (auto contract = dyn_cast<rvsdg::ContractOp>(op)) {
-    RankedTensorType lhs = contract.getLhs().getType();
-    SmallVector<int64_t> loops(contract.getType().getShape());
-    for (auto [dim, size] : llvm::enumerate(lhs.getShape()))
-      if (contract.getLhsMap().getDimPosition(dim) >=
-          contract.getType().getRank())
-        loops.push_back(size);
-    return countElements(lhs.clone(loops)) *
+  if (isa<rvsdg::ContractOp>(op))
+    return rvsdg::Work::get(op).steps *
            target.getCost(isa<FloatType>(element) ? "math.fma" : "arith.muli",
                           element);
-  }
   double cost = target.getCost(op);
   if (approximate && !isa<ApproxOp>(op))
     cost =

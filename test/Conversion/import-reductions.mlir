@@ -71,6 +71,21 @@ func.func @argmax(%x: tensor<4x8xf32>, %low: tensor<4xf32>, %none: tensor<4xinde
   return %column, %1#1 : tensor<4x1xf32>, tensor<4xindex>
 }
 
+// CHECK-LABEL: @pinned
+// CHECK: %[[ROWS:.*]] = rvsdg.view %arg0 by (d0, d1) -> (d0, 0, d1)
+// CHECK: %[[INIT:.*]] = rvsdg.view %arg1 by (d0) -> (0, d0)
+// CHECK: %[[SUMS:.*]] = rvsdg.reduce "arith.addf" %[[ROWS]] over [1] from %[[INIT]]
+// CHECK: rvsdg.view %[[SUMS]] by (d0, d1) -> (d1)
+func.func @pinned(%x: tensor<?x3x8xf32>, %o: tensor<1x?xf32>) -> tensor<1x?xf32> {
+  %0 = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, 0, j)>, affine_map<(i, j) -> (0, i)>], iterator_types = ["parallel", "reduction"]}
+      ins(%x : tensor<?x3x8xf32>) outs(%o : tensor<1x?xf32>) {
+  ^bb0(%a: f32, %b: f32):
+    %r = arith.addf %a, %b : f32
+    linalg.yield %r : f32
+  } -> tensor<1x?xf32>
+  return %0 : tensor<1x?xf32>
+}
+
 // CHECK-LABEL: @softmax
 // CHECK: rvsdg.reduce "arith.max{{.*}}f" %arg0 over [0]
 // CHECK: %[[E:.*]] = math.exp

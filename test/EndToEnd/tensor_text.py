@@ -191,10 +191,12 @@ class Program:
         return Tensor(self, self.emit(text), value, x.element)
 
     def hide_sizes(self, x):
-        """Casts `x` to a type with no static size, and back."""
-        hidden = f"tensor<{'?x' * len(x.shape)}{x.element}>"
-        name = self.emit(f"tensor.cast {x.name} : {x.type} to {hidden}")
-        return self.rearrange(f"tensor.cast {name} : {hidden} to", x, x.value)
+        """Casts `x` to a type with no static size."""
+        type = f"tensor<{'?x' * len(x.shape)}{x.element}>"
+        name = self.emit(f"tensor.cast {x.name} : {x.type} to {type}")
+        hidden = Tensor(self, name, x.value, x.element)
+        hidden.type = type
+        return hidden
 
     def collapse(self, x):
         """Joins the first two dimensions."""

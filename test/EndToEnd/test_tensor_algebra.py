@@ -34,7 +34,7 @@ def multiply_adds(opt, text):
     for lhs, rhs, *types in CONTRACTION.findall(opt(text, "--convert-to-rvsdg")):
         sizes = [size for type in types for size in type.split("x")[:-1]]
         loops = dict(zip(f"{lhs}, {rhs}".split(", "), sizes, strict=True))
-        total += math.prod(map(int, loops.values()))
+        total += math.prod(int(size.replace("?", "1024")) for size in loops.values())
     return total
 
 
@@ -258,6 +258,9 @@ def grow(p, draw, shape, depth, pool):
     def sub(*shape):
         return grow(p, draw, shape, depth - 1, pool)
 
+    def operand(*shape):
+        return p.hide_sizes(sub(*shape)) if draw.random() < 0.15 else sub(*shape)
+
     def pick():
         return draw.choice([1, 2, 3, 5, 7, 12])
 
@@ -278,13 +281,13 @@ def grow(p, draw, shape, depth, pool):
         lhs, rhs = ("".join(draw.sample(own, len(own))) for own in loops)
         if max(len(lhs), len(rhs)) > 3:
             return sub(*shape)
-        a, b = (sub(*(sizes[n] for n in own)) for own in (lhs, rhs))
+        a, b = (operand(*(sizes[n] for n in own)) for own in (lhs, rhs))
         into = draw.choice([lambda: 0.0] * 4 + [lambda: 1.5, lambda: sub(*shape)])()
         subscripts = f"{lhs},{rhs}->{'abc'[:rank]}"
         result = p.einsum(subscripts, a, b, generic=draw.random() < 0.3, into=into)
     elif kind in ("add", "multiply", "divide"):
         smaller = [draw.choice([n, n, 1]) for n in shape[draw.randint(0, rank) :]]
-        a, b = sub(*shape), sub(*draw.choice([shape, smaller]))
+        a, b = operand(*shape), sub(*draw.choice([shape, smaller]))
         if kind == "divide":
             result = a / (b * b + 1.0)
         else:
@@ -296,7 +299,7 @@ def grow(p, draw, shape, depth, pool):
         result = p.map(draw.choice(["math.tanh", "arith.negf"]), sub(*shape))
     elif kind == "reduce":
         keep = rank > 0 and shape[axis] == 1
-        source = sub(*shape[:axis], pick(), *shape[axis + keep :])
+        source = operand(*shape[:axis], pick(), *shape[axis + keep :])
         op = draw.choice(["arith.addf"] * 3 + ["arith.maximumf"])
         result = p.reduce(
             source, axis, op=op, keep=keep, start=draw.choice([0, 0, 0.5])

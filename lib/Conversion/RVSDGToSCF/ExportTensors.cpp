@@ -165,7 +165,9 @@ SmallVector<Value> Exporter::createTensors(Operation *op) const {
                           createInit(builder, contract.getInit(), contract))};
   if (auto reduce = dyn_cast<ReduceOp>(op)) {
     Value init = createInit(builder, reduce.getInit(), reduce);
-    if (!isElementwise(reduce.getSource().getDefiningOp()))
+    ViewShape kept{reduce.getResultMap(), reduce.getType(),
+                   reduce.getSource().getType()};
+    if (!isElementwise(reduce.getSource().getDefiningOp()) && !kept.casts())
       return {createReduction(builder, reduce, init)};
     return GenericBuilder(op, useLinalg).build(reduce, init).getResults();
   }

@@ -283,13 +283,16 @@ LogicalResult Importer::run() {
   }
 
   extents.resize(op.getNumLoops());
-  for (auto [loop, extent] : llvm::enumerate(extents)) {
-    SmallVector<Dimension> dimensions;
-    op.mapIterationSpaceDimToAllOperandDims(loop, dimensions);
-    const Dimension *fixed = llvm::find_if(dimensions, [](Dimension dimension) {
-      return ShapedType::isStatic(getStaticSize(dimension));
-    });
-    extent = fixed == dimensions.end() ? dimensions.front() : *fixed;
+  for (OpOperand &operand : op->getOpOperands()) {
+    AffineMap map = op.getMatchingIndexingMap(&operand);
+    for (unsigned dim : llvm::seq(map.getNumResults())) {
+      if (map.getResult(dim) == 0)
+        continue;
+      Dimension &extent = extents[map.getDimPosition(dim)];
+      if (!extent.first || (ShapedType::isDynamic(getStaticSize(extent)) &&
+                            ShapedType::isStatic(op.getShape(&operand)[dim])))
+        extent = {operand.get(), dim};
+    }
   }
   for (const Accumulation &sum : sums)
     op.getTiedOpResult(sum.init).replaceAllUsesWith(
