@@ -56,9 +56,9 @@ func.func @softmax(%x: tensor<8192x4096xf32>) -> tensor<8192x4096xf32> {
   return %y : tensor<8192x4096xf32>
 }
 
-// A product with few outputs is split, and the heuristic gives a thread all of
+// A product with few outputs is split among blocks, and a thread takes all of
 // them. The second launch merges.
-// REDEFINE: %{options} = entry=skinny sketch=row_split{width=4}
+// REDEFINE: %{options} = entry=skinny sketch=row_split{width=4,tile=16}
 // RUN: %{compile} | sed 's/\\0A/\n/g; s/\\09/ /g' | sed '/entry reduce_strided/q' \
 // RUN:   | FileCheck %s --check-prefix=SKINNY --implicit-check-not=atom.
 // SKINNY:          .entry reduce(
