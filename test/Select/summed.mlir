@@ -197,3 +197,25 @@ func.func @parts(%x: !m {superopt.range = [1.0, 2.0]}) -> !row {
   }
   return %out : !row
 }
+
+// An input takes the size that a concatenation of others has.
+// CHECK-LABEL: @tied_sizes
+// CHECK-SAME: evidence = "sampled"
+func.func @tied_sizes(%w: tensor<?xf32> {superopt.range = [-4.0, 4.0]}, %a: tensor<?xf32>, %b: tensor<?xf32>) -> tensor<f32> {
+  %out = rvsdg.lambda -> tensor<f32> {
+  ^bb0(%s: !rvsdg.state):
+    %zero = arith.constant 0.0 : f32
+    %x = tensor.concat dim(0) %a, %b : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+    %e = math.exp %w : tensor<?xf32>
+    %f = math.exp %x : tensor<?xf32>
+    %p = arith.mulf %e, %f : tensor<?xf32>
+    %source = rvsdg.reduce "arith.addf" %p over [0] from %zero : tensor<?xf32>, f32 to tensor<f32>
+    %y = arith.addf %w, %x : tensor<?xf32>
+    %g = math.exp %y : tensor<?xf32>
+    %fast = rvsdg.reduce "arith.addf" %g over [0] from %zero : tensor<?xf32>, f32 to tensor<f32>
+    // expected-remark-re @below {{evidence sampled}}
+    %r = superopt.candidates source %source strict %source relaxed [%fast] rtol 1.0e-3 : tensor<f32>
+    rvsdg.yield %s, %r : !rvsdg.state, tensor<f32>
+  }
+  return %out : tensor<f32>
+}

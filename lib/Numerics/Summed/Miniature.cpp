@@ -148,6 +148,15 @@ static std::optional<int64_t> fold(const Miniature &miniature,
   return node.formula->evaluator->getResult()->integer;
 }
 
+int64_t Miniature::findSize(NodeId input, const Role &role) {
+  if (!role.origin)
+    return role.size;
+  auto [id, dim] = *role.origin;
+  if (sized.insert({input, id}).second)
+    (void)findAllAxes(id);
+  return layouts[id] ? layouts[id]->axes[dim]->size : role.size;
+}
+
 LogicalResult Miniature::findAxes(NodeId id, Layout &layout) {
   const Node &node = tape[id];
   bool isNumber = node.shape.empty() && !node.type.format;
@@ -157,7 +166,7 @@ LogicalResult Miniature::findAxes(NodeId id, Layout &layout) {
   case Node::Dense:
     for (auto [dim, extent] : llvm::enumerate(node.shape)) {
       Role role = roles.get(id, dim);
-      int64_t size = ShapedType::isStatic(extent) ? extent : role.size;
+      int64_t size = ShapedType::isStatic(extent) ? extent : findSize(id, role);
       int64_t period = role.isSummed ? periods.summed : periods.other;
       // Slices at round offsets should not hold the same data.
       if (role.isSliced)
@@ -203,17 +212,25 @@ static double getWorkPerElement(const Node &node) {
   return needsMPFR ? 400 : 60;
 }
 
-Expected<double> Miniature::add(NodeId root) {
-  layouts.resize(tape.size());
+LogicalResult Miniature::findAllAxes(NodeId root) {
   for (NodeId id : tape.slice(root, /*sizes=*/true)) {
     if (layouts[id])
       continue;
     Layout layout;
     if (failed(findAxes(id, layout)) ||
         llvm::is_contained(layout.axes, nullptr))
-      return createStringError("no sizes were found at which to test it");
-    layouts[id] = std::move(layout);
+      return failure();
+    // The search for an input's size may have come round to the input.
+    if (!layouts[id])
+      layouts[id] = std::move(layout);
   }
+  return success();
+}
+
+Expected<double> Miniature::add(NodeId root) {
+  layouts.resize(tape.size());
+  if (failed(findAllAxes(root)))
+    return createStringError("no sizes were found at which to test it");
   double work = 0;
   for (NodeId id : tape.slice(root))
     work += countStored(layouts[id]->axes) * countStored(layouts[id]->summed) *

@@ -61,6 +61,10 @@ public:
   const Periods periods;
 
 private:
+  /// Finds the axes of all that `root` needs.
+  LogicalResult findAllAxes(NodeId root);
+  /// The size of an input in a dynamic dimension.
+  int64_t findSize(NodeId input, const Role &role);
   LogicalResult findAxes(NodeId id, Layout &layout);
   LogicalResult findLoops(const Node &node, Layout &layout);
   LogicalResult rearrange(const Node &node, Layout &layout);
@@ -71,6 +75,8 @@ private:
   std::optional<SmallVector<int64_t>> resolve(const Node &node) const;
 
   std::deque<std::optional<Layout>> layouts;
+  /// The inputs that have looked for their sizes, which may depend on them.
+  DenseSet<std::pair<NodeId, NodeId>> sized;
 };
 
 /// Calls `visit` with the first index that each stored element stands for.

@@ -94,6 +94,17 @@ void Linker::link(NodeId id) {
   }
 }
 
+static bool computesSize(const Node &node, unsigned dim) {
+  switch (node.kind) {
+  case Node::Collapse:
+    return node.dimensions[dim + 1] - node.dimensions[dim] > 1;
+  case Node::Concat:
+    return dim == node.statics[0];
+  default:
+    return node.kind == Node::Expand || node.kind == Node::Slice;
+  }
+}
+
 Roles::Roles(const TensorTape &tape, NodeId source) {
   SmallVector<NodeId> ids = tape.slice(source, /*sizes=*/true);
   for (NodeId id : ids) {
@@ -107,10 +118,14 @@ Roles::Roles(const TensorTape &tape, NodeId source) {
       findWeights(tape, id);
   }
 
-  for (NodeId id : ids)
-    for (auto [dim, size] : llvm::enumerate(tape[id].shape))
+  for (NodeId id : llvm::reverse(ids))
+    for (auto [dim, size] : llvm::enumerate(tape[id].shape)) {
+      Role &leader = roles[linker.equal.findLeader(linker.get(id, dim))];
       if (ShapedType::isStatic(size))
-        roles[linker.equal.findLeader(linker.get(id, dim))].size = size;
+        leader.size = size;
+      else if (computesSize(tape[id], dim))
+        leader.origin = {id, dim};
+    }
   for (auto [number, role] : llvm::enumerate(roles)) {
     Role &leader = roles[linker.related.findLeader(number)];
     leader.isSummed |= role.isSummed;
@@ -118,8 +133,8 @@ Roles::Roles(const TensorTape &tape, NodeId source) {
   }
   for (auto [number, role] : llvm::enumerate(roles)) {
     const Role &leader = roles[linker.related.findLeader(number)];
-    role = {roles[linker.equal.findLeader(number)].size, leader.isSummed,
-            leader.isSliced};
+    const Role &equal = roles[linker.equal.findLeader(number)];
+    role = {equal.size, leader.isSummed, leader.isSliced, equal.origin};
   }
 }
 

@@ -16,6 +16,9 @@ struct Role {
   int64_t size = testedSize;
   bool isSummed = false;
   bool isSliced = false;
+  /// A node and its dimension of the same size, which a reshape, a slice or a
+  /// concatenation computes from other sizes.
+  std::optional<std::pair<NodeId, unsigned>> origin;
 };
 
 class Roles {

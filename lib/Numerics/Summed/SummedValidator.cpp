@@ -179,6 +179,8 @@ Expected<Findings> SummedValidator::examine(Bench &bench, NodeId form,
 }
 
 Expected<Findings> SummedValidator::validate(Value value, Effort effort) {
+  if (effort == Effort::Prove)
+    return createStringError("a summed result can only be sampled");
   Expected<NodeId> form = addForm(value);
   if (!form)
     return form.takeError();
