@@ -6,4 +6,5 @@ superopt_add_library(SuperoptApproximation
   Newton.cpp
   Recipes.cpp
   Remez.cpp
+  Roots.cpp
   Trigonometry.cpp)

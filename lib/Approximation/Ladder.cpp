@@ -36,14 +36,34 @@ static Expr estrin(Expr x, ArrayRef<double> coefficients) {
   return sums.front();
 }
 
+/// Horner's scheme on the even and on the odd terms: two chains of half the
+/// length, in few registers.
+static Expr hornerInHalves(Expr x, ArrayRef<double> coefficients) {
+  Expr square = x * x;
+  SmallVector<Expr, 2> sums;
+  size_t last = coefficients.size() - 1;
+  for (size_t parity : {0, 1})
+    sums.push_back(x.constant(coefficients[last - (last + parity) % 2]));
+  for (size_t index = coefficients.size() - 2; index-- > 0;)
+    sums[index % 2] = sums[index % 2].fma(square, coefficients[index]);
+  return sums[1].fma(x, sums[0]);
+}
+
 /// By the scheme whose ops and longest chain both take the least time.
-static Expr evaluate(Expr x, ArrayRef<double> coefficients, double latency) {
+static Expr evaluate(Expr x, ArrayRef<double> coefficients,
+                     const Pipeline &pipeline) {
   double degree = double(coefficients.size() - 1);
   double depth = llvm::Log2_64_Ceil(coefficients.size());
-  bool isShorter = std::max(degree + depth - 1, depth * latency) <
-                   degree * std::max(1.0, latency);
-  return degree > 2 && isShorter ? estrin(x, coefficients)
-                                 : horner(x, coefficients);
+  auto getTime = [&](double ops, double chain) {
+    return std::max(ops, chain * pipeline.latency - pipeline.lookahead);
+  };
+  double plain = getTime(degree, degree);
+  double halves = getTime(degree + 1, std::floor(degree / 2) + 2);
+  double tree = getTime(degree + depth - 1, depth);
+  if (degree < 3 || plain <= std::min(halves, tree))
+    return horner(x, coefficients);
+  return halves <= tree ? hornerInHalves(x, coefficients)
+                        : estrin(x, coefficients);
 }
 
 Expr Approximant::build(Expr x, Value square) const {
@@ -61,9 +81,9 @@ Expr Approximant::build(Expr x, Value square) const {
   else if (center != 0)
     u = t - center;
 
-  Expr result = evaluate(u, p, latency);
+  Expr result = evaluate(u, p, pipeline);
   if (!q.empty())
-    result = divider.divide(result, evaluate(u, q, latency));
+    result = divider.divide(result, evaluate(u, q, pipeline));
   unsigned power = shape.power;
   if (shape.offset != 0) {
     result = result.fma(t, shape.offset);
@@ -245,7 +265,7 @@ private:
   /// Returns the rung's noise.
   double addRung(const Fit &fit) {
     auto round = [&](double origin) {
-      Approximant rung{shape, origin, {}, {}, {}, demand.latency};
+      Approximant rung{shape, origin, {}, {}, {}, demand.pipeline};
       for (Wide coefficient : shift(fit.p, center - origin))
         rung.p.push_back(type.round(coefficient.high));
       if (fit.q.size() > 1) {

@@ -33,7 +33,7 @@ struct Approximant {
   /// From the constant term up. A polynomial has no `q`.
   SmallVector<double> p, q;
   Divider divider;
-  double latency;
+  Pipeline pipeline;
   double share;
 };
 

@@ -108,15 +108,22 @@ static std::optional<Iteration> findIteration(ArrayRef<Iteration> ladder,
   return std::nullopt;
 }
 
+/// What an exact division or root adds to the code around it. An x86 core runs
+/// it beside that code.
+static double getExactCost(StringRef name, const Demand &demand) {
+  double cost = demand.target->getCost(name, demand.type);
+  return demand.target->getKind() == Target::Kind::X86 ? cost / 3 : cost;
+}
+
 Divider Divider::get(const Demand &demand, double relativeError) {
-  const Target &target = *demand.target;
-  Divider exact{std::nullopt, target.getCost("arith.divf", demand.type)};
+  Divider exact{std::nullopt, getExactCost("arith.divf", demand)};
   std::optional<Iteration> iteration =
       findIteration(Iteration::getAll("rcp", demand, /*fitsF32=*/true),
                     relativeError, demand);
   if (!iteration)
     return exact;
-  double cost = iteration->cost + target.getCost("arith.mulf", demand.type);
+  double cost =
+      iteration->cost + demand.target->getCost("arith.mulf", demand.type);
   return cost < exact.cost ? Divider{iteration, cost} : exact;
 }
 
@@ -144,7 +151,7 @@ Formula superopt::getSquareRoot(const Demand &demand, double relativeError) {
   const Target &target = *demand.target;
   if (!iteration ||
       iteration->cost + target.getCost("arith.addf", demand.type) >=
-          target.getCost("math.sqrt", demand.type))
+          getExactCost("math.sqrt", demand))
     return [](Expr x) { return x.apply<math::SqrtOp>(); };
   return [=](Expr x) {
     return iteration->refineRoot(x, estimateAboveZero(*iteration, x),

@@ -146,9 +146,12 @@ static Recipes getRecipes(Operation *op, const Demand &demand) {
   case Opcode::Log10:
     return getLogarithms(demand, ln2 * log10e);
   case Opcode::Rsqrt:
-    return getReciprocals(demand, /*ofRoot=*/true);
-  case Opcode::Sqrt:
-    return getSquareRoots(demand);
+  case Opcode::Sqrt: {
+    bool isReciprocal = isa<math::RsqrtOp>(op);
+    Recipes recipes = isReciprocal ? getReciprocals(demand, /*ofRoot=*/true)
+                                   : getSquareRoots(demand);
+    return recipes.empty() ? getRootsFromBits(demand, isReciprocal) : recipes;
+  }
   case Opcode::Tanh:
     return getTanh(demand);
   default:

@@ -64,6 +64,8 @@ Formula getClamp(const Demand &demand, const numerics::FloatRange &range,
 /// 1 / x, or 1 / sqrt(x).
 Recipes getReciprocals(const Demand &demand, bool ofRoot);
 Recipes getSquareRoots(const Demand &demand);
+/// The same two roots where there is no estimate.
+Recipes getRootsFromBits(const Demand &demand, bool isReciprocal);
 
 /// 2^(x * scale), or one less.
 Recipes getExponentials(const Demand &demand, numerics::Wide scale,

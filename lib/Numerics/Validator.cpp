@@ -136,18 +136,20 @@ void Validator::search(Judge &judge, const Program &form) {
   }
 }
 
-static LibraryError getLibraryError(const std::optional<Budget> &budget) {
+static LibraryError getLibraryError(const std::optional<Budget> &budget,
+                                    Validator::Effort effort) {
   // Every setting grants a library its documented error. The relaxed rule is
   // relative to the source, which has the same library; a budget is not.
   if (!budget)
     return LibraryError::BeyondSource;
   // Pessimism that a loose budget will not notice saves most calls of MPFR.
-  bool isLoose = std::max(budget->rtol, budget->atol) >= 0x1p-33;
+  bool isLoose = std::max(budget->rtol, budget->atol) >=
+                 (effort == Validator::Effort::Screen ? 0x1p-40 : 0x1p-33);
   return isLoose ? LibraryError::Coarse : LibraryError::Documented;
 }
 
 Expected<Findings> Validator::validate(Value value, Effort effort) {
-  Expected<Slot> root = tape.addForm(value, getLibraryError(budget));
+  Expected<Slot> root = tape.addForm(value, getLibraryError(budget, effort));
   if (!root)
     return root.takeError();
   bool enumerates = effort != Effort::Screen && canEnumerate();

@@ -33,6 +33,8 @@ using Effort = ResultValidator::Effort;
 constexpr unsigned maxForms = 4;
 /// The variants of one result that may fail the last validation.
 constexpr unsigned maxFailures = 12;
+/// Costs are not known finely enough to spend accuracy on a smaller gain.
+constexpr double leastGain = 0.06;
 /// An error that hides behind a larger one is still not free. Where time is not
 /// at stake, every error counts.
 constexpr double leastError = 0.02, leastErrorInFull = 0x1p-30;
@@ -105,7 +107,7 @@ public:
         descend(best->origin);
         best = getBest();
       }
-      if (!best || best->cost > limit - Pricing::epsilon)
+      if (!best || best->cost > limit - Pricing::epsilon || isPointless(*best))
         break;
       std::optional<Findings> findings =
           llvm::expectedToOptional(validator.validate(best->form, effort));
@@ -142,6 +144,18 @@ private:
           return INFINITY;
         }
     return pricing.getCost(op.getStrict());
+  }
+
+  /// Whether a form that is not approximated is about as fast as `variant`.
+  bool isPointless(const Variant &variant) {
+    // Sums and products may dwarf what is saved, and yet run elsewhere.
+    if (validator.isSummed() || variant.cost <= freeCost)
+      return false;
+    return llvm::any_of(variants, [&](const Variant &other) {
+      return other.form != variant.form && !failed.contains(other.form) &&
+             llvm::is_contained(op->getOperands(), other.form) &&
+             other.cost * (1 - leastGain) < variant.cost;
+    });
   }
 
   /// Descends from the most promising forms.

@@ -131,10 +131,10 @@ static Demand getDemand(const Site &site, const Target &target,
   demand.allowsEstimates =
       (target.isGpu() || hostEstimates) &&
       (!vector || (vector.getRank() == 1 && !vector.isScalable()));
-  // A CPU's fma takes eight slots, which a loop over tensors fills with other
-  // elements. Scalar code may overlap with the next call or trip.
-  if (!target.isGpu() && !isa<TensorType>(type))
-    demand.latency = 4;
+  // A CPU's fma takes eight slots. A loop over tensors has four vectors to fill
+  // them with, and scalar code at best the next call or trip.
+  if (!target.isGpu())
+    demand.pipeline = isa<TensorType>(type) ? Pipeline{2, 6} : Pipeline{4, 0};
   demand.costLimit = 0;
   for (Operation *part : site.ops)
     demand.costLimit += target.getCost(part);

@@ -11,6 +11,7 @@
 #include "superopt/Target/Limits.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -84,13 +85,26 @@ static double getWholeCost(Operation *op, const Target &target,
 double Pricing::getCost(Value form, bool approximate) const {
   // Work before a broadcast is shared among elements, but is never quite free.
   constexpr double leastShare = 1.0 / 64;
-  double total = 0, elements = countElements(form.getType());
+  // Imperfect overlap still costs this part of the shorter time.
+  constexpr double leak = 1.0 / 8;
+  double total = 0, divider = 0, elements = countElements(form.getType());
   for (Operation *op :
-       getCone(form, [&](Operation *op) { return !uses.lookup(op); }))
-    total += getWholeCost(op, platform.getTarget(op), approximate) /
-             std::min(elements,
-                      countElements(op->getResult(0).getType()) / leastShare);
-  return total;
+       getCone(form, [&](Operation *op) { return !uses.lookup(op); })) {
+    const Target &target = platform.getTarget(op);
+    Type type = op->getResult(0).getType();
+    double share = 1 / std::min(elements, countElements(type) / leastShare);
+    double cost = getWholeCost(op, target, approximate) * share;
+    // In a loop over tensors, an x86 core divides while it does other work.
+    if (target.getKind() == Target::Kind::X86 && isa<TensorType>(type) &&
+        isa<arith::DivFOp, math::SqrtOp, math::RsqrtOp>(op)) {
+      divider += cost;
+      cost = std::min(cost,
+                      target.getCost("arith.mulf", getElementTypeOrSelf(type)) *
+                          countElements(type) * share);
+    }
+    total += cost;
+  }
+  return std::max(total, divider) + leak * std::min(total, divider);
 }
 
 Pricing::Price Pricing::getFusedPrice(Value form) {

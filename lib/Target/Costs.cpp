@@ -74,15 +74,15 @@ constexpr Row rows[] = {
     {"arith.maxnumf arith.minnumf",       {2.5, 5},        {1, 4}},
     {"arith.maximumf arith.minimumf",     {4, 8},          {1, 6}},
     {"math.clampf",                       {8, 16},         {2, 12}},
-    {"arith.extf arith.truncf",           {1.5, 2},        {1, 4}},
+    {"arith.extf arith.truncf",           {1.5, 4},        {1, 4}},
     {"arith.fptosi arith.fptoui arith.sitofp arith.uitofp",
                                           {1, 4},          {3, 4}},
     {"math.ceil math.floor math.roundeven math.trunc",
                                           {1, 2},          {3, 4}},
     {"math.round",                        {4, 8},          {6, 10}},
     {"arith.divf",                        {6, 18},         {12, 30, 3}},
-    {"math.sqrt",                         {9, 30},         {10, 30, 2}},
-    {"math.rsqrt",                        {14, 46},        {5, 24, 2}},
+    {"math.sqrt",                         {9, 38},         {10, 30, 2}},
+    {"math.rsqrt",                        {14, 54},        {5, 24, 2}},
     {"arith.remf",                        {300, 400},      {80, 160}},
 
     // Elementary functions.
@@ -163,6 +163,9 @@ double Target::getCost(Operation *op) const {
   Type type;
   if (op->getNumOperands() > 0)
     type = getElementTypeOrSelf(op->getOperand(0));
+  // A conversion costs by its wider side.
+  if (name == "arith.extf")
+    type = getElementTypeOrSelf(op->getResult(0));
   return getCost(name, type);
 }
 

@@ -111,6 +111,7 @@ TEST_F(FamiliesTest, NewtonsMethod) {
                            FloatType(Float64Type::get(&context))}) {
       double tolerance = type.isF64() ? 1e-14 : 2e-6;
       check({op, {1e-9, 1e9}, "vrsqrtps+"}, "x86-64-v3", type, tolerance);
+      check({op, {1e-30, 1e30}, "reduced-"}, "generic", type, 1e-5);
       check({op, {1e-9, INFINITY}, "vrsqrt14"}, "x86-64-v4", type, tolerance);
       check({op, {1e-9, INFINITY}, "rsqrt.approx"}, "sm_90a", type, tolerance);
     }

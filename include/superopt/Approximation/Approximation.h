@@ -10,6 +10,14 @@
 
 namespace mlir::superopt {
 
+/// How a machine bears a chain of dependent ops. Both are counts of ops.
+struct Pipeline {
+  /// How many could run in the time that one waits for its operand.
+  double latency = 1;
+  /// How many from before and after the chain can fill such gaps.
+  double lookahead = 0;
+};
+
 /// What one use asks of an approximation of a function.
 struct Demand {
   const Target *target;
@@ -26,8 +34,7 @@ struct Demand {
   double leastShare = 1.0 / 8, greatestShare = 1.5;
   /// The cost beyond which a polynomial is of no use.
   double costLimit = INFINITY;
-  /// How many ops could run in the time that one waits for its operand.
-  double latency = 1;
+  Pipeline pipeline;
   bool allowsEstimates = true;
 };
 
