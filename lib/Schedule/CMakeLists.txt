@@ -25,10 +25,12 @@ superopt_add_library(SuperoptSchedule
   DesignSpace.cpp
   Destinations.cpp
   Estimate.cpp
+  Factors.cpp
   FoldViews.cpp
   FormKernels.cpp
   FreeBuffers.cpp
   Bufferize.cpp
+  Fusable.cpp
   Fuse.cpp
   FusionPlan.cpp
   Generalize.cpp

@@ -1,6 +1,6 @@
 //===- FoldViews.cpp - Clearing the way between linalg ops ----------------===//
 
-#include "FusionPlan.h"
+#include "Fusable.h"
 #include "Sizes.h"
 #include "Views.h"
 #include "superopt/Schedule/Passes.h"

@@ -3,7 +3,7 @@
 #include "Buffers.h"
 #include "Generics.h"
 #include "KernelPlan.h"
-#include "MapNest.h"
+#include "Loops.h"
 #include "Maps.h"
 #include "Sizes.h"
 #include "Sketches.h"

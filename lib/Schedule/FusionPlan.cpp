@@ -31,48 +31,6 @@ static constexpr unsigned maxStoredMembers = 8;
 /// How many of the following groups are tried as a home for a map.
 static constexpr unsigned siblingWindow = 8;
 
-static bool isPureGeneric(Operation *op) {
-  auto generic = dyn_cast<linalg::GenericOp>(op);
-  return generic && !isa<KernelOp>(op->getParentOp()) &&
-         llvm::all_of(*generic.getBody(), [](Operation &nested) {
-           return isMemoryEffectFree(&nested);
-         });
-}
-
-bool superopt::isFusable(Operation *op) {
-  auto generic = dyn_cast<linalg::GenericOp>(op);
-  if (!isPureGeneric(op) || !isMap(generic))
-    return false;
-  return llvm::all_of(generic.getDpsInitsMutable(), [&](OpOperand &output) {
-    return !generic.payloadUsesValueFromOperand(&output) &&
-           coversOutput(generic, output) &&
-           (isa<MemRefType>(output.get().getType()) ||
-            output.get().getDefiningOp<tensor::EmptyOp>());
-  });
-}
-
-bool superopt::isConsumer(Operation *op) {
-  auto generic = dyn_cast<linalg::GenericOp>(op);
-  return isPureGeneric(op) && isStage(generic) && !isMap(generic);
-}
-
-bool superopt::isTemporary(Value memref) {
-  return isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
-             memref.getDefiningOp()) &&
-         llvm::all_of(memref.getUses(), [&](OpOperand &use) {
-           Operation *user = use.getOwner();
-           return user->getBlock() == memref.getParentBlock() &&
-                  (isa<memref::DeallocOp>(user) || isFusable(user) ||
-                   (isConsumer(user) &&
-                    cast<linalg::GenericOp>(user).isDpsInput(&use)));
-         });
-}
-
-Value superopt::getOutput(linalg::GenericOp op, unsigned position) {
-  return op.getNumResults() ? op.getResult(position)
-                            : op.getOutputs()[position];
-}
-
 bool superopt::isLessThanLaunch(double work, const Target &target) {
   Throughput rates = Throughput::get(target);
   return target.isGpu() && work <= rates.operations * rates.launchTime / 4;
@@ -89,22 +47,6 @@ static SmallVector<OpFoldResult> getLoopSizes(linalg::GenericOp op) {
   });
 }
 
-static bool isExtension(Operation &op) {
-  return isa<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp>(op);
-}
-
-/// Whether a product is still one with `op` inlined.
-static bool onlyMovesOrExtends(linalg::GenericOp op) {
-  if (op.getNumDpsInits() != 1)
-    return false;
-  Value value = op.getBody()->getTerminator()->getOperand(0);
-  while (value.getDefiningOp() && isExtension(*value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  auto argument = dyn_cast<BlockArgument>(value);
-  return argument && argument.getOwner() == op.getBody() &&
-         isa<ShapedType>(op.getMatchingOpOperand(argument)->get().getType());
-}
-
 /// The arrays that `op` reads as inputs, with subscripts in the loops that
 /// `loops` maps to its own.
 static SmallVector<Element> getReads(linalg::GenericOp op, AffineMap loops) {
@@ -115,28 +57,6 @@ static SmallVector<Element> getReads(linalg::GenericOp op, AffineMap loops) {
       reads.emplace_back(input->get(),
                          op.getMatchingIndexingMap(input).compose(loops));
   return reads;
-}
-
-/// Whether a factor of `product` with these subscripts is a matrix in memory,
-/// or a batch of them: its rows are adjacent dimensions, and so are its
-/// columns.
-static bool isMatrix(linalg::GenericOp product, AffineMap subscripts) {
-  SmallVector<AffineMap> maps = product.getIndexingMapsArray();
-  enum Role : uint8_t { Batch, Kept, Summed } previous = Batch;
-  unsigned runs[3] = {};
-  for (AffineExpr subscript : subscripts.getResults()) {
-    auto dim = dyn_cast<AffineDimExpr>(subscript);
-    if (!dim)
-      continue;
-    auto hasLoop = [&](AffineMap map) {
-      return map.isFunctionOfDim(dim.getPosition());
-    };
-    Role role = llvm::all_of(maps, hasLoop) ? Batch
-                : hasLoop(maps.back())      ? Kept
-                                            : Summed;
-    runs[role] += role != std::exchange(previous, role);
-  }
-  return runs[Kept] <= 1 && runs[Summed] <= 1;
 }
 
 static bool isOutputOf(linalg::GenericOp op, Value value) {

@@ -3,9 +3,8 @@
 #ifndef SUPEROPT_LIB_SCHEDULE_FUSIONPLAN_H
 #define SUPEROPT_LIB_SCHEDULE_FUSIONPLAN_H
 
+#include "Fusable.h"
 #include "superopt/Target/Target.h"
-
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::superopt {
 
@@ -29,19 +28,6 @@ struct FusionGroup {
 
   linalg::GenericOp getAnchor() const { return members.front().op; }
 };
-
-/// Whether `op` is a map without effects that does not read its outputs.
-bool isFusable(Operation *op);
-
-/// Whether `op` is no map, but has no effects and can have maps inlined in it.
-bool isConsumer(Operation *op);
-
-/// Whether `memref` is a local buffer that only fusable maps of its own block
-/// write, and only those and consumers read.
-bool isTemporary(Value memref);
-
-/// The value through which later ops read an output of a map.
-Value getOutput(linalg::GenericOp op, unsigned position);
 
 /// Groups the fusable maps and the consumers of `block`, last group first. A
 /// map whose outputs are never read is in none. Each temporary must have one

@@ -7,7 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "FusionPlan.h"
+#include "Factors.h"
+#include "Fusable.h"
 #include "Generics.h"
 #include "Maps.h"
 #include "Sizes.h"
@@ -21,37 +22,8 @@ using namespace mlir::superopt;
 
 static constexpr unsigned maxLoops = 8;
 
-namespace {
-/// For each dimension or loop, the sizes that it is the product of, none 1.
-using Factors = SmallVector<SmallVector<OpFoldResult, 2>>;
-
-/// A tensor as a reshape of `source`.
-struct Reshape {
-  Value source;
-  Factors ofSource, ofView;
-};
-} // namespace
-
 static bool isSplit(const Factors &factors) {
   return llvm::any_of(factors, [](auto &list) { return list.size() > 1; });
-}
-
-static int64_t getRank(Value tensor) {
-  return cast<ShapedType>(tensor.getType()).getRank();
-}
-
-static Value getReshaped(Value tensor) {
-  Operation *op = tensor.getDefiningOp();
-  if (!isa_and_nonnull<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-                       tensor::ReshapeOp>(op))
-    return {};
-  auto isPlain = [&](Value value) {
-    auto type = dyn_cast<RankedTensorType>(value.getType());
-    return type && !type.getEncoding() &&
-           (type.hasStaticShape() || !isa<tensor::ReshapeOp>(op));
-  };
-  return isPlain(tensor) && isPlain(op->getOperand(0)) ? op->getOperand(0)
-                                                       : Value();
 }
 
 /// Whether a dimension of `size` can be expanded into `factors`.
@@ -78,131 +50,6 @@ public:
   }
 
 private:
-  OpFoldResult getSize(Value tensor, int64_t dim) {
-    return traceSize(tensor, dim, [&](Value origin, int64_t position) {
-      Value &size = queries[{origin, position}];
-      if (!size) {
-        OpBuilder::InsertionGuard guard(builder);
-        builder.setInsertionPointAfterValue(origin);
-        size = createSize(builder, origin, position);
-      }
-      return size;
-    });
-  }
-
-  /// The dimensions other than static ones of size 1, and their sizes.
-  SmallVector<std::pair<unsigned, OpFoldResult>> getSizes(Value tensor) {
-    SmallVector<std::pair<unsigned, OpFoldResult>> sizes;
-    for (auto [dim, size] :
-         llvm::enumerate(cast<ShapedType>(tensor.getType()).getShape()))
-      if (size != 1)
-        sizes.emplace_back(dim, getSize(tensor, dim));
-    return sizes;
-  }
-
-  /// Finds the common factors, by the sizes alone.
-  std::optional<Reshape> align(Value source, Value view) {
-    Reshape reshape = {source, Factors(getRank(source)),
-                       Factors(getRank(view))};
-    auto from = getSizes(source), to = getSizes(view);
-    // Where all other sizes agree and are not 0, the last must too.
-    auto isKnown = [](auto lhs, auto rhs) {
-      return lhs.second == rhs.second &&
-             getConstantIntValue(lhs.second).value_or(0) > 0;
-    };
-    if (from.size() == to.size() &&
-        llvm::count_if(llvm::zip(from, to), [&](auto pair) {
-          return !std::apply(isKnown, pair);
-        }) == 1)
-      for (auto [lhs, rhs] : llvm::zip(from, to))
-        rhs.second = lhs.second;
-
-    auto *lhs = from.begin(), *rhs = to.begin();
-    while (lhs != from.end() && rhs != to.end()) {
-      OpFoldResult factor = lhs->second;
-      bool isEqual = lhs->second == rhs->second;
-      int64_t left = getConstantIntValue(lhs->second).value_or(0);
-      int64_t right = getConstantIntValue(rhs->second).value_or(0);
-      if (!isEqual) {
-        if (left <= 1 || right <= 1 || (left % right && right % left))
-          return std::nullopt;
-        factor = builder.getIndexAttr(std::min(left, right));
-        (left > right ? lhs : rhs)->second =
-            builder.getIndexAttr(std::max(left / right, right / left));
-      }
-      reshape.ofSource[lhs->first].push_back(factor);
-      reshape.ofView[rhs->first].push_back(factor);
-      lhs += isEqual || left <= right;
-      rhs += isEqual || right <= left;
-    }
-    if (lhs != from.end() || rhs != to.end())
-      return std::nullopt;
-    return reshape;
-  }
-
-  /// Reads the factors off one op, where dynamic sizes hide them.
-  Reshape readFactors(auto op, Value fine, bool isExpansion) {
-    Factors ofFine(getRank(fine)), ofCoarse;
-    for (auto [dim, size] : getSizes(fine))
-      ofFine[dim].push_back(size);
-    for (ArrayRef<int64_t> group : op.getReassociationIndices()) {
-      ofCoarse.emplace_back();
-      for (int64_t dim : group)
-        llvm::append_range(ofCoarse.back(), ofFine[dim]);
-    }
-    if (isExpansion)
-      std::swap(ofFine, ofCoarse);
-    return {op.getSrc(), ofFine, ofCoarse};
-  }
-
-  /// Joins a collapse and then an expansion, if no dimension between them is
-  /// split by both.
-  static std::optional<Reshape> compose(Reshape first, Reshape second) {
-    auto nonEmpty = [](Factors &factors) {
-      return llvm::to_vector(llvm::make_pointer_range(llvm::make_filter_range(
-          factors, [](auto &list) { return !list.empty(); })));
-    };
-    auto ofSource = nonEmpty(first.ofSource), ofView = nonEmpty(second.ofView);
-    size_t from = 0, to = 0;
-    for (auto [joined, split] : llvm::zip(first.ofView, second.ofSource)) {
-      if (joined.empty() != split.empty() ||
-          (joined.size() > 1 && split.size() > 1 && joined != split))
-        return std::nullopt;
-      if (joined.size() == 1)
-        *ofSource[from] = split;
-      else if (split.size() == 1)
-        *ofView[to] = joined;
-      from += joined.size();
-      to += split.size();
-    }
-    return Reshape{first.source, first.ofSource, second.ofView};
-  }
-
-  /// Looks through as many reshapes as it can.
-  std::optional<Reshape> trace(Value view) {
-    SmallVector<Value> sources;
-    for (Value next = getReshaped(view); next; next = getReshaped(next))
-      sources.push_back(next);
-    if (sources.empty())
-      return std::nullopt;
-    auto expansion = view.getDefiningOp<tensor::ExpandShapeOp>();
-    for (Value source : llvm::reverse(sources)) {
-      if (std::optional<Reshape> reshape = align(source, view))
-        return reshape;
-      auto collapse = sources.front().getDefiningOp<tensor::CollapseShapeOp>();
-      if (expansion && collapse && collapse.getSrc() == source)
-        if (std::optional<Reshape> reshape =
-                compose(readFactors(collapse, source, /*isExpansion=*/false),
-                        readFactors(expansion, view, /*isExpansion=*/true)))
-          return reshape;
-    }
-    if (expansion)
-      return readFactors(expansion, view, /*isExpansion=*/true);
-    if (auto op = view.getDefiningOp<tensor::CollapseShapeOp>())
-      return readFactors(op, op.getSrc(), /*isExpansion=*/false);
-    return std::nullopt;
-  }
-
   /// A copy can absorb the reshape of a result, and then becomes the place
   /// where the producer writes.
   void copyIfReshaped(OpOperand &result) {
@@ -226,7 +73,7 @@ private:
         llvm::append_range(sizes, list);
       else if (type.isDynamicDim(dim))
         sizes.push_back(getValueOrCreateConstantIndexOp(
-            builder, builder.getLoc(), getSize(tensor, dim)));
+            builder, builder.getLoc(), tracer.getSize(tensor, dim)));
       else
         sizes.push_back(builder.getIndexAttr(type.getDimSize(dim)));
       groups.emplace_back(llvm::seq<int64_t>(begin, sizes.size()).begin(),
@@ -376,7 +223,7 @@ private:
     };
     for (auto [dim, list] : llvm::enumerate(reshape.ofSource))
       if (list.size() > 1 && (!llvm::all_of(list, isEarly) ||
-                              !isEarly(getSize(reshape.source, dim))))
+                              !isEarly(tracer.getSize(reshape.source, dim))))
         return false;
     return trySplit(producer,
                     *producer.getTiedOpOperand(cast<OpResult>(reshape.source)),
@@ -424,7 +271,7 @@ private:
     if (replaced.contains(op))
       return;
     for (OpOperand &operand : op->getOpOperands()) {
-      std::optional<Reshape> reshape = trace(operand.get());
+      std::optional<Reshape> reshape = tracer.trace(operand.get());
       if (!reshape)
         continue;
       if (isSplit(reshape->ofView)) {
@@ -447,9 +294,9 @@ private:
   func::FuncOp function;
   ImplicitLocOpBuilder builder;
   SetVector<linalg::GenericOp> worklist;
-  /// They are dead, but stay for now, since values are keys here.
+  /// They are dead, but must outlive the tracer.
   DenseSet<Operation *> replaced;
-  DenseMap<std::pair<Value, int64_t>, Value> queries;
+  ReshapeTracer tracer;
 };
 } // namespace
 

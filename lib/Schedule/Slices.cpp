@@ -1,6 +1,6 @@
 //===- Slices.cpp - Maps across slices and concatenations -----------------===//
 
-#include "FusionPlan.h"
+#include "Fusable.h"
 #include "Generics.h"
 #include "Int.h"
 #include "Maps.h"
