@@ -135,6 +135,7 @@ public:
   }
 
 private:
+  /// Uses a node to which `applies` only where there is no way around it.
   Extraction extractWithout(function_ref<bool(const Graph::Node &)> applies) {
     ExtractionProblem changed = problem;
     double total = 0;
@@ -158,6 +159,7 @@ private:
         return applied[node.eclass] && !comesFrom(node, rule);
       }));
   }
+
   /// The first node of each class, which is the source's if it has one.
   std::vector<uint32_t> getFirstNodes() const {
     std::vector<uint32_t> first(graph.classes.size(), Extraction::none);

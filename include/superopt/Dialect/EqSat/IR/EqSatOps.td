@@ -121,9 +121,9 @@ def EqSat_NodeOp : EqSat_NodeOp_Base<"node"> {
   let summary = "A pure op of any dialect, applied to classes";
   let description = [{
     `with` gives the op's properties, without flags that are `none`. The op's
-    discardable attributes are the node's own. In a real class the operands are
-    real too, and the op is exact. `by` names the rules that put the node in its
-    class.
+    discardable attributes are the node's own. In a real class the op is exact,
+    and its operands, sizes aside, are real too. `by` names the rules that put
+    the node in its class.
 
     ```mlir
     eqsat.node "arith.cmpi"(%a, %b) with {predicate = 2 : i64}

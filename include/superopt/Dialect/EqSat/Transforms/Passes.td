@@ -9,9 +9,9 @@ def SaturatePass : FunctionPass<"eqsat-saturate"> {
   let summary = "Adds equal forms to the e-graphs of a function";
   let description = [{
     Applies rules, folds constants, infers known bits and ranges, adds normal
-    forms of sums and products and composes views, until nothing changes or a
-    limit is reached. The limits are counts, so the output is the same on every
-    machine.
+    forms of sums and products, moves views and reorders contractions, until
+    nothing changes or a limit is reached. The limits are counts, so the output
+    is the same on every machine.
 
     ```mlir
     %0 = eqsat.class f32 {
