@@ -85,6 +85,24 @@ Samples Validator::getNeighboursOfRoots(const Samples &samples) const {
   return kept;
 }
 
+/// Next to an input where the source only just misses the budget, it meets it
+/// at scattered ones. A form that rounds otherwise has other luck.
+Samples Validator::getNeighboursOfNearMisses(ArrayRef<Suite> suites) const {
+  constexpr double maxMiss = 16;
+  Samples centers(domains.size());
+  for (const Suite &suite : suites)
+    for (auto [index, reference] : llvm::enumerate(suite.references))
+      if (budget && reference.misses(*budget) &&
+          reference.getError(reference.source) <=
+              maxMiss * getBudgetAllowance(*budget, reference.ref))
+        centers.append(suite.samples[index]);
+  if (centers.size() == 0 || domains.empty())
+    return Samples(domains.size());
+  return Sampler(domains, /*seed=*/3)
+      .drawAround(centers, /*radius=*/1,
+                  std::min<size_t>(numSamples, 128 * centers.size()));
+}
+
 ArrayRef<Validator::Suite> Validator::getSharedSuites() {
   if (!shared.empty())
     return shared;
@@ -99,6 +117,7 @@ ArrayRef<Validator::Suite> Validator::getSharedSuites() {
     first.append(probes[index]);
   shared.push_back(makeSuite(std::move(first)));
   shared.push_back(makeSuite(std::move(later)));
+  shared.push_back(makeSuite(getNeighboursOfNearMisses(shared)));
   return shared;
 }
 

@@ -52,3 +52,11 @@ def test_a_wrong_program_is_caught(library):
     assert not fpbench.check(PIECES, [strict, loose, strict, strict], samples)
     wrong = Program(library, source.replace("arith.addf", "arith.subf"), [])
     assert len(fpbench.check(PIECES, [strict, strict, wrong, wrong], samples)) == 2
+
+
+def test_a_budget_holds_where_the_source_meets_it_by_luck(library):
+    (core,) = read_cores("(FPCore (x) (+ (- (exp x) 2) (exp (- x))))")
+    settings = ["fp=strict", *(f"rtol={rtol}" for rtol in fpbench.BUDGETS)]
+    programs = [Program(library, core.to_mlir(), [setting]) for setting in settings]
+    samples = np.array([[-3.6230563299092326e-07, *np.linspace(-1e-6, 1e-6, 200)]])
+    assert not fpbench.check(core, programs, samples)

@@ -41,6 +41,7 @@ private:
   /// The inputs that all forms share. The first suite is the screening's.
   ArrayRef<Suite> getSharedSuites();
   Samples getNeighboursOfRoots(const Samples &samples) const;
+  Samples getNeighboursOfNearMisses(ArrayRef<Suite> suites) const;
   static bool examine(Judge &judge, ArrayRef<Suite> suites);
   void search(Judge &judge, const Program &form);
 
