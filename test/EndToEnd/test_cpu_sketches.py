@@ -114,8 +114,8 @@ def test_the_sketches_of_rfactor(entry, root, sketch):
 @pytest.mark.parametrize("formula", ["mk,kn->mn", "km,nk->mn", "bmlk,kbln->bnm"])
 def test_dynamic_products(each, formula):
     shapes = [(1, 1, 1), (4, 4, 512), (1, 300, 70), (70, 1, 33), (267, 290, 275)]
-    shapes += [(4, 4, 0), (0, 4, 4), (4, 0, 4)]
-    for main in each(contract(formula), ("packed", "cblas")):
+    shapes += [(9, 5, 5000), (4, 4, 0), (0, 4, 4), (4, 0, 4)]
+    for main in each(contract(formula), ("packed", "by_size", "cblas")):
         for m, n, k in shapes:
             check_sums(main, formula, dict(m=m, n=n, k=k, b=2, l=2))
         for layout in spread, pitched, np.asfortranarray:

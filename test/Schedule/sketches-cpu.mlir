@@ -122,3 +122,16 @@ func.func @deep_product(%a: tensor<33x903168xf32>, %b: tensor<903168x33xf32>, %c
       outs(%c : tensor<33x33xf32>) -> tensor<33x33xf32>
   return %y : tensor<33x33xf32>
 }
+
+// The columns are many, so only few rows need another kernel.
+// ALL-LABEL: @superopt_entry_any_rows
+// PICK: schedule<by_size>
+// CODE: scf.if
+// CODE-COUNT-4: math.fma {{.*}} : vector<16xf32>
+// CODE: } else {
+// CODE-COUNT-12: math.fma {{.*}} : vector<8xf32>
+func.func @any_rows(%a: tensor<?x1024xf32>, %b: tensor<1024x1024xf32>, %c: tensor<?x1024xf32>) -> tensor<?x1024xf32> {
+  %y = linalg.matmul ins(%a, %b : tensor<?x1024xf32>, tensor<1024x1024xf32>)
+      outs(%c : tensor<?x1024xf32>) -> tensor<?x1024xf32>
+  return %y : tensor<?x1024xf32>
+}

@@ -19,6 +19,16 @@ constexpr double accessCost = 4;
 /// Beyond this cost, a body has work enough to hide its own latencies.
 constexpr double maxUnrolledCost = 512;
 
+/// The tasks that keep the threads of a large machine level.
+constexpr int64_t enoughTasks = 64;
+
+/// A guess at the length of a sum. Where it is dynamic and there are few
+/// `results`, it is long: such a sum is either that or takes no time.
+inline int64_t guessLength(const Extent &length, double results) {
+  bool isLong = !length.getConstant() && results < enoughTasks;
+  return std::max(length.guess(), isLong ? typicalSize * typicalSize : 1);
+}
+
 /// The optional step with the decision `grain`.
 ScheduleStep getThreadStep(std::string text);
 /// The points that are worth a thread, if a vector of `lanes` has `cost`.

@@ -19,6 +19,7 @@
 #include "../Maps.h"
 #include "Code.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -30,6 +31,7 @@ using Values = SmallVector<Value>;
 /// After this many blocks of k, the sums so far are set aside, for accuracy.
 static constexpr int64_t blocksInRound = 4096;
 static constexpr int64_t maxPackedLanes = 16;
+static constexpr int64_t runsAhead = 8;
 
 ProductBlocking::ProductBlocking(ScheduleAttr schedule, Type accumulator,
                                  unsigned lanes)
@@ -139,20 +141,37 @@ private:
     return position;
   }
 
-  /// The loads of a factor that are not contiguous along `loop`.
-  unsigned countGathers(Side side, unsigned loop) const {
+  /// The streams that a factor loads.
+  SmallVector<unsigned> getStreams(Side side) const {
     const StageGraph &graph = contraction.graph;
-    unsigned operand = contraction.getOperand(side);
     std::optional<StageResult> source =
-        contraction.getProduct().sources[operand];
-    SmallVector<unsigned> slice;
-    if (source)
-      slice = graph.getSlice(source->stage);
-    return llvm::count_if(nest.streams, [&](const Nest::Stream &stream) {
-      return (llvm::is_contained(slice, stream.stage) ||
-              (stream.stage == graph.anchor && stream.operand == operand)) &&
-             stream.strides[loop] != 0 && stream.strides[loop] != 1;
+        contraction.getProduct().sources[contraction.getOperand(side)];
+    if (!source)
+      return {*contraction.findStream(nest, side)};
+    SmallVector<unsigned> slice = graph.getSlice(source->stage);
+    return llvm::filter_to_vector(
+        llvm::seq<unsigned>(nest.streams.size()), [&](unsigned stream) {
+          return llvm::is_contained(slice, nest.streams[stream].stage);
+        });
+  }
+
+  /// Those that are neither contiguous nor constant along `loop`.
+  unsigned countGathers(Side side, unsigned loop) const {
+    return llvm::count_if(getStreams(side), [&](unsigned stream) {
+      const Extent &stride = nest.streams[stream].strides[loop];
+      return stride != 0 && stride != 1;
     });
+  }
+
+  /// Asks for what the factor loads `distance` further along `loop`. The runs
+  /// that packing reads are too short for the machine to see them coming.
+  void prefetch(Side side, Point point, unsigned loop, int64_t distance) const {
+    point.coordinates[loop] = constant(distance) + point.coordinates[loop];
+    for (unsigned stream : getStreams(side))
+      if (ArrayRef<Extent> strides = nest.streams[stream].strides;
+          strides[point.laneLoop] == 1 && strides[loop] != 0)
+        LLVM::Prefetch::create(builder, point.getPointer(stream), /*rw=*/0u,
+                               /*hint=*/2u, /*cache=*/1u);
   }
 
   Point getPoint(Lanes lanes, unsigned laneLoop) const {
@@ -247,6 +266,10 @@ private:
       Point point = getPoint(lanes, laneLoop);
       point.coordinates[kLoop] = depth.first + k;
       point.coordinates[nLoop] = columns.first + column;
+      if (laneLoop == nLoop)
+        prefetch(Contraction::Rhs, point, kLoop, runsAhead);
+      else
+        prefetch(Contraction::Rhs, point, nLoop, packedLanes);
       return getFactor(Contraction::Rhs, point);
     };
     auto store = [&](Int k, Int column, Value vector) {
@@ -276,6 +299,8 @@ private:
       // Beyond the last row, that one is repeated.
       point.moveTo(Contraction::M, strip.first + row.min(strip.length - 1));
       point.coordinates[kLoop] = depth.first + k;
+      prefetch(Contraction::Lhs, point, mLoop,
+               blocking.rows + (packsAlongM ? blocking.padding : 0));
       lhs.store(builder, getLhsOffset(row, k),
                 getFactor(Contraction::Lhs, point));
     };

@@ -24,8 +24,11 @@ public:
         lanes(target.getVectorBits() / 8 / bytes), m(guess(Contraction::M)),
         n(std::max<int64_t>(
             nest.sizes[nest.getInnermost(Contraction::N)].guess(), 1)),
-        k(guess(Contraction::K)), batches(double(guess(Contraction::Batch)) *
-                                          double(guess(Contraction::N) / n)) {}
+        k(guessLength(nest.getCount(Contraction::K),
+                      double(guess(Contraction::Batch)) * double(m) *
+                          double(guess(Contraction::N)))),
+        batches(double(guess(Contraction::Batch)) *
+                double(guess(Contraction::N) / n)) {}
 
 protected:
   int64_t guess(Contraction::Group group) const {
@@ -156,6 +159,94 @@ private:
   }
 };
 
+double estimatePacked(const Contraction &contraction, const Target &target) {
+  PackedSketch sketch(contraction, target);
+  Choice choice;
+  sketch.choose(choice);
+  return sketch.estimate(
+      choice.getSchedule(contraction.kernel->getContext(), packedName));
+}
+
+/// Sizes that are only known at a call may leave nothing to gain by packing, or
+/// too few blocks for the threads. The sketches for reductions take those.
+class BySizeSketch : public ProductSketch {
+public:
+  using ProductSketch::ProductSketch;
+
+  bool fits() {
+    addCPUReductionSketches(kernel, target, reductions);
+    std::optional<int64_t> rows = nest.getCount(Contraction::M).getConstant();
+    if (!find("panels") || rows.value_or(unbounded) <= fewRows)
+      return false;
+    return !rows || !nest.getCount(Contraction::N).getConstant() ||
+           (!nest.getCount(Contraction::K).getConstant() &&
+            batches * double(m) * double(n) <= fewResults);
+  }
+
+private:
+  static constexpr int64_t fewRows = 4, fewResults = 128 * 128, longSum = 4096;
+
+  std::string getName() const override { return "by_size"; }
+
+  SmallVector<ScheduleStep> getSteps() const override {
+    return {{ScheduleRule::Tile, "choose at each call by the sizes"},
+            {ScheduleRule::RFactor,
+             "take one column by `inner`, and few rows or results by `panels`"},
+            {ScheduleRule::Cache, "take the others by `packed`"}};
+  }
+
+  void choose(Choice &) const override {}
+
+  double estimate(ScheduleAttr) const override {
+    return 0.9 * estimatePacked(contraction, target);
+  }
+
+  const Sketch *find(StringRef name) const {
+    for (const std::unique_ptr<Sketch> &sketch : reductions)
+      if (sketch->getName() == name)
+        return sketch.get();
+    return nullptr;
+  }
+
+  /// Copies the kernel, with those of `wishes` that the sketch has.
+  void emitCopy(ImplicitLocOpBuilder &builder, StringRef name,
+                const llvm::StringMap<int64_t> &wishes = {}) const {
+    Choice choice;
+    if (const Sketch *sketch = find(name))
+      for (const ScheduleStep &step : sketch->getSteps())
+        for (const Decision &decision : step.decisions)
+          if (int64_t value = wishes.lookup(decision.name))
+            choice.make(decision.name, value);
+    cast<KernelOp>(builder.clone(*kernel))
+        .setScheduleAttr(choice.getSchedule(builder.getContext(), name));
+  }
+
+  void emit(ScheduleAttr, SymbolTable &) const override {
+    using enum Contraction::Group;
+    ImplicitLocOpBuilder builder(kernel.getLoc(), kernel);
+    NestValues values(builder, nest);
+    auto count = [&](unsigned group) {
+      return Int(builder, values.counts[group]);
+    };
+    Int isSmall = (count(Batch) * count(M) * count(N)).le(fewResults);
+    Int isThin = count(M).le(fewRows) | (isSmall & !count(K).lt(longSum));
+    int64_t parts = nest.getCount(K).getConstant() && k < longSum ? 1 : 16;
+    buildIf(
+        builder, count(N).eq(1),
+        [&] { emitCopy(builder, "inner", {{"rows", 1}}); },
+        [&] {
+          buildIf(
+              builder, isThin,
+              [&] {
+                emitCopy(builder, "panels", {{"rows", fewRows}, {"width", std::min<int64_t>(2 * lanes, 64)}, {"parts", parts}});
+              },
+              [&] { emitCopy(builder, packedName); });
+        });
+  }
+
+  SketchList reductions;
+};
+
 class CblasSketch : public ProductSketch {
 public:
   using ProductSketch::ProductSketch;
@@ -186,11 +277,7 @@ private:
   /// Nothing is known of the library that will be found, so only a measurement
   /// can prefer it.
   double estimate(ScheduleAttr) const override {
-    PackedSketch own(contraction, target);
-    Choice choice;
-    own.choose(choice);
-    return 1 + 1.25 * own.estimate(
-                          choice.getSchedule(kernel.getContext(), packedName));
+    return 1 + 1.25 * estimatePacked(contraction, target);
   }
 
   /// Calls `superoptMultiplyMatrices`, and returns whether that did the work.
@@ -273,6 +360,9 @@ void superopt::addCPUProductSketches(KernelOp kernel, const Target &target,
   if (!contraction)
     return;
   list.push_back(std::make_unique<PackedSketch>(*contraction, target));
+  if (auto bySize = std::make_unique<BySizeSketch>(*contraction, target);
+      bySize->fits())
+    list.push_back(std::move(bySize));
   if (auto library = std::make_unique<CblasSketch>(*contraction, target);
       library->fits())
     list.push_back(std::move(library));

@@ -267,7 +267,7 @@ private:
     double length = facts->getCount(Reduction::reduced), traffic = 0;
     for (const Nest::Stream &stream : facts->streams) {
       double bytes = facts->getBytes(stream), repeats = 1;
-      if (bytes < cache / 2)
+      if (bytes <= cache / 2)
         continue;
       // Neighbours in the order find a tile's share in the cache, if it fits.
       double share = std::min(depth, length) * double(cacheLineBytes);

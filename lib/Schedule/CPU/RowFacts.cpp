@@ -82,11 +82,9 @@ RowFacts::RowFacts(Reduction found, const Target &target)
 }
 
 double RowFacts::getSize(unsigned loop) const {
-  int64_t size = std::max<int64_t>(nest.sizes[loop].guess(), 1);
-  bool isOpen = loop == nest.getInnermost(Reduction::reduced) &&
-                !nest.sizes[loop].getConstant() &&
-                nest.getCount(Reduction::parallel).guess() < enoughTasks;
-  return double(isOpen ? std::max(size, typicalSize * typicalSize) : size);
+  if (loop == nest.getInnermost(Reduction::reduced))
+    return double(guessLength(nest.sizes[loop], getCount(Reduction::parallel)));
+  return double(std::max<int64_t>(nest.sizes[loop].guess(), 1));
 }
 
 double RowFacts::getCount(unsigned group) const {

@@ -7,15 +7,12 @@
 
 namespace mlir::superopt::cpu {
 
-/// The tasks that keep the threads of a large machine level.
-constexpr int64_t enoughTasks = 64;
-
 struct RowFacts {
   RowFacts(Reduction found, const Target &target);
   RowFacts(const RowFacts &) = delete;
 
   /// Guesses at the size of a loop, the points of a group, and the bytes that a
-  /// stream covers. A row of dynamic length is long if there are few.
+  /// stream covers.
   double getSize(unsigned loop) const;
   double getCount(unsigned group) const;
   double getBytes(const Nest::Stream &stream) const;

@@ -41,7 +41,7 @@ void RowTiles::visit(Int index, function_ref<void(Tile &)> body) {
 
   auto emit = [&](Value numActive) {
     Lanes lanes{builder, layout.getRowLanes(), numActive, /*isAligned=*/false,
-                /*testsStride=*/layout.isStrided};
+                /*testsStride=*/true};
     Tile tile;
     for (unsigned number : llvm::seq(layout.rows)) {
       Point &row = tile.rows.emplace_back(values, lanes, layout.laneLoop);
