@@ -13,16 +13,18 @@ using namespace mlir;
 using namespace mlir::superopt;
 
 TensorMap::TensorMap(const ProductCall &call, unsigned stream,
-                     Contraction::Group inner, Contraction::Group outer,
-                     int64_t boxRows, Int &holds)
-    : call(&call), stream(stream), boxRows(boxRows) {
+                     Contraction::Group down, Contraction::Group across,
+                     Value isTransposed, int64_t boxRows, Int &holds)
+    : isTransposed(isTransposed), call(&call), stream(stream),
+      boxRows(boxRows) {
   ImplicitLocOpBuilder &builder = call.builder;
   const NestValues::Stream &values = call.values.streams[stream];
-  Int isContiguous = call.getStride(stream, inner, holds).eq(1);
-  holds =
-      (Int(builder, values.address) % alignment).eq(0) & isContiguous & holds;
-  sizes = {call.getCount(inner), call.getCount(outer)};
-  strides = {call.getStride(stream, outer, holds)};
+  sizes = order(call.getCount(down), call.getCount(across));
+  Value rowStride = call.getStride(stream, down, holds);
+  strides = order(rowStride, call.getStride(stream, across, holds));
+  holds = (Int(builder, values.address) % alignment).eq(0) &
+          Int(builder, strides.front()).eq(1) & holds;
+  strides.erase(strides.begin());
   if (hasBatch())
     for (unsigned loop : call.product.nest.getLoops(Contraction::Batch)) {
       sizes.push_back(call.values.sizes[loop]);
@@ -45,6 +47,12 @@ TensorMap::TensorMap(const ProductCall &call, unsigned stream,
   }
 }
 
+SmallVector<Value> TensorMap::order(Value down, Value across) const {
+  return {
+      call->builder.createOrFold<arith::SelectOp>(isTransposed, down, across),
+      call->builder.createOrFold<arith::SelectOp>(isTransposed, across, down)};
+}
+
 Type TensorMap::getElementType() const {
   return getElementTypeOrSelf(call->product.nest.streams[stream].memref);
 }
@@ -60,9 +68,9 @@ void TensorMap::encode() {
       box, swizzleBytes);
 }
 
-SmallVector<Value> TensorMap::getCoordinates(Value inner, Value outer,
+SmallVector<Value> TensorMap::getCoordinates(Value down, Value across,
                                              Value batch) const {
-  SmallVector<Value> coordinates = {inner, outer};
+  SmallVector<Value> coordinates = order(down, across);
   if (hasBatch())
     for (Value coordinate :
          delinearize(Int(call->builder, batch),

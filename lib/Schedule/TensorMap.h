@@ -15,9 +15,11 @@ public:
   static constexpr int64_t alignment = 16;
   static constexpr size_t maxBatchLoops = 3;
 
-  /// Rows run along `inner`. Adds to `holds` that a map can describe them.
-  TensorMap(const ProductCall &call, unsigned stream, Contraction::Group inner,
-            Contraction::Group outer, int64_t boxRows, Int &holds);
+  /// Rows run along `across`, or along `down` if `isTransposed`. Adds to
+  /// `holds` that a map can describe them.
+  TensorMap(const ProductCall &call, unsigned stream, Contraction::Group down,
+            Contraction::Group across, Value isTransposed, int64_t boxRows,
+            Int &holds);
 
   /// Builds the map on the host, where the condition holds.
   void encode();
@@ -25,10 +27,14 @@ public:
   Type getElementType() const;
 
   /// Those of a box, given an `i32` for both groups and an `i64` for the batch.
-  SmallVector<Value> getCoordinates(Value inner, Value outer,
+  SmallVector<Value> getCoordinates(Value down, Value across,
                                     Value batch) const;
 
+  Value isTransposed;
+
 private:
+  /// The two values with the inner one first.
+  SmallVector<Value> order(Value down, Value across) const;
   bool hasBatch() const {
     return call->product.nest.getCount(Contraction::Batch) != 1;
   }

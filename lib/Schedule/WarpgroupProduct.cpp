@@ -5,6 +5,10 @@
 // block takes one tile after another, so that the loads for the next are under
 // way during the epilogue.
 //
+// A factor comes in panels of 64 lines by 64 terms, whose rows run as its
+// memory does. Unless its type fixes that, the kernel has the code for both
+// ways.
+//
 // An instruction always takes 64 rows. With fewer in the tile it reads on into
 // the right factor, and nobody looks at those sums.
 //
@@ -185,15 +189,17 @@ private:
     Int start = (row + (side == Rhs ? shape.tile[Lhs] : 0)) * swizzleBytes;
     Int line = call.toWord(side == Lhs ? tile.row : tile.column);
     Int k = trip * depth;
-    auto copy = [&](Int offset, Int inner, Int outer) {
-      load(advanceBytes(getStage(step), offset), maps[side].getValue(),
-           maps[side].getCoordinates(inner, outer, tile.batch), getFull(step),
-           blocks);
-    };
-    if (shape.isAlongK[side])
-      return copy(start, k, line + row);
-    for (int64_t panel : llvm::seq(shape.tile[side] / depth))
-      copy(start + panel * panelBytes, line + panel * depth, k + row);
+    const TensorMap &map = maps[side];
+    Value first = builder.createOrFold<arith::SelectOp>(map.isTransposed, line,
+                                                        line + row);
+    k = Int(builder, builder.createOrFold<arith::SelectOp>(map.isTransposed,
+                                                           k + row, k));
+    for (int64_t panel = 0; panel * depth < shape.tile[side]; ++panel)
+      load(advanceBytes(getStage(step), start + panel * panelBytes),
+           map.getValue(),
+           map.getCoordinates(Int(builder, first) + panel * depth, k,
+                              tile.batch),
+           getFull(step), blocks);
   }
 
   /// Tells the producers of the stage that this warp has read it.
@@ -210,20 +216,31 @@ private:
     Int group = warp / (WarpgroupShape::groupRows / WarpgroupShape::warpRows);
     Int starts[] = {group * panelBytes,
                     createWord(shape.tile[Lhs] * swizzleBytes)};
-    auto getFactor = [&](Side side, int64_t k) {
-      bool isAlongK = shape.isAlongK[side];
+    auto getFactor = [&](Side side, bool isAlongK, int64_t k) {
       Factor first =
           describe(advanceBytes(memory, starts[side]), isAlongK, panelBytes);
       first = advanceBytes(first, step % shape.stages * shape.getStageBytes());
       return advanceBytes(first, createWord(k * (isAlongK ? 2 : swizzleBytes)));
     };
+    auto start = [&](bool isLhsAlongK, bool isRhsAlongK) {
+      Value result = sums;
+      NVVM::WgmmaFenceAlignedOp::create(builder);
+      for (int64_t k = 0; k < depth; k += 16)
+        result = multiply(
+            call.product.getNarrowType(), getFactor(Lhs, isLhsAlongK, k),
+            getFactor(Rhs, isRhsAlongK, k), result, accumulates || k > 0);
+      NVVM::WgmmaGroupSyncAlignedOp::create(builder);
+      return SmallVector<Value>{result};
+    };
+    auto branchOn = [&](Side side, auto arm) {
+      return buildBranch(
+          builder, Int(builder, maps[side].isTransposed),
+          [&] { return arm(false); }, [&] { return arm(true); });
+    };
     waitForPhase(getFull(step), getParity(step));
-    NVVM::WgmmaFenceAlignedOp::create(builder);
-    for (int64_t k = 0; k < depth; k += 16)
-      sums = multiply(call.product.getNarrowType(), getFactor(Lhs, k),
-                      getFactor(Rhs, k), sums, accumulates || k > 0);
-    NVVM::WgmmaGroupSyncAlignedOp::create(builder);
-    return sums;
+    return branchOn(Lhs, [&](bool lhs) {
+      return branchOn(Rhs, [&](bool rhs) { return start(lhs, rhs); });
+    })[0];
   }
 
   void waitForProducts(uint64_t pending) const {
@@ -397,7 +414,7 @@ private:
       syncWarp();
       buildIf(builder, lane.eq(0), [&] {
         store(staging, map.getValue(),
-              map.getCoordinates(call.toWord(tile.column) + box * columns, row,
+              map.getCoordinates(row, call.toWord(tile.column) + box * columns,
                                  tile.batch));
       });
     }
@@ -445,14 +462,16 @@ void superopt::emitWarpgroupProduct(const ProductCall &call,
   Int fits = wide.assume(output);
   SmallVector<TensorMap, 3> maps;
   for (Side side : {Lhs, Rhs}) {
-    Contraction::Group inner = K, outer = GPUProduct::getGroup(side);
-    if (!shape.isAlongK[side])
-      std::swap(inner, outer);
-    maps.emplace_back(call, *product.findStream(product.nest, side), inner,
-                      outer, shape.getBoxRows(side), fits);
+    unsigned stream = *product.findStream(product.nest, side);
+    Int isTransposed = Int::boolean(call.builder, false);
+    if (shape.tile[side] >= WarpgroupShape::depth)
+      isTransposed = !call.getStride(stream, K, fits).eq(1);
+    maps.emplace_back(call, stream, GPUProduct::getGroup(side), K, isTransposed,
+                      shape.getBoxRows(side), fits);
   }
   if (shape.copiesOutput)
-    maps.emplace_back(call, product.getStream(*product.getOnlyResult()), N, M,
+    maps.emplace_back(call, product.getStream(*product.getOnlyResult()), M, N,
+                      Int::boolean(call.builder, false),
                       WarpgroupShape::warpRows, fits);
   buildIf(
       call.builder, fits, [&] { launch(wide, shape, maps, output.width); },

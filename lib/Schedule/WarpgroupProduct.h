@@ -19,7 +19,6 @@ struct WarpgroupShape {
 
   /// Indexed by the side: the rows, then the columns.
   int64_t tile[2];
-  bool isAlongK[2];
   int64_t stages;
   /// The blocks of a cluster either lie one below the other and share the right
   /// factor, or share a tile and divide K.
@@ -42,7 +41,7 @@ struct WarpgroupShape {
   }
   /// The rows of a box of a factor's tensor map.
   int64_t getBoxRows(Contraction::Side side) const {
-    return (isAlongK[side] ? tile[side] : depth) /
+    return std::min(tile[side], depth) /
            (side == Contraction::Rhs ? multicast : 1);
   }
 

@@ -102,7 +102,6 @@ private:
 
   WarpgroupShape getShape(const Choice &choice) const {
     WarpgroupShape shape{{choice.get("tile_m"), choice.get("tile_n")},
-                         {layouts[Lhs] == K, layouts[Rhs] == K},
                          choice.get("stages"),
                          choice.get("multicast"),
                          choice.get("cluster"),

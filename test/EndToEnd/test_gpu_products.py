@@ -204,6 +204,8 @@ def test_sizes_and_layouts_of_each_call(compile_all, element):
         (a[:70, :72], b[:72, :80]),
         (a[:, 1:], b[1:, 1:]),
         (b.T, a.T),
+        (a, a.T),
+        (a.T, a),
         (a[::-1, ::2], b[::2, ::-1]),
         (np.broadcast_to(a[0], a.shape), b),
         (a[:4, :0], b[:0, :4]),
