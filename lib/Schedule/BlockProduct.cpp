@@ -227,9 +227,9 @@ static void emitThread(const ProductCall &call, const BlockShape &shape,
     SharedTile factors[] = {getShared(Lhs, trip), getShared(Rhs, trip)};
     for (auto [factor, line] : llvm::zip(factors, corner))
       factor.pointer = factor.locate(builder, line, call.createWord(0));
-    SmallVector<Value> terms = call.sumsOutsideTensorCores() ? zeros : sums;
+    SmallVector<Value> terms = call.guard.termsPerSum ? zeros : sums;
     core->multiply(factors[Lhs], factors[Rhs], lane, shape.depth, terms);
-    if (call.sumsOutsideTensorCores())
+    if (call.guard.termsPerSum)
       for (auto [sum, term] : llvm::zip(sums, terms))
         term = arith::AddFOp::create(builder, sum, term);
     return terms;

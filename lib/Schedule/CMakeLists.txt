@@ -76,6 +76,7 @@ superopt_add_library(SuperoptSchedule
   StageGraph.cpp
   TensorMap.cpp
   UploadConstants.cpp
+  WarpgroupConsumer.cpp
   WarpgroupProduct.cpp
   WarpgroupSketch.cpp
   WarpProduct.cpp)

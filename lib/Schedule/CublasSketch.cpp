@@ -154,7 +154,8 @@ private:
     // It seldom cuts K into more than 32 slices.
     double blocks = 32 * count(Batch) * pad(M) * pad(N) / (64 * 64);
     rate *= std::clamp(blocks / double(rates.units), 0.01, 1.0);
-    double time = latency + std::max(work / rate, 1.1 * memoryTime);
+    double time =
+        std::max({latency + work / rate / 4, work / rate, memoryTime});
     // It suits its kernel to the sizes of each call, which ours cannot.
     if (!ShapedType::isStaticShape(product.graph.sizes))
       time /= 2;

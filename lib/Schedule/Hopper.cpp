@@ -187,8 +187,7 @@ SmallVector<Value> Hopper::unpack(Value sums) const {
   });
 }
 
-Value Hopper::multiply(Type element, Factor lhs, Factor rhs, Value sums,
-                       bool accumulates) const {
+Value Hopper::multiply(Type element, Factor lhs, Factor rhs, Value sums) const {
   auto complete = [&](Factor factor) {
     return Int(builder, arith::ExtUIOp::create(builder, builder.getI64Type(),
                                                factor.descriptor)) |
@@ -201,8 +200,7 @@ Value Hopper::multiply(Type element, Factor lhs, Factor rhs, Value sums,
       builder, sums.getType(), sums, complete(lhs), complete(rhs),
       NVVM::MMAShapeAttr::get(builder.getContext(), 64,
                               int(2 * countSums(sums)), 16),
-      type, type, NVVM::WGMMATypes::f32,
-      accumulates ? NVVM::WGMMAScaleOut::one : NVVM::WGMMAScaleOut::zero,
+      type, type, NVVM::WGMMATypes::f32, NVVM::WGMMAScaleOut::one,
       NVVM::WGMMAScaleIn::one, NVVM::WGMMAScaleIn::one,
       lhs.isAlongK ? MMALayout::row : MMALayout::col,
       rhs.isAlongK ? MMALayout::col : MMALayout::row, /*satfinite=*/nullptr);

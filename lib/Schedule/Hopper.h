@@ -66,10 +66,9 @@ struct Hopper {
   /// uses them moves across the point where they are packed or unpacked.
   Value pack(ArrayRef<Value> sums) const;
   SmallVector<Value> unpack(Value sums) const;
-  /// Starts `sums += lhs * rhs`, or `sums = lhs * rhs`, for 64 rows and a depth
+  /// Starts `sums += lhs * rhs` for 64 rows and a depth
   /// of 16, in a warpgroup.
-  Value multiply(Type element, Factor lhs, Factor rhs, Value sums,
-                 bool accumulates) const;
+  Value multiply(Type element, Factor lhs, Factor rhs, Value sums) const;
 
   ImplicitLocOpBuilder &builder;
 };

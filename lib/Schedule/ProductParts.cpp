@@ -230,7 +230,9 @@ void superopt::emitPartsProduct(
 
     KernelOp kernel = createPartsKernel(call, parts);
     emitProduct(GPUProduct(*Contraction::match(kernel)), symbols, split,
-                emitVariants, {flags.pointer, /*runsIfFlagged=*/false});
+                emitVariants,
+                {flags.pointer, /*runsIfFlagged=*/false,
+                 getTermsPerSum(*product.getPrecision())});
     kernel.erase();
     ProductCall exact = call;
     exact.guard = {flags.pointer, /*runsIfFlagged=*/true};

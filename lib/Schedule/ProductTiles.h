@@ -24,6 +24,8 @@ struct ProductGuard {
   /// If set, bytes of which some are not 0 unless the parts hold all factors.
   Value flags;
   bool runsIfFlagged = false;
+  /// If not 0, the most terms that tensor cores may add up on their own.
+  int64_t termsPerSum = 0;
 };
 
 /// The host's values for one variant of a product with a nonempty output.
@@ -48,11 +50,6 @@ struct ProductCall {
   /// Builds a launch that does nothing unless the guard lets it.
   LaunchedKernel launch(const Launch &launch,
                         function_ref<void()> buildThread) const;
-  /// Tensor cores round toward 0 as they add, which would undo the accuracy of
-  /// parts. Their products move to an ordinary sum after each step along K.
-  bool sumsOutsideTensorCores() const {
-    return guard.flags && !guard.runsIfFlagged;
-  }
 
   ImplicitLocOpBuilder &builder;
   SymbolTable &symbols;

@@ -34,31 +34,39 @@ public:
     Int zero(builder, word, 0), one(builder, word, 1);
     auto load = [&](const SharedTile &tile, Value first, int64_t k,
                     int64_t lines, int64_t step) {
-      SmallVector<Value> vectors;
+      SmallVector<Value> elements;
       for (int64_t line = 0; line < lines; line += step * width) {
         Int offset(builder, word, line + k * tile.kStride);
-        vectors.push_back(
-            lanes.load(type, advance(builder, first, type, offset), one));
+        llvm::append_range(
+            elements, getElements(lanes.load(
+                          type, advance(builder, first, type, offset), one)));
       }
-      return vectors;
+      return elements;
     };
     Value firstLeft = lhs.locate(builder, getRow(lane), zero);
     Value firstRight = rhs.locate(builder, getColumn(lane), zero);
+    SmallVector<Value> scalars;
+    for (Value sum : sums)
+      llvm::append_range(scalars, getElements(sum));
     for (int64_t k : llvm::seq(depth)) {
       SmallVector<Value> lefts = load(lhs, firstLeft, k, rows, lanesDown);
       SmallVector<Value> rights =
           load(rhs, firstRight, k, columns, lanesAcross);
-      Value *sum = sums.begin();
-      for (Value vector : lefts)
-        for (int64_t row : llvm::seq<int64_t>(width)) {
-          Value left =
-              lanes.splat(vector::ExtractOp::create(builder, vector, row));
-          for (Value right : rights) {
-            *sum = multiplyAdd(left, right, *sum);
-            ++sum;
+      // In this winding order each step has a factor of the one before, which
+      // spares it a port of the register file.
+      for (size_t strip : llvm::seq(rights.size() / width))
+        for (size_t down : llvm::seq(lefts.size()))
+          for (size_t across : llvm::seq<size_t>(width)) {
+            size_t row = strip % 2 ? lefts.size() - 1 - down : down;
+            size_t column =
+                strip * width + (down % 2 ? width - 1 - across : across);
+            Value &sum = scalars[row * rights.size() + column];
+            sum = multiplyAdd(lefts[row], rights[column], sum);
           }
-        }
     }
+    for (auto [run, sum] : llvm::enumerate(sums))
+      sum = vector::FromElementsOp::create(
+          builder, sum.getType(), ArrayRef(scalars).slice(run * width, width));
   }
 
 private:
@@ -69,9 +77,16 @@ private:
   Int getRow(Int lane) const { return (lane % 2 + lane / 16 * 2) * width; }
   Int getColumn(Int lane) const { return lane / 2 % lanesAcross * width; }
 
+  SmallVector<Value> getElements(Value vector) const {
+    return llvm::map_to_vector(
+        llvm::seq<int64_t>(width), [&](int64_t lane) -> Value {
+          return vector::ExtractOp::create(builder, vector, lane);
+        });
+  }
+
   Value multiplyAdd(Value lhs, Value rhs, Value sum) const {
     if (type.isFloat())
-      return vector::FMAOp::create(builder, lhs, rhs, sum);
+      return LLVM::FMAOp::create(builder, lhs, rhs, sum);
     return arith::AddIOp::create(builder, sum,
                                  arith::MulIOp::create(builder, lhs, rhs));
   }

@@ -14,18 +14,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "WarpgroupProduct.h"
 #include "BlockProduct.h"
-#include "Loops.h"
 #include "MapNest.h"
-#include "Maps.h"
-#include "TensorMap.h"
+#include "WarpgroupThread.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -34,21 +29,13 @@ using enum Contraction::Side;
 using Side = Contraction::Side;
 
 namespace {
-/// Builds a thread of the kernel. A step is a use of a stage; the producer and
-/// the consumers count them alike.
-class ThreadBuilder : Hopper {
+/// Builds the roles of the warps, and the producer.
+class KernelBuilder : WarpgroupThread {
 public:
-  /// `maps` holds those of the factors, and then the output's if it is copied.
-  ThreadBuilder(const ProductCall &call, const WarpgroupShape &shape,
-                const TileGrid &grid, ArrayRef<TensorMap> maps,
-                unsigned outputWidth, Value clusters)
-      : Hopper{call.builder}, call(call), shape(shape), grid(grid), maps(maps),
-        outputWidth(outputWidth), clusters(clusters),
-        thread(createThreadId(builder, builder.getI32Type())),
-        block(createBlockId(builder, builder.getI32Type())),
-        warp(getWarp(thread)), lane(thread % warpSize),
-        rank(block % shape.getClusterSize()),
-        memory(getDynamicShared(builder, swizzlePeriod)) {}
+  /// `clusters` counts those of a grid whose blocks take several jobs.
+  KernelBuilder(const WarpgroupThread &context, const TileGrid &grid,
+                Value clusters)
+      : WarpgroupThread(context), grid(grid), clusters(clusters) {}
 
   void build() {
     buildIf(builder, thread.eq(0), [&] { setUp(); });
@@ -88,32 +75,6 @@ public:
   }
 
 private:
-  static constexpr int64_t depth = WarpgroupShape::depth;
-  static constexpr int64_t panelBytes = depth * swizzleBytes;
-
-  struct Job {
-    ProductTile tile;
-    /// The trips along K, and the step of the first.
-    Int begin, end, step;
-  };
-
-  Value getStage(Int step) const {
-    return advanceBytes(memory, step % shape.stages * shape.getStageBytes());
-  }
-  /// The barriers that tell when a stage is full, and when it is empty.
-  Value getFull(Int step) const {
-    return advanceBytes(memory,
-                        step % shape.stages * 8 + shape.getBarriersStart());
-  }
-  Value getEmpty(Int step) const {
-    return advanceBytes(getFull(step), createWord(8 * shape.stages));
-  }
-  Value getPartsBarrier() const {
-    return advanceBytes(
-        memory, createWord(shape.getBarriersStart() + 16 * shape.stages));
-  }
-  Int getParity(Int step) const { return step / shape.stages % 2; }
-
   void setUp() const {
     for (const TensorMap &map : maps)
       NVVM::PrefetchOp::create(builder, /*cacheLevel=*/nullptr,
@@ -125,9 +86,9 @@ private:
                   shape.getConsumerWarps() * shape.multicast);
     }
     if (shape.parts > 1) {
-      initBarrier(getPartsBarrier(), 1);
+      initBarrier(getPartsBarrier(), 1 + shape.getRowWarps() * warpSize);
       arriveAndExpect(getPartsBarrier(),
-                      shape.getBarriersStart() - shape.getPartsStart());
+                      (shape.parts - 1) * shape.getPartBytes());
     }
     NVVM::FenceMbarrierInitOp::create(builder);
   }
@@ -202,232 +163,8 @@ private:
            getFull(step), blocks);
   }
 
-  /// Tells the producers of the stage that this warp has read it.
-  void release(Int step) const {
-    buildIf(builder, lane.lt(shape.multicast), [&] {
-      arrive(shape.multicast > 1 ? mapToBlock(getEmpty(step), lane)
-                                 : getEmpty(step));
-    });
-  }
-
-  /// Starts the products of a step. Without `accumulates` they replace the
-  /// sums.
-  Value startStep(Int step, Value sums, bool accumulates) const {
-    Int group = warp / (WarpgroupShape::groupRows / WarpgroupShape::warpRows);
-    Int starts[] = {group * panelBytes,
-                    createWord(shape.tile[Lhs] * swizzleBytes)};
-    auto getFactor = [&](Side side, bool isAlongK, int64_t k) {
-      Factor first =
-          describe(advanceBytes(memory, starts[side]), isAlongK, panelBytes);
-      first = advanceBytes(first, step % shape.stages * shape.getStageBytes());
-      return advanceBytes(first, createWord(k * (isAlongK ? 2 : swizzleBytes)));
-    };
-    auto start = [&](bool isLhsAlongK, bool isRhsAlongK) {
-      Value result = sums;
-      NVVM::WgmmaFenceAlignedOp::create(builder);
-      for (int64_t k = 0; k < depth; k += 16)
-        result = multiply(
-            call.product.getNarrowType(), getFactor(Lhs, isLhsAlongK, k),
-            getFactor(Rhs, isRhsAlongK, k), result, accumulates || k > 0);
-      NVVM::WgmmaGroupSyncAlignedOp::create(builder);
-      return SmallVector<Value>{result};
-    };
-    auto branchOn = [&](Side side, auto arm) {
-      return buildBranch(
-          builder, Int(builder, maps[side].isTransposed),
-          [&] { return arm(false); }, [&] { return arm(true); });
-    };
-    waitForPhase(getFull(step), getParity(step));
-    return branchOn(Lhs, [&](bool lhs) {
-      return branchOn(Rhs, [&](bool rhs) { return start(lhs, rhs); });
-    })[0];
-  }
-
-  void waitForProducts(uint64_t pending) const {
-    NVVM::WgmmaWaitGroupSyncOp::create(builder, pending);
-  }
-
-  SmallVector<Value> createZeros() const {
-    Value zero = arith::ConstantOp::create(builder, builder.getF32FloatAttr(0));
-    return SmallVector<Value>(shape.tile[Rhs] / 2, zero);
-  }
-
-  /// Keeps two steps in flight. `meanwhile` builds what overlaps the last.
-  SmallVector<Value> sumInside(const Job &job,
-                               function_ref<void()> meanwhile) const {
-    Int trips = job.end - job.begin;
-    Value sums = buildFold(
-        builder, createWord(0), trips, 1, pack(createZeros()),
-        [&](Int trip, ValueRange before) -> SmallVector<Value> {
-          Value after =
-              startStep(job.step + trip, before[0], /*accumulates=*/true);
-          waitForProducts(1);
-          buildIf(builder, !trip.eq(0), [&] { release(job.step + trip - 1); });
-          return {after};
-        })[0];
-    meanwhile();
-    waitForProducts(0);
-    SmallVector<Value> result = unpack(sums);
-    buildIf(builder, !trips.eq(0), [&] { release(job.step + trips - 1); });
-    return result;
-  }
-
-  /// The other warpgroup has the tensor cores while this one adds.
-  SmallVector<Value> sumOutside(const Job &job) const {
-    SmallVector<Value> initial = createZeros();
-    initial.push_back(pack(initial));
-    SmallVector<Value> result = buildFold(
-        builder, createWord(0), job.end - job.begin, 1, initial,
-        [&](Int trip, ValueRange before) {
-          Value packed =
-              startStep(job.step + trip, before.back(), /*accumulates=*/false);
-          waitForProducts(0);
-          SmallVector<Value> terms = unpack(packed), after;
-          release(job.step + trip);
-          for (auto [sum, term] : llvm::zip(before, terms))
-            after.push_back(arith::AddFOp::create(builder, sum, term));
-          after.push_back(pack(terms));
-          return after;
-        });
-    result.pop_back();
-    return result;
-  }
-
-  /// Whether this warp's rows are in the tile.
-  Int hasRows() const {
-    if (shape.tile[Lhs] >= WarpgroupShape::groupRows)
-      return Int::boolean(builder, true);
-    return warp.lt(shape.tile[Lhs] / WarpgroupShape::warpRows);
-  }
-
-  void consume(const Job &job) const {
-    Fragments fragments{warp * WarpgroupShape::warpRows + lane / 4,
-                        lane % 4 * 2, /*length=*/2};
-    // Warps without rows must not load beyond the tile.
-    fragments.row = Int(builder, fragments.row) % shape.tile[Lhs];
-    for (int64_t column = 0; column < shape.tile[Rhs]; column += 8)
-      fragments.offsets.append({{0, column}, {8, column}});
-    std::optional<TileWriter> writer;
-    auto prepare = [&] {
-      writer.emplace(call, job.tile, fragments, outputWidth);
-      writer->preload(/*registers=*/64);
-    };
-    SmallVector<Value> runs, sums = call.sumsOutsideTensorCores()
-                                        ? sumOutside(job)
-                                        : sumInside(job, prepare);
-    if (!writer)
-      prepare();
-    for (size_t first = 0; first < sums.size(); first += 2)
-      runs.push_back(vector::FromElementsOp::create(
-          builder, VectorType::get(2, builder.getF32Type()),
-          ArrayRef(sums).slice(first, 2)));
-    Int isWriter = hasRows();
-    if (shape.parts > 1) {
-      exchangeParts(runs);
-      isWriter = rank.eq(0) & isWriter;
-    }
-    buildIf(builder, isWriter, [&] {
-      addParts(runs);
-      if (shape.copiesOutput)
-        copyOutput(job.tile, *writer, runs);
-      else
-        writer->write(runs);
-    });
-  }
-
-  /// A warp's sums in shared memory, a run of all its lanes after another.
-  int64_t getPartBytes() const {
-    return WarpgroupShape::warpRows * shape.tile[Rhs] * 4;
-  }
-  Value getPart(Int sender) const {
-    Int number =
-        (sender - 1) * (shape.tile[Lhs] / WarpgroupShape::warpRows) + warp;
-    return advanceBytes(memory,
-                        number * getPartBytes() + shape.getPartsStart());
-  }
-  Value getRun(Value part, size_t run) const {
-    return advanceBytes(advanceBytes(part, lane * 8),
-                        createWord(int64_t(run) * warpSize * 8));
-  }
-
-  Lanes getPairs() const { return {builder, 2, Value(), /*isAligned=*/true}; }
-
-  /// Brings the sums of a cluster's blocks to the first.
-  void exchangeParts(ArrayRef<Value> runs) const {
-    waitForCluster();
-    auto send = [&] {
-      for (auto [run, sum] : llvm::enumerate(runs))
-        getPairs().store(sum, getRun(getPart(rank), run), createWord(1));
-      fenceForCopies();
-      syncWarp();
-      buildIf(builder, lane.eq(0), [&] {
-        sendToFirst(getPart(rank), getPartBytes(), getPartsBarrier());
-      });
-    };
-    auto receive = [&] { waitForPhase(getPartsBarrier(), createWord(0)); };
-    buildIf(builder, hasRows(),
-            [&] { buildIf(builder, rank.eq(0), receive, send); });
-    arriveInCluster();
-  }
-
-  void addParts(MutableArrayRef<Value> runs) const {
-    for (int64_t sender : llvm::seq<int64_t>(1, shape.parts))
-      for (auto [run, sum] : llvm::enumerate(runs))
-        sum = arith::AddFOp::create(
-            builder, sum,
-            getPairs().load(builder.getF32Type(),
-                            getRun(getPart(createWord(sender)), run),
-                            createWord(1)));
-  }
-
-  /// Each warp passes its rows through shared memory, a swizzled row at a time.
-  void copyOutput(const ProductTile &tile, TileWriter &writer,
-                  ArrayRef<Value> runs) const {
-    const TensorMap &map = maps.back();
-    int64_t bytes = getStorageBytes(map.getElementType());
-    int64_t columns = swizzleBytes / bytes, runsPerBox = columns / 4;
-    Int row = call.toWord(tile.row) + warp * WarpgroupShape::warpRows;
-    for (int64_t box : llvm::seq(shape.tile[Rhs] / columns)) {
-      SmallVector<Value> results;
-      for (int64_t run : llvm::seq(box * runsPerBox, (box + 1) * runsPerBox))
-        results.push_back(writer.compute(run, runs[run]));
-      // The first box waits for all of the tile before, and so the second
-      // need not.
-      if (box != 1) {
-        buildIf(builder, lane.eq(0), [&] { waitForStores(box == 0 ? 0 : 1); });
-        syncWarp();
-      }
-      Value staging = advanceBytes(
-          memory, (warp * 2 + box % 2) * WarpgroupShape::stagingBytes +
-                      shape.getStagingStart());
-      for (auto [run, result] : llvm::enumerate(results)) {
-        Int inRow(builder, arith::XOrIOp::create(
-                               builder, (lane % 4 * 2 + run / 2 * 8) * bytes,
-                               lane / 4 * 16));
-        getPairs().store(
-            result,
-            advanceBytes(advanceBytes(staging, lane / 4 * swizzleBytes + inRow),
-                         createWord(int64_t(run % 2) * swizzlePeriod)),
-            createWord(1));
-      }
-      fenceForCopies();
-      syncWarp();
-      buildIf(builder, lane.eq(0), [&] {
-        store(staging, map.getValue(),
-              map.getCoordinates(row, call.toWord(tile.column) + box * columns,
-                                 tile.batch));
-      });
-    }
-  }
-
-  const ProductCall &call;
-  const WarpgroupShape &shape;
   const TileGrid &grid;
-  ArrayRef<TensorMap> maps;
-  unsigned outputWidth;
   Value clusters;
-  Int thread, block, warp, lane, rank;
-  Value memory;
 };
 } // namespace
 
@@ -450,7 +187,7 @@ static void launch(const ProductCall &call, const WarpgroupShape &shape,
       {"product", clusters * shape.getClusterSize(), shape.getThreads(),
        shape.getSharedBytes(), shape.getClusterSize(), shape.resident},
       [&] {
-        ThreadBuilder(call, shape, grid, maps, outputWidth, stride).build();
+        KernelBuilder({call, shape, maps, outputWidth}, grid, stride).build();
       }));
 }
 

@@ -34,6 +34,8 @@ struct WarpgroupShape {
   int64_t getConsumerWarps() const {
     return std::max(tile[0], groupRows) / warpRows;
   }
+  /// Those of them whose rows are in the tile.
+  int64_t getRowWarps() const { return tile[0] / warpRows; }
   /// Whether the producer is a whole warpgroup, to give its registers away.
   bool movesRegisters() const { return tile[0] > groupRows && sums >= 96; }
   int64_t getThreads() const {
@@ -45,16 +47,17 @@ struct WarpgroupShape {
            (side == Contraction::Rhs ? multicast : 1);
   }
 
-  // Shared memory holds the stages, the output on its way, the sums of the
-  // cluster's other parts, two barriers for each stage, and one for those sums.
+  // Shared memory holds the stages, the output on its way, the sums of a
+  // cluster's parts, two barriers for each stage, and one for those sums.
   int64_t getStageBytes() const { return (tile[0] + tile[1]) * swizzleBytes; }
   int64_t getStagingStart() const { return stages * getStageBytes(); }
+  int64_t getPartBytes() const { return tile[0] * tile[1] * 4; }
   int64_t getPartsStart() const {
     return getStagingStart() +
-           (copiesOutput ? tile[0] / warpRows * 2 * stagingBytes : 0);
+           (copiesOutput ? getRowWarps() * 2 * stagingBytes : 0);
   }
   int64_t getBarriersStart() const {
-    return getPartsStart() + (parts - 1) * tile[0] * tile[1] * 4;
+    return getPartsStart() + (parts > 1 ? parts : 0) * getPartBytes();
   }
   int64_t getSharedBytes() const {
     return getBarriersStart() + stages * 16 + 8;

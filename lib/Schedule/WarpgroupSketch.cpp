@@ -32,7 +32,7 @@ public:
 private:
   /// The values of the decision `store`.
   enum Store : uint8_t { Direct = 1, Copied };
-  static constexpr int64_t maxStages = 12;
+  static constexpr int64_t maxStages = 16;
 
   std::optional<Contraction::Group> getLayout(Contraction::Side side) const {
     if (!product.getPrecision())
@@ -130,8 +130,7 @@ private:
   void chooseStages(Choice &choice) const {
     double rounds = std::ceil(countBlocks(choice) / double(rates.units));
     WarpgroupShape shape = getShape(choice);
-    shape.stages = int64_t(
-        std::clamp(rounds * countTrips(choice), 2.0, double(maxStages)));
+    shape.stages = int64_t(std::clamp(rounds * countTrips(choice), 2.0, 8.0));
     int64_t room = limits.sharedBytes;
 
     while (shape.stages > 2 && shape.getSharedBytes() > room)
@@ -195,15 +194,17 @@ private:
                             fetched * std::min(blocks, units) / cacheRate,
                             latency / double(shape.stages - 1)}) +
                   multiply * fetched / double(shape.getStageBytes()) / 50;
-    double epilogue = rows * columns * units / rates.operations *
-                      (3 + double(shape.parts - 1) + epilogueCost);
+    double epilogue =
+        rows * columns * units / rates.operations *
+        (3 + double(shape.parts - 1) +
+         epilogueCost / (shape.parts > 1 ? rows / double(shape.tile[Lhs]) : 1));
     // Large clusters leave some multiprocessors idle.
     double rounds =
         std::ceil(blocks / (shape.parts > 2 ? 0.85 * units : units));
     double busy = rounds * (countTrips(choice) * trip + epilogue);
 
-    return rates.launchTime + (shape.getClusterSize() > 1 ? 0.6 : 0) +
-           std::max(busy + memoryTime / 32, memoryTime + busy / 2) +
+    return rates.launchTime + 0.4 * std::log2(shape.getClusterSize()) +
+           std::max(busy + memoryTime / 32, 0.7 * memoryTime + busy / 3) +
            estimateSlices(choice.get("split")) + prologueTime;
   }
   double estimate(ScheduleAttr schedule) const override {

@@ -62,10 +62,14 @@ double superopt::multiply(Precision precision, float lhs, float rhs) {
   return sum;
 }
 
+int64_t superopt::getTermsPerSum(Precision precision) {
+  return precision == Precision::BF16x6 ? 128 : 512;
+}
+
 double superopt::getSumLoss(Precision precision, double count) {
-  // Each term is cut at 2^-25 of the sum so far. Our kernels for parts move
-  // that sum to an ordinary f32 after 64 terms.
+  // Each term is cut at 2^-25 of the sum so far.
   constexpr double lossPerTerm = 0x1p-27;
-  return lossPerTerm *
-         (precision == Precision::TF32 ? count : std::min(count, 64.0));
+  if (precision != Precision::TF32)
+    count = std::min(count, double(getTermsPerSum(precision)));
+  return lossPerTerm * count;
 }

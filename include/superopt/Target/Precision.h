@@ -32,8 +32,12 @@ constexpr float leastSplittable = 0x1p-100F, greatestSplittable = 0x1p127F;
 /// The term that `lhs * rhs` becomes.
 double multiply(Precision precision, float lhs, float rhs);
 
-/// Tensor cores round toward 0 as they add. This is about the share that a sum
-/// of `count` terms of one sign loses by that.
+/// Tensor cores round toward 0 as they add, so a kernel for parts moves their
+/// sum to an ordinary f32 after at most this many terms.
+int64_t getTermsPerSum(Precision precision);
+
+/// About the share that a sum
+/// of `count` terms of one sign loses by that rounding.
 double getSumLoss(Precision precision, double count);
 
 } // namespace mlir::superopt
