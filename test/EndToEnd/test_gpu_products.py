@@ -256,6 +256,18 @@ def test_precision(compile_all, product, precision, rtol):
             assert error <= rtol
 
 
+@pytest.mark.parametrize("rtol", [2e-3, 1e-5])
+def test_budget_buys_tensor_cores(entry, root, rtol):
+    source = (root / "benchmarks/workloads/shifted_bmm_2x1024_f32.mlir").read_text()
+    compiled = entry(source, f"rtol={rtol}")
+    a, b = np.random.default_rng(0).standard_normal((2, 2, 1024, 1024), np.float32)
+    expected = (np.float64(a) + 1) @ b + 1
+    result = guarded(expected.shape, np.float32)
+    assert compiled.invoke([a.copy(), b.copy()], [result]) == OK
+    error = np.linalg.norm(result - expected) / np.linalg.norm(expected)
+    assert rtol / 10 < error <= rtol
+
+
 @pytest.mark.parametrize("sketch", ["mma", "wgmma"])
 def test_extreme_values_survive_the_split(entry, sketch):
     product = Einsum("mk,kn->mn", {"m": 64, "k": 64, "n": 64}, "f32")

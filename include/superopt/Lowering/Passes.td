@@ -63,7 +63,9 @@ def SuperoptLowerRuntime : Pass<"superopt-lower-runtime", "::mlir::ModuleOp"> {
   let description = [{
     `superopt.parallel_for` becomes a function and a call of
     `superoptParallelFor`, and `gpu.launch_func` a call of `superoptLaunch`.
-    Both need the context, so it expects the output of `superopt-lower-entries`.
+    Likewise for `superopt.tensor_map`, `superopt.multiprocessors` and
+    `superopt.cublas`. They need the context, so it expects the output of
+    `superopt-lower-entries`.
   }];
   let dependentDialects = loweringDialects #
       ["::mlir::superopt::SuperoptDialect"];
