@@ -111,7 +111,8 @@ void superopt::confirmParts(llvm::MapVector<Operation *, Value> &parts,
       llvm::filter_to_vector(parts, [&](Proposal part) {
         return part.second != getStrict(part.first);
       });
-  if (relaxed.empty())
+  if (relaxed.empty() &&
+      (parts.empty() || !getBudget(cast<CandidatesOp>(parts.front().first))))
     return;
   Confirmer confirmer(parts.getArrayRef(), validation, report);
   confirmer.accept(relaxed);
@@ -124,11 +125,14 @@ void superopt::confirmParts(llvm::MapVector<Operation *, Value> &parts,
                       "it is a part of a result that fails with its form");
   }
   for (const Whole &whole : confirmer.wholes) {
-    if (!whole.findings)
-      continue;
-    report.confirmed(whole.op, *whole.validator, *whole.findings);
-    if (whole.findings->shortfall)
-      report.missedBudget(whole.op, *whole.validator,
-                          *whole.findings->shortfall);
+    std::optional<Observation> shortfall;
+    if (whole.findings) {
+      report.confirmed(whole.op, *whole.validator, *whole.findings);
+      shortfall = whole.findings->shortfall;
+    } else if (whole.validator && getBudget(whole.op)) {
+      shortfall = whole.validator->findSourceShortfall();
+    }
+    if (shortfall)
+      report.missedBudget(whole.op, *whole.validator, *shortfall);
   }
 }

@@ -78,13 +78,22 @@ def layers(count):
     """
 
 
+def remarks(tool, tmp_path, count, options):
+    (tmp_path / "layers.mlir").write_text(layers(count))
+    flags = [f"--superopt={options}", "--remarks-filter=superopt"]
+    return tool("superopt-opt", tmp_path / "layers.mlir", *flags).stderr
+
+
 @pytest.mark.parametrize("count, parts", [(4, 0), (20, 2)])
 def test_only_a_long_program_is_cut(tool, tmp_path, count, parts):
-    (tmp_path / "layers.mlir").write_text(layers(count))
-    flags = ["--superopt=target=sm_90a rtol=1e-2", "--remarks-filter=superopt"]
-    remarks = tool("superopt-opt", tmp_path / "layers.mlir", *flags).stderr
-    assert remarks.count(" part") >= parts
-    assert ("part" in remarks.replace(str(tmp_path), "")) == bool(parts)
+    text = remarks(tool, tmp_path, count, "target=sm_90a rtol=1e-2")
+    assert "evidence sampled" in text
+    assert text.count("for a part") == parts
+
+
+def test_a_budget_is_missed_once_however_many_parts(tool, tmp_path):
+    text = remarks(tool, tmp_path, 20, "rtol=1e-9")
+    assert text.count("the accuracy budget cannot be met") == 1
 
 
 def test_the_parts_keep_the_budget_together(run, target):

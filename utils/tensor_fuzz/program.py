@@ -58,9 +58,13 @@ def generate(seed: int) -> Program:
     x = b.argument(shape, b.narrow)
     computed: list[Tensor] = []
     length = b.random.choice((2, 3, 4, 6, 9, 14))
+    detours = 0.15
+    if seed % 50 == 49:
+        # Long enough to be cut into parts.
+        length, detours = 60, 0
     while len(computed) < length:
         (step,) = b.random.choices(list(STEPS), list(STEPS.values()))
-        if y := step(b, b.random.choice(b.tensors) if b.chance(0.15) else x):
+        if y := step(b, b.random.choice(b.tensors) if b.chance(detours) else x):
             is_large = np.any(y.reference.magnitude > MAX_MAGNITUDE)
             x = arithmetic.function(b, y) if is_large else y
             computed.append(x)
