@@ -61,7 +61,7 @@ def test_a_budget_buys_estimates_beside_sums(tool, name, budget):
     assert "llvm.call_intrinsic" not in optimize(f"{budget} evidence=proved")
 
 
-def layers(count):
+def layers(count, limit=0.3):
     """tanh(x @ w) again and again, with one w."""
     lines = "".join(
         f"%p{i} = linalg.matmul ins(%x{i}, %w : !m, !m) outs(%zeros : !m) -> !m\n"
@@ -70,7 +70,7 @@ def layers(count):
     )
     return f"""
     !m = tensor<24x24xf32>
-    func.func @main(%x0: !m, %w: !m) -> !m {{
+    func.func @main(%x0: !m, %w: !m {{superopt.range = [-{limit}, {limit}]}}) -> !m {{
       %zeros = arith.constant dense<0.0> : !m
       {lines}
       return %x{count} : !m
@@ -78,27 +78,32 @@ def layers(count):
     """
 
 
-def remarks(tool, tmp_path, count, options):
-    (tmp_path / "layers.mlir").write_text(layers(count))
+def remarks(tool, tmp_path, source, options):
+    (tmp_path / "layers.mlir").write_text(source)
     flags = [f"--superopt={options}", "--remarks-filter=superopt"]
     return tool("superopt-opt", tmp_path / "layers.mlir", *flags).stderr
 
 
 @pytest.mark.parametrize("count, parts", [(4, 0), (20, 2)])
 def test_only_a_long_program_is_cut(tool, tmp_path, count, parts):
-    text = remarks(tool, tmp_path, count, "target=sm_90a rtol=1e-2")
+    text = remarks(tool, tmp_path, layers(count), "target=sm_90a rtol=1e-2")
     assert "evidence sampled" in text
     assert text.count("for a part") == parts
 
 
+def test_parts_stay_strict_where_errors_grow_with_every_layer(tool, tmp_path):
+    text = remarks(tool, tmp_path, layers(20, limit=4.0), "target=sm_90a rtol=1e-2")
+    assert "it is a part of a result that fails with its form" in text
+
+
 def test_a_budget_is_missed_once_however_many_parts(tool, tmp_path):
-    text = remarks(tool, tmp_path, 20, "rtol=1e-9")
+    text = remarks(tool, tmp_path, layers(20), "rtol=1e-9")
     assert text.count("the accuracy budget cannot be met") == 1
 
 
 def test_the_parts_keep_the_budget_together(run, target):
     x, w = np.random.default_rng(0).standard_normal((2, 24, 24)).astype(np.float32)
-    w /= np.sqrt(np.float32(24))
+    w = np.clip(w / 5, -0.29, 0.29)
     out = run(layers(20), [x, w], f"--target={target}", "--rtol=1e-2")
     expected = x.astype(np.float64)
     for _ in range(20):
