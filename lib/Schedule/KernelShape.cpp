@@ -251,9 +251,11 @@ private:
     if (!reducesInnermost(anchor))
       rows /= rowsPerAccess;
     // The blocks of a cluster can share a row.
-    return length <= maxShortRow ||
-           rows * double(Limits::get(target).clusterSize) >=
-               double(Throughput::get(target).units);
+    auto cluster = double(Limits::get(target).clusterSize);
+    bool isStatic = ShapedType::isStaticShape(anchor.trips);
+    return length <= maxShortRow *
+                         (isStatic && reducesInnermost(anchor) ? cluster : 1) ||
+           rows * cluster >= double(Throughput::get(target).units);
   }
 
   bool checkReductions() const {

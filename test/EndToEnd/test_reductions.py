@@ -87,6 +87,7 @@ def test_dynamic_sums(each, formula):
     [
         ("ij->i", "f32", dict(i=5, j=49)),
         ("ij->i", "f16", dict(i=33, j=4097)),
+        ("ij->i", "f32", dict(i=1185, j=3)),
         ("ij->i", "f32", dict(i=3, j=0)),
         ("ij->i", "f32", dict(i=0, j=8)),
         ("ij->", "f64", dict(i=331, j=1185)),

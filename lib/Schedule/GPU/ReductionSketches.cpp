@@ -208,8 +208,7 @@ public:
            "split the rows among blocks, and merge in a later launch",
            {{"blocks", {128, 256, 512, 1024, 2048}, 4096}}});
     if (form.isOpen(&RowPlan::tile))
-      add(Rule::Tile, "give a thread several rows that share operands", "tile",
-          32);
+      add(Rule::Tile, "give a thread several rows", "tile", 32);
     if (form.plan.holding != Holding::Nowhere)
       steps.push_back({Rule::Cache, form.plan.holding == Holding::Registers
                                         ? "hold the row in registers"
@@ -328,7 +327,9 @@ private:
       // Vectors seldom divide a small size.
       if (std::min(variant.maxRows, variant.maxLength) <= 16 ||
           variant.isStrided)
-        form.plan.width = form.plan.tile = 1;
+        form.plan.width = 1;
+      if (variant.isStrided || variant.maxRows <= 16)
+        form.plan.tile = 1;
       // Only a split spreads few rows over the machine, however long they are.
       int64_t count = rows->dense.getCount(Reduction::parallel)
                           .getConstant()

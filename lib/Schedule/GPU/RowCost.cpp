@@ -19,8 +19,10 @@ using namespace mlir::superopt;
 /// In microseconds.
 static constexpr double memoryLatency = 0.9, cacheLatency = 0.18,
                         sharedLatency = 0.03, shuffleLatency = 0.012,
-                        barrierLatency = 0.03, clusterLatency = 0.25,
-                        instructionLatency = 0.001;
+                        barrierLatency = 0.03, clusterLatency = 0.35;
+/// For an instruction of a loop, and of straight code, which has more that are
+/// independent.
+static constexpr double loopLatency = 0.002, straightLatency = 0.001;
 /// From the end of a block to the work of the next in its place, and between
 /// the starts of two blocks on a multiprocessor.
 static constexpr double turnoverLatency = 0.6, blockInterval = 0.08;
@@ -94,7 +96,10 @@ private:
     double perUnit = std::ceil(count / units);
     double issueRate = rates.operations / units;
     double blockLatency =
-        demand.latency + demand.instructions * instructionLatency;
+        demand.latency +
+        demand.instructions * (plan.holding == Holding::Registers
+                                   ? straightLatency
+                                   : loopLatency);
     double waves = std::max(
         1.0, std::min(std::ceil(perUnit / resident), perUnit / resident + 0.5));
     // A few large blocks leave a multiprocessor idle while they start and end.
@@ -117,7 +122,9 @@ private:
   }
 
   double getStride(unsigned stream, unsigned loop) const {
-    return std::abs(double(layout.nest.streams[stream].strides[loop].guess()));
+    const Extent &stride = layout.nest.streams[stream].strides[loop];
+    return std::abs(
+        double(stride.terms.empty() ? stride.factor : stride.guess()));
   }
 
   /// The bytes between the accesses of neighbouring threads of a group, and of
@@ -128,7 +135,7 @@ private:
     double bytes = kernel.getElementBytes(stream);
     return {getStride(stream, along) * layout.getLanesAlong() * bytes,
             getStride(stream, across) * layout.getLanesAcross() *
-                layout.tile[across] * bytes};
+                (layout.isTileSpread ? 1 : layout.tile[across]) * bytes};
   }
 
   /// The pieces of `size` bytes that some threads of some groups touch.
@@ -221,7 +228,7 @@ private:
     double loads = std::ceil(parts / plan.threads), values = countValues(pass);
     if (values == 0)
       return;
-    demand.latency += std::ceil(loads / 4) * cacheLatency;
+    demand.latency += std::ceil(loads / gatherUnroll) * cacheLatency;
     demand.instructions += 2 * loads * values;
     demand.cacheBytes += 4 * values * parts / plan.threads;
     addExchange(demand, pass);
@@ -320,11 +327,10 @@ RowPlan superopt::findBestPlan(const RowKernel &kernel, RowPlan plan,
     if (std::exchange(lastRows, rows) == rows)
       continue;
     double time = INFINITY;
-    auto consider = [&](const RowPlan &other) {
+    auto consider = [&](const RowLayout &layout, const RowPlan &other) {
       if (other.threads * other.groups > limits.threads ||
           !other.findConflict().empty())
         return;
-      RowLayout layout(kernel, kernel.dense, other, sizes);
       if (double estimate = layout.estimate(); estimate < time)
         std::tie(current, time) = std::pair(other, estimate);
     };
@@ -332,19 +338,36 @@ RowPlan superopt::findBestPlan(const RowKernel &kernel, RowPlan plan,
       RowPlan other = current;
       for (int64_t value : values) {
         other.*decision = value;
-        consider(other);
+        consider(RowLayout(kernel, kernel.dense, other, sizes), other);
       }
     };
+    auto varyGrid = [&](RowPlan other) {
+      RowLayout layout(kernel, kernel.dense, other, sizes);
+      for (int64_t inBlock : groups)
+        for (int64_t count : spreads) {
+          layout.plan.groups = other.groups = inBlock;
+          layout.plan.*spread = other.*spread = count;
+          consider(layout, other);
+          // More blocks would have nothing to do, or only wait for each other.
+          bool isFull = !splits && plan.holding == Holding::Nowhere &&
+                        kernel.rereads.empty() &&
+                        layout.countRowBlocks() > 4 * units;
+          if ((isFull || layout.countItemsPerThread() <= 1) &&
+              other.findConflict().empty())
+            break;
+        }
+    };
+    // After the first round, only the neighbourhood is searched.
     for (bool hasChanged = true; hasChanged;) {
       RowPlan other = current;
-      for (int64_t count : spreads)
-        for (int64_t inGroup : threads)
-          for (int64_t inBlock : groups) {
-            other.*spread = count;
-            other.threads = inGroup;
-            other.groups = inBlock;
-            consider(other);
-          }
+      int64_t center = !std::isinf(time)   ? current.threads
+                       : std::isinf(least) ? 0
+                                           : best.threads;
+      for (int64_t inGroup : threads)
+        if (!center || (inGroup <= 2 * center && center <= 2 * inGroup)) {
+          other.threads = inGroup;
+          varyGrid(other);
+        }
       other = current;
       vary(&RowPlan::width, widths);
       vary(&RowPlan::unroll, unrolls);

@@ -2,7 +2,8 @@
 
 #include "RowGroup.h"
 #include "../Launch.h"
-#include "../MapNest.h"
+#include "../Loops.h"
+#include "../Maps.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -73,7 +74,7 @@ int64_t RowGroup::forEachCell(Shares &shares, Value base, Int sender,
       for (int64_t row : llvm::seq(rows))
         visit(shares[first + row].partial[index],
               advance(builder, array, element, place * lanes + row * perRow));
-      bytes += getArrayBytes(element, rows * perRow);
+      bytes += getArrayBytes(getStorageBytes(element), rows * perRow);
     }
   return bytes;
 }

@@ -9,8 +9,7 @@
 #include "RowLaunches.h"
 #include "../Buffers.h"
 #include "../Launch.h"
-#include "../MapNest.h"
-#include "../Maps.h"
+#include "../Loops.h"
 #include "RowThread.h"
 #include "RowTile.h"
 
@@ -30,12 +29,9 @@ static Value allocateScratch(ImplicitLocOpBuilder &builder, RowGrid &grid,
               Lanes::maxAlignment;
   SmallVector<std::pair<unsigned, int64_t>> arrays;
   int64_t cellBytes = 0;
-  for (auto [stage, info] : llvm::enumerate(layout.kernel.reduction.stages))
-    if (info.combiner)
-      for (Type type : info.combiner->getTypes(builder.getI64Type())) {
-        arrays.emplace_back(stage, cellBytes);
-        cellBytes += getStorageBytes(type);
-      }
+  for (auto [stage, sizes] : llvm::enumerate(layout.kernel.partialBytes))
+    for (unsigned size : sizes)
+      arrays.emplace_back(stage, std::exchange(cellBytes, cellBytes + size));
   Value bytes = builder.createOrFold<arith::IndexCastOp>(builder.getIndexType(),
                                                          cells * cellBytes);
   Value buffer = memref::AllocOp::create(
@@ -84,11 +80,17 @@ static void emitRows(ImplicitLocOpBuilder &builder, SymbolTable &symbols,
   Value scratch = allocateScratch(
       builder, grid,
       blocks.getConstant() ? blocks : rowBlocks.max(plan.blocks));
-  unsigned count = reduction.numPasses + !reduction.rowStores.empty();
-  for (unsigned pass : llvm::seq(count)) {
-    launch.blocks = pass == reduction.numPasses ? rowBlocks : blocks;
+  for (unsigned pass : llvm::seq(reduction.numPasses))
     emitLaunch(builder, symbols, launch,
                [&] { emitSplitPass(builder, grid, pass); });
+  if (!reduction.rowStores.empty()) {
+    RowLayout last =
+        layout.getLastLayout(parts.getConstant().value_or(layout.countParts()));
+    RowGrid lastGrid{last, values, grid.rowBlocks, grid.parts, grid.scratch};
+    emitLaunch(builder, symbols,
+               {name, rowBlocks, last.getBlockThreads(),
+                last.getResources().sharedBytes},
+               [&] { emitSplitPass(builder, lastGrid, reduction.numPasses); });
   }
   memref::DeallocOp::create(builder, scratch);
 }

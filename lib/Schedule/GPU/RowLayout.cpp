@@ -15,11 +15,13 @@ static constexpr unsigned parallel = Reduction::parallel;
 static constexpr unsigned reduced = Reduction::reduced;
 /// For addresses, counters and the temporaries of a body.
 static constexpr int64_t baseRegisters = 20;
+/// Up to this length, a row is less than a thread should have in flight.
+static constexpr int64_t maxShortLength = 16, maxShortRows = 8;
 /// A shorter row would be mostly head and tail.
 static constexpr int64_t minPeeledItems = 16;
 
 static bool moves(const Nest &nest, unsigned stream, unsigned loop) {
-  return nest.streams[stream].strides[loop] != 0;
+  return nest.streams[stream].strides[loop].factor != 0;
 }
 
 //===----------------------------------------------------------------------===//
@@ -82,6 +84,14 @@ RowKernel::RowKernel(Reduction analyzed, const Target &target)
     for (unsigned stream : llvm::concat<unsigned>(pass.loads, pass.stores))
       if (!lead || getRank(stream) > getRank(*lead))
         lead = stream;
+  }
+  Type position =
+      IntegerType::get(reduction.graph.stages[0].op.getContext(), 64);
+  for (const Reduction::StageInfo &stage : reduction.stages) {
+    partialBytes.emplace_back();
+    if (stage.combiner)
+      partialBytes.back() = llvm::map_to_vector<2>(
+          stage.combiner->getTypes(position), getStorageBytes);
   }
   if (lead) {
     ArrayRef<Extent> strides = dense.streams[*lead].strides;
@@ -178,6 +188,12 @@ void RowLayout::chooseTile() {
     if (std::exchange(tile, best) == best)
       break;
   }
+  std::optional<int64_t> length = nest.getCount(reduced).getConstant();
+  isTileSpread = plan.tile > 1 && getTileRows() == 1 && !kernel.hasColumns &&
+                 length.value_or(0) <= maxShortLength;
+  if (isTileSpread)
+    tile.back() = std::clamp<int64_t>(sizes[tile.size() - 1], 1,
+                                      std::min(plan.tile, maxShortRows));
 }
 
 namespace {
@@ -226,8 +242,9 @@ bool RowLayout::chooseAccesses() {
       continue;
     }
     for (auto [loop, rows] : llvm::enumerate(tile))
-      if (stream.strides[loop] == 1 && moves(nest, number, laneLoop) &&
-          llvm::isPowerOf2_64(rows) && keeps(loop, rows) == Verdict::Yes &&
+      if (!isTileSpread && stream.strides[loop] == 1 &&
+          moves(nest, number, laneLoop) && llvm::isPowerOf2_64(rows) &&
+          keeps(loop, rows) == Verdict::Yes &&
           isMultiple(nest.sizes[loop], rows) == Verdict::Yes)
         accesses[number] = {unsigned(loop), rows, /*isAligned=*/true};
   }
@@ -320,8 +337,18 @@ int64_t RowLayout::countItemsPerThread() const {
   return divideCeil(countItems(*this), plan.threads * countParts());
 }
 
-int64_t superopt::getArrayBytes(Type type, int64_t count) {
-  return llvm::alignTo(count * getStorageBytes(type), Lanes::maxAlignment);
+RowLayout RowLayout::getLastLayout(int64_t parts) const {
+  constexpr int64_t enoughThreads = 256;
+  RowLayout last = *this;
+  last.plan.threads =
+      std::clamp<int64_t>(llvm::PowerOf2Ceil(divideCeil(parts, gatherUnroll)),
+                          divideCeil(warpSize, plan.groups),
+                          std::max(plan.threads, enoughThreads / plan.groups));
+  return last;
+}
+
+int64_t superopt::getArrayBytes(unsigned elementBytes, int64_t count) {
+  return llvm::alignTo(count * elementBytes, Lanes::maxAlignment);
 }
 
 int64_t RowLayout::getHeldBytes() const {
@@ -359,11 +386,10 @@ Resources RowLayout::getResources() const {
         words += rows * op.getNumDpsInits();
         continue;
       }
-      for (Type type : kernel.reduction.stages[stage].combiner->getTypes(
-               IntegerType::get(op.getContext(), 64))) {
-        words += rows * getWords(getStorageBytes(type));
+      for (unsigned bytes : kernel.partialBytes[stage]) {
+        words += rows * getWords(bytes);
         if (getWarps() > 1)
-          sharedBytes += getArrayBytes(type, rows * getWarps() * plan.groups);
+          sharedBytes += getArrayBytes(bytes, rows * getWarps() * plan.groups);
       }
     }
     most = std::max(most, words);

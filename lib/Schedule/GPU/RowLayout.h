@@ -40,6 +40,8 @@ struct RowKernel {
   /// The same streams, with and without the guess that they are row-major.
   Nest dense, strided;
   SmallVector<Pass, 0> passes;
+  /// For each stage, the most bytes of each value of a partial result.
+  SmallVector<SmallVector<unsigned, 2>> partialBytes;
   /// The loads that several passes have.
   SmallVector<unsigned> rereads;
   /// The stream with the most bytes, whose accesses must coalesce.
@@ -47,6 +49,9 @@ struct RowKernel {
   bool hasColumns = false;
   std::optional<OnlineSum> online;
 };
+
+/// The partial results that a thread loads from scratch memory at once.
+constexpr int64_t gatherUnroll = 4;
 
 /// Where a row stays between passes.
 enum class Holding : uint8_t { Nowhere, Registers, Shared };
@@ -57,8 +62,8 @@ struct RowPlan {
   int64_t threads = 1, groups = 1;
   /// The elements in an item, and the items that a thread loads at once.
   int64_t width = 1, unroll = 1;
-  /// At most this many rows share a thread, and so the operands they have in
-  /// common.
+  /// At most this many rows share a thread: rows that have operands in common,
+  /// or that are too short to keep it busy.
   int64_t tile = 1;
   /// The blocks that a group spans.
   int64_t cluster = 1;
@@ -106,6 +111,9 @@ struct RowLayout {
   int64_t countParts() const;
   int64_t countItemsPerThread() const;
 
+  /// That of the launch which only merges `parts` partial results of each row.
+  RowLayout getLastLayout(int64_t parts) const;
+
   /// The shared memory for the held row, which comes first.
   int64_t getHeldBytes() const;
   Resources getResources() const;
@@ -126,6 +134,8 @@ struct RowLayout {
   unsigned laneLoop;
   /// For each parallel loop, the rows of a tile along it.
   SmallVector<int64_t> tile;
+  /// Whether they lie far apart, so that each coalesces with its neighbours.
+  bool isTileSpread = false;
   SmallVector<Access> accesses;
   /// Whether single elements come before and after a row's aligned vectors.
   bool hasHead = false, hasTail = false;
@@ -135,8 +145,8 @@ private:
   bool chooseAccesses();
 };
 
-/// The bytes that `count` values of `type` take in a buffer of several arrays.
-int64_t getArrayBytes(Type type, int64_t count);
+/// The bytes that an array takes in a buffer of several.
+int64_t getArrayBytes(unsigned elementBytes, int64_t count);
 
 /// The plan with the least estimate that has the decisions of `plan` that are
 /// not 0. `splits` says whether to look for `blocks`.

@@ -2,7 +2,7 @@
 
 #include "RowThread.h"
 #include "../Launch.h"
-#include "../MapNest.h"
+#include "../Loops.h"
 #include "RowSweep.h"
 #include "RowTile.h"
 
@@ -10,9 +10,6 @@
 
 using namespace mlir;
 using namespace mlir::superopt;
-
-/// The partial results that a thread loads from scratch memory at once.
-static constexpr int64_t gatherUnroll = 4;
 
 namespace {
 /// Builds the work of one thread.

@@ -1,7 +1,7 @@
 //===- RowTile.cpp - The rows of one GPU thread ---------------------------===//
 
 #include "RowTile.h"
-#include "../MapNest.h"
+#include "../Loops.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -43,9 +43,9 @@ RowTile::RowTile(ImplicitLocOpBuilder &builder, const RowLayout &layout,
     exists = group.lt(count);
     group = group.min(count - 1);
   }
-  SmallVector<Value> corner =
-      superopt::delinearize(count.getConstant() == 1 ? count - 1 : group,
-                            countTiles(builder, layout, values));
+  SmallVector<Value> tiles = countTiles(builder, layout, values);
+  SmallVector<Value> corner = superopt::delinearize(
+      count.getConstant() == 1 ? count - 1 : group, tiles);
   Lanes lanes{builder, unsigned(layout.getLanesAcross()), {}, true};
   SmallVector<int64_t> basis = computeSuffixProduct(layout.tile);
   for (int64_t number : llvm::seq(layout.getTileRows())) {
@@ -55,7 +55,9 @@ RowTile::RowTile(ImplicitLocOpBuilder &builder, const RowLayout &layout,
     for (auto [loop, offset] : llvm::enumerate(offsets.back())) {
       Int size(builder, values.sizes[loop]);
       Int coordinate =
-          Int(builder, corner[loop]) * getExtent(layout, loop) + offset;
+          layout.isTileSpread
+              ? Int(builder, tiles[loop]) * offset + corner[loop]
+              : Int(builder, corner[loop]) * getExtent(layout, loop) + offset;
       if (offset && !(size % layout.tile[loop]).isFalse()) {
         valid = valid & coordinate.lt(size);
         coordinate = coordinate.min(size - 1);

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Launch.h"
-#include "../MapNest.h"
+#include "../Loops.h"
 #include "../Maps.h"
 #include "../Point.h"
 #include "../Sketches.h"
@@ -121,11 +121,9 @@ private:
     return needs;
   }
 
-  /// The sketch `map` is priced as if its accesses coalesced. This one wins
-  /// unless the output's rows are so short that they do.
+  /// The sketch `map` is priced as if its accesses coalesced, which these do.
   double estimate(ScheduleAttr) const override {
-    bool pays = nest.sizes[written].guess() >= 8;
-    return estimateMap(graph.stages[0].op, target) * (pays ? 0.99 : 1.01);
+    return 0.99 * estimateMap(graph.stages[0].op, target);
   }
 
   /// Whether the vectors along a side stay within the loop and are aligned.
