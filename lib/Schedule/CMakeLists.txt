@@ -11,6 +11,7 @@ superopt_add_library(SuperoptSchedule
   Contraction.cpp
   CPU/Code.cpp
   CPU/Extremum.cpp
+  CPU/NarrowRows.cpp
   CPU/PackedProduct.cpp
   CPU/ProductSketches.cpp
   CPU/ReductionSketches.cpp

@@ -104,6 +104,20 @@ def test_results_do_not_depend_on_threads(run, monkeypatch, formula, sketch):
     np.testing.assert_array_equal(*results)
 
 
+@pytest.mark.parametrize(
+    ("formula", "element", "sizes"),
+    [
+        ("ik,kj->ij", "f32", dict(j=4)),
+        ("ik,kj->ij", "f64", dict(i=3, j=2)),
+        ("kj,j->j", "i16", dict(j=8)),
+    ],
+)
+def test_narrow_rows(each, formula, element, sizes):
+    for main in each(contract(formula, element, **sizes), ("columns", "panels"), 0):
+        for k in 0, 3, 64, 4099:
+            check_sums(main, formula, dict(i=7, k=k) | sizes, DTYPES[element])
+
+
 @pytest.mark.parametrize("sketch", ["outer", "inner", "plain"])
 def test_the_sketches_of_rfactor(entry, root, sketch):
     source = (root / "benchmarks/workloads/matmul_4x4x512_f32.mlir").read_text()

@@ -135,3 +135,21 @@ func.func @any_rows(%a: tensor<?x1024xf32>, %b: tensor<1024x1024xf32>, %c: tenso
       outs(%c : tensor<?x1024xf32>) -> tensor<?x1024xf32>
   return %y : tensor<?x1024xf32>
 }
+
+// Four columns fill no register, so a vector goes on to the next terms.
+// ALL-LABEL: @superopt_entry_narrow
+// PICK: schedule<columns, {{.*}} rows = 4, unroll = 4, width = 4>
+// CODE-COUNT-4: math.fma {{.*}} : vector<16xf32>
+func.func @narrow(%a: tensor<4x512xf32>, %b: tensor<512x4xf32>, %c: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  %y = linalg.matmul ins(%a, %b : tensor<4x512xf32>, tensor<512x4xf32>) outs(%c : tensor<4x4xf32>) -> tensor<4x4xf32>
+  return %y : tensor<4x4xf32>
+}
+
+// ALL-LABEL: @superopt_entry_three_columns
+// PICK: schedule<columns, {{.*}} rows = 4, unroll = 2, width = 4>
+// CODE-NOT: vector<16xf32>
+// CODE-COUNT-8: math.fma {{.*}} : vector<4xf32>
+func.func @three_columns(%a: tensor<4x512xf32>, %b: tensor<512x3xf32>, %c: tensor<4x3xf32>) -> tensor<4x3xf32> {
+  %y = linalg.matmul ins(%a, %b : tensor<4x512xf32>, tensor<512x3xf32>) outs(%c : tensor<4x3xf32>) -> tensor<4x3xf32>
+  return %y : tensor<4x3xf32>
+}

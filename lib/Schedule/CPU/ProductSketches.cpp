@@ -238,7 +238,10 @@ private:
           buildIf(
               builder, isThin,
               [&] {
-                emitCopy(builder, "panels", {{"rows", fewRows}, {"width", std::min<int64_t>(2 * lanes, 64)}, {"parts", parts}});
+                emitCopy(builder, "panels",
+                         {{"rows", fewRows},
+                          {"width", std::min<int64_t>(2 * lanes, 64)},
+                          {"parts", parts}});
               },
               [&] { emitCopy(builder, packedName); });
         });

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Loops.h"
+#include "NarrowRows.h"
 #include "RowFacts.h"
 #include "RowTasks.h"
 
@@ -42,6 +43,12 @@ private:
     if (isAcross)
       return isSplit ? "panels" : "columns";
     return isSplit ? "outer" : "inner";
+  }
+
+  bool joinsPoints(int64_t width) const {
+    return isAcross && width > 1 && width < facts->lanes &&
+           nest.sizes[laneLoop] == width &&
+           canJoinPoints(reduction, nest, laneLoop);
   }
 
   bool canHold() const { return !isSplit && !facts->held.empty(); }
@@ -101,6 +108,7 @@ private:
     layout.width = facts->lanes == 1 ? 1 : decide("width");
     layout.unroll =
         facts->lanes == 1 ? 1 : std::max<int64_t>(decide("unroll"), 1);
+    layout.joinsPoints = layout.unroll > 1 && joinsPoints(layout.width);
     layout.tileLoop = tileLoop;
     layout.rows = tileLoop ? decide("rows") : 1;
     // Tiles that share a large operand follow each other.
@@ -180,6 +188,8 @@ private:
         isAcross ? std::min<int64_t>(
                        vectors, 8 / rows / std::max<int64_t>(width / lanes, 1))
                  : std::min(vectors, size / width);
+    if (joinsPoints(width))
+      unroll = std::min<int64_t>(unroll * lanes / width, rows > 1 ? 4 : 8);
     if (reduction.isAssociative())
       choice.make("unroll",
                   llvm::bit_floor<uint64_t>(std::max<int64_t>(unroll, 1)));

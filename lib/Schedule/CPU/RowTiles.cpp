@@ -3,6 +3,7 @@
 #include "RowTiles.h"
 #include "../Loops.h"
 #include "Extremum.h"
+#include "NarrowRows.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -172,9 +173,11 @@ private:
 
   Partial begin(unsigned row, unsigned stage, unsigned lanes) {
     Partial partial = reduction.begin(tile.rows[row], stage);
-    if (!layout.isAcross)
-      for (Value &value : partial)
+    for (Value &value : partial)
+      if (!layout.isAcross)
         value = Lanes{builder, lanes}.splat(value);
+      else if (lanes > layout.width)
+        value = repeat(builder, value, lanes / layout.width);
     return partial;
   }
 
@@ -284,9 +287,10 @@ private:
   }
 
   /// Along a row, the vectors of a trip are one wide vector, whose parts LLVM
-  /// interleaves. Across rows they are separate chains.
+  /// interleaves. Across rows they are separate chains, unless they join.
   State takeTrips(const Run &run, Int begin, Int end, ValueRange state) {
-    unsigned chains = layout.isAcross ? layout.unroll : 1;
+    unsigned chains =
+        layout.isAcross && !layout.joinsPoints ? layout.unroll : 1;
     unsigned lanes = layout.width * layout.unroll / chains;
     auto getExtremum = [&](unsigned stage) {
       return layout.isAcross ? std::nullopt
@@ -354,11 +358,16 @@ private:
       Lanes lanes = row.lanes;
       if (!layout.isAcross)
         std::tie(lanes.count, lanes.numActive) = std::pair(count, numActive);
-      Point &element = elements.emplace_back(values, lanes, layout.laneLoop);
-      element.coordinates = row.coordinates;
+      Point first(values, lanes, layout.laneLoop);
+      first.coordinates = row.coordinates;
       llvm::copy(run.outerCoordinates,
-                 element.coordinates.begin() + inner - outerSizes.size());
-      element.coordinates[inner] = position;
+                 first.coordinates.begin() + inner - outerSizes.size());
+      first.coordinates[inner] = position;
+      if (count > lanes.count) {
+        elements.push_back(joinPoints(first, count / lanes.count));
+        continue;
+      }
+      Point &element = elements.emplace_back(first);
       reduction.inherit(element, row, pass);
       exchangeHeld(element, run.start + position);
       if (pass + 1 < reduction.numPasses || reduction.fullStores.empty())

@@ -25,6 +25,8 @@ struct RowLayout {
   unsigned width = 1;
   /// The vectors of one row in a trip, each with a partial result of its own.
   unsigned unroll = 1;
+  /// Whether those are joined into one, since the rows are few and narrow.
+  bool joinsPoints = false;
   /// A tile is `rows` neighbours along this parallel loop, which share loads.
   /// It must then have one pass and no full stores.
   std::optional<unsigned> tileLoop;
