@@ -3,6 +3,7 @@
 #include "Match.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -77,11 +78,28 @@ static void apply(Match &match, Derivation &derivation, StepId result) {
     graph.tables.erase(match.root);
 }
 
+/// Stands for a match. Its top bit is clear, unlike a `DenseSet`'s own keys.
+static uint64_t getFingerprint(ClassId root, ArrayRef<ClassId> bindings) {
+  SmallVector<ClassId, 8> ids(bindings);
+  ids.push_back(root);
+  return llvm::xxh3_64bits(
+             ArrayRef(reinterpret_cast<const uint8_t *>(ids.data()),
+                      ids.size_in_bytes())) >>
+         1;
+}
+
 egraph::Rewrite eqsat::makeRewrite(ValueGraph &graph, const PreparedRule &rule,
                                    bool real, OpChecker &checker) {
   RuleSet name = graph.ruleSets.get(rule.rule->name, rule.assumed);
-  auto rewrite = [&graph, &rule, &checker, real,
-                  name](Node root, ArrayRef<ClassId> bindings) {
+  // Each iteration finds the old matches again. In a real class, applying one
+  // twice adds nothing.
+  auto rewrite = [&graph, &rule, &checker, real, name,
+                  applied = DenseSet<uint64_t>()](
+                     Node root, ArrayRef<ClassId> bindings) mutable {
+    uint64_t fingerprint =
+        real ? getFingerprint(graph.tables.getClass(root), bindings) : 0;
+    if (applied.contains(fingerprint))
+      return;
     Match match(graph, rule, real, root, bindings);
     if (!match.findNodes())
       return;
@@ -100,6 +118,8 @@ egraph::Rewrite eqsat::makeRewrite(ValueGraph &graph, const PreparedRule &rule,
       if (needsFacts)
         derivation.useFacts(id);
     apply(match, derivation, *result);
+    if (real)
+      applied.insert(fingerprint);
   };
   return {makePattern(graph, rule, real), rewrite};
 }
