@@ -25,6 +25,8 @@ find_package(Threads REQUIRED)
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
+# The library itself is opened at run time.
+find_path(SQLITE_INCLUDE_DIR sqlite3.h REQUIRED)
 # Only `superopt-egraph verify` needs Z3.
 find_path(Z3_INCLUDE_DIR z3++.h)
 find_library(Z3_LIBRARY z3)

@@ -85,4 +85,5 @@ set(SUPEROPT_COMPILER_LIBRARIES
   SuperoptSchedule
   SuperoptLowering
   SuperoptSelect
+  SuperoptDatabase
   SuperoptPipelines)

@@ -12,6 +12,7 @@ config.excludes = ["Inputs", "EndToEnd", "Unit"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "test")
 
+config.environment["SUPEROPT_CACHE_DIR"] = ""
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.build_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )

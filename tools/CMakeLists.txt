@@ -1,5 +1,6 @@
 add_subdirectory(library)
 add_subdirectory(plugin)
+add_subdirectory(superopt-db)
 add_subdirectory(superopt-egraph)
 add_subdirectory(superopt-lsp-server)
 add_subdirectory(superopt-opt)

@@ -14,7 +14,7 @@ system='ld-linux-x86-64|libc|libdl|libgcc_s|libm|libmvec|libpthread|libstdc\+\+|
 stage=$(mktemp -d)
 trap 'rm -rf "$stage" "$archive.tmp"' EXIT
 mkdir "$stage"/{bin,include,lib}
-for tool in superopt-opt superopt-run; do
+for tool in superopt-db superopt-opt superopt-run; do
   cp "$build/self-contained/bin/$tool-thin" "$stage/bin/$tool"
 done
 cp "$build/self-contained/lib/libSuperopt.so" "$build/lib/libSuperoptRuntime.so" "$stage/lib"

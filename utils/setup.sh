@@ -5,7 +5,8 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 packages=(cmake ninja-build ccache g++ xz-utils
-  coinor-libcbc-dev libgtest-dev libmpfr-dev libz3-dev libzstd-dev zlib1g-dev)
+  coinor-libcbc-dev libgtest-dev libmpfr-dev libsqlite3-dev libz3-dev
+  libzstd-dev zlib1g-dev)
 llvm_packages=()
 if [[ -z ${MLIR_DIR:-} ]]; then
   llvm_packages+=(libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools

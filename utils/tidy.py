@@ -71,12 +71,12 @@ def one_unit(sources: list[Path]) -> Iterator[str]:
 def find_findings(tool: str, command: Command, sources: list[Path]) -> list[str]:
     """What clang-tidy has to say about `sources`; nothing if they are clean."""
     with one_unit(sources) as unit:
-        if len(sources) > 1 and run(*command, "-fsyntax-only", unit).returncode:
-            half = len(sources) // 2
-            first = find_findings(tool, command, sources[:half])
-            return first + find_findings(tool, command, sources[half:])
         config = f"--config-file={ROOT / '.clang-tidy'}"
         result = run(tool, "--quiet", config, unit, "--", *command[1:])
+    if len(sources) > 1 and "[clang-diagnostic-" in result.stdout:
+        half = len(sources) // 2
+        first = find_findings(tool, command, sources[:half])
+        return first + find_findings(tool, command, sources[half:])
     return [result.stdout + result.stderr] if result.returncode else []
 
 

@@ -21,7 +21,7 @@ typedef struct SuperoptProgram SuperoptProgram;
 /// Compiles `source`. `options` is null or a list that ends in a null, of
 /// "key=value" with the keys target (default cpu), entry (default main), fp,
 /// rtol, atol, evidence, rules, builtin-rules, costs, extractor, optimize,
-/// sketch and schedule-rules.
+/// sketch, schedule-rules, db and cache.
 SuperoptProgram *superoptCompile(const char *source,
                                  const char *const *options);
 

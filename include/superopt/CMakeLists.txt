@@ -1,4 +1,5 @@
 add_subdirectory(Conversion)
+add_subdirectory(Database)
 foreach(dialect RVSDG EqSat Superopt)
   add_subdirectory(Dialect/${dialect}/IR)
   add_subdirectory(Dialect/${dialect}/Transforms)

@@ -1,5 +1,6 @@
 superopt_add_library(SuperoptExecution
   Array.cpp
+  Cache.cpp
   Exhaustive.cpp
   Externals.cpp
   Inputs.cpp
@@ -7,5 +8,6 @@ superopt_add_library(SuperoptExecution
   Jit.cpp
   Npy.cpp
   Program.cpp
+  ProgramCache.cpp
   Signature.cpp
   Twins.cpp)

@@ -143,7 +143,8 @@ Error Checker::compile() {
   auto compileTwin = [&](std::unique_ptr<Program> &twin, ModuleOp module,
                          int64_t size, bool widen) -> Error {
     CompileOptions options = program.getOptions();
-    options.optimize = false;
+    options.optimize = options.cache = false;
+    options.db.clear();
     if (&twin != &tested)
       options.sketch.clear();
     if (&twin == &wide || &twin == &judged)

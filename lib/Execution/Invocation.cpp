@@ -236,12 +236,13 @@ Expected<std::vector<Array>> Invocation::run() {
   return outputs;
 }
 
-Expected<superopt_rt::Timing> Invocation::benchmark() {
+Expected<superopt_rt::Timing> Invocation::benchmark(double seconds) {
   SuperoptStatus status = SUPEROPT_OK;
   auto enqueue = [&](void *stream) { return !(status = call(stream)); };
   std::optional<superopt_rt::Timing> timing =
-      onGpu ? superopt_rt::timeOnDevice(enqueue)
-            : superopt_rt::timeOnHost([&] { return enqueue(nullptr); });
+      onGpu
+          ? superopt_rt::timeOnDevice(enqueue, seconds)
+          : superopt_rt::timeOnHost([&] { return enqueue(nullptr); }, seconds);
   if (timing)
     return *timing;
   return explain(status ? status : SUPEROPT_DEVICE_ERROR);

@@ -4,6 +4,7 @@
 
 #include "Externals.h"
 
+#include "superopt/Execution/Program.h"
 #include "superopt/Runtime/Cuda.h"
 
 #include "mlir/ExecutionEngine/OptUtils.h"
@@ -68,6 +69,16 @@ static llvm::Error checkHardware(const Target &target) {
   return llvm::Error::success();
 }
 
+std::string superopt::getDeviceName(const Target &target) {
+  if (target.isGpu())
+    return superopt_rt::getDeviceName().value_or("");
+  if (auto facts = llvm::MemoryBuffer::getFileAsStream("/proc/cpuinfo"))
+    for (StringRef line : llvm::split((*facts)->getBuffer(), '\n'))
+      if (line.starts_with("model name"))
+        return line.split(':').second.trim().str();
+  return llvm::sys::getHostCPUName().str();
+}
+
 Jit::Jit(StringRef entry, const Target &target) : entry(entry), target(target) {
   // Without a handler, LLVM prints an error and exits.
   context.setDiagnosticHandlerCallBack(
@@ -104,6 +115,26 @@ std::unique_ptr<Jit> Jit::create(ModuleOp lowered, StringRef entry,
     return nullptr;
   }
   jit->exportKernels();
+  return jit;
+}
+
+std::vector<std::string> Jit::save() const {
+  return {object, ptx, llvm::join(kernelNames, " "),
+          llvm::join(constantNames, " ")};
+}
+
+std::unique_ptr<Jit> Jit::restore(ArrayRef<std::string> parts, StringRef entry,
+                                  const Target &target) {
+  auto split = [](StringRef names) {
+    SmallVector<StringRef> words;
+    llvm::SplitString(names, words);
+    return SmallVector<std::string>(words.begin(), words.end());
+  };
+  std::unique_ptr<Jit> jit(new Jit(entry, target));
+  jit->object = parts[0];
+  jit->ptx = parts[1];
+  jit->kernelNames = split(parts[2]);
+  jit->constantNames = split(parts[3]);
   return jit;
 }
 
@@ -164,10 +195,13 @@ llvm::Error Jit::link() {
     llvm::InitializeNativeTargetAsmParser();
     llvm::InitializeNativeTargetAsmPrinter();
   });
-  auto object = generateCode();
-  module.reset();
-  if (!object)
-    return object.takeError();
+  if (module) {
+    auto code = generateCode();
+    module.reset();
+    if (!code)
+      return code.takeError();
+    object = (*code)->getBuffer();
+  }
 
   if (llvm::Error error = orc::LLJITBuilder()
                               .setPlatformSetUp(orc::setUpInactivePlatform)
@@ -180,7 +214,8 @@ llvm::Error Jit::link() {
       [this](llvm::Error error) { failure = toString(std::move(error)); });
   linker->getMainJITDylib().addGenerator(
       std::make_unique<ExternalsGenerator>());
-  if (llvm::Error error = linker->addObjectFile(std::move(*object)))
+  if (llvm::Error error =
+          linker->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
     return error;
 
   auto find = [&]<typename T>(StringRef name, T *&pointer) -> llvm::Error {

@@ -27,7 +27,13 @@ public:
   /// cannot, or if the module needs a symbol that nothing defines.
   static std::unique_ptr<Jit> create(ModuleOp lowered, StringRef entry,
                                      const Target &target);
+  /// From what `save` gave.
+  static std::unique_ptr<Jit> restore(ArrayRef<std::string> parts,
+                                      StringRef entry, const Target &target);
   ~Jit();
+
+  /// The machine code and all that belongs to it, after `load`.
+  std::vector<std::string> save() const;
 
   /// Generates and links the machine code on the first call.
   llvm::Expected<const SuperoptFunctions *> load();
@@ -40,7 +46,7 @@ private:
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> generateCode();
   llvm::Error link();
 
-  std::string entry, ptx;
+  std::string entry, ptx, object;
   Target target;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;

@@ -2,10 +2,12 @@
 
 #include "superopt/Execution/Program.h"
 
+#include "Cache.h"
 #include "Jit.h"
 
 #include "superopt/Pipelines/Backend.h"
 #include "superopt/Schedule/DesignSpace.h"
+#include "superopt/Schedule/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/InitAllDialects.h"
@@ -27,12 +29,15 @@ using llvm::createStringError;
 //===----------------------------------------------------------------------===//
 
 llvm::Error CompileOptions::set(StringRef key, StringRef value) {
-  if (key == "builtin-rules" || key == "optimize") {
+  if (bool *flag = llvm::StringSwitch<bool *>(key)
+                       .Case("builtin-rules", &builtinRules)
+                       .Case("optimize", &optimize)
+                       .Case("cache", &cache)
+                       .Default(nullptr)) {
     if (!llvm::is_contained<StringRef>({"true", "false", "1", "0"}, value))
       return createStringError(key + " must be 'true' or 'false', not '" +
                                value + "'");
-    (key == "optimize" ? optimize : builtinRules) =
-        value == "true" || value == "1";
+    *flag = value == "true" || value == "1";
     return llvm::Error::success();
   }
   std::string *text = llvm::StringSwitch<std::string *>(key)
@@ -45,6 +50,7 @@ llvm::Error CompileOptions::set(StringRef key, StringRef value) {
                           .Case("rules", &rules)
                           .Case("costs", &costs)
                           .Case("extractor", &extractor)
+                          .Case("db", &db)
                           .Case("sketch", &sketch)
                           .Case("schedule-rules", &scheduleRules)
                           .Default(nullptr);
@@ -68,7 +74,16 @@ static void copyOptions(const CompileOptions &from, BackendOptions &to) {
   to.costs = from.costs;
   to.extractor = from.extractor;
   to.sketch = from.sketch;
+  to.db = from.db;
   to.scheduleRules = from.scheduleRules;
+}
+
+/// For the passes after the optimizer.
+static void copyBackendOptions(const CompileOptions &from, BackendOptions &to) {
+  copyOptions(from, to);
+  to.db = "";
+  to.optimize = false;
+  to.wrappers = false;
 }
 
 static Accuracy readAccuracy(Operation *function) {
@@ -112,6 +127,17 @@ llvm::json::Object Accuracy::toJSON() const {
   if (spent)
     object["spent"] = *spent;
   return object;
+}
+
+Accuracy Accuracy::fromJSON(const llvm::json::Object &object) {
+  Accuracy accuracy{object.getString("evidence").value_or("").str(),
+                    {},
+                    object.getNumber("error"),
+                    object.getNumber("spent")};
+  if (const llvm::json::Array *rules = object.getArray("assumed"))
+    for (const llvm::json::Value &rule : *rules)
+      accuracy.assumed.push_back(rule.getAsString().value_or("").str());
+  return accuracy;
 }
 
 //===----------------------------------------------------------------------===//
@@ -172,13 +198,14 @@ LogicalResult Program::resolveOptions() {
   return success();
 }
 
-LogicalResult Program::parse(std::unique_ptr<llvm::MemoryBuffer> buffer) {
+LogicalResult Program::parse(llvm::MemoryBufferRef buffer) {
   // Some editors on Windows begin a file with a byte order mark.
-  if (StringRef text = buffer->getBuffer(); text.consume_front("\xEF\xBB\xBF"))
-    buffer = llvm::MemoryBuffer::getMemBufferCopy(
-        text, buffer->getBufferIdentifier());
+  StringRef text = buffer.getBuffer();
+  text.consume_front("\xEF\xBB\xBF");
   auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(std::move(buffer), llvm::SMLoc());
+  sources->AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(text, buffer.getBufferIdentifier()),
+      llvm::SMLoc());
   source = parseSourceFile<ModuleOp>(sources, &context);
   if (!source)
     return failure();
@@ -216,12 +243,18 @@ LogicalResult Program::optimize() {
     function.setVisibility(function.getName() == options.entry
                                ? SymbolTable::Visibility::Public
                                : SymbolTable::Visibility::Private);
+  if (options.plan)
+    options.plan->setOn(optimized->lookupSymbol(options.entry));
   auto pm = PassManager::on<ModuleOp>(&context);
   pm.addPass(createSymbolDCEPass());
   BackendOptions pipeline;
   copyOptions(options, pipeline);
+  if (!options.db.empty())
+    pipeline.device = getDeviceName(target);
   if (options.optimize)
     buildOptimizerPipeline(pm, pipeline, Consumer::Backend);
+  else
+    addLoadPlans(pm, pipeline, options.target, Consumer::Backend);
   if (failed(pm.run(*optimized)))
     return failure();
   accuracy = readAccuracy(optimized->lookupSymbol(options.entry));
@@ -249,9 +282,7 @@ LogicalResult Program::lower() {
   OwningOpRef<ModuleOp> lowered = optimized->clone();
   auto pm = PassManager::on<ModuleOp>(&context);
   BackendOptions pipeline;
-  copyOptions(options, pipeline);
-  pipeline.optimize = false;
-  pipeline.wrappers = false;
+  copyBackendOptions(options, pipeline);
   pm.addInstrumentation(std::make_unique<ScheduleRecorder>(schedules));
   (target.isGpu() ? buildNVVMPipeline : buildLLVMPipeline)(pm, pipeline);
   if (failed(pm.run(*lowered)))
@@ -265,17 +296,38 @@ Program::compile(std::unique_ptr<llvm::MemoryBuffer> source,
                  const CompileOptions &options) {
   std::unique_ptr<Program> program(new Program(options));
   if (llvm::Error error = program->diagnose([&] {
-        return success(succeeded(program->resolveOptions()) &&
-                       succeeded(program->parse(std::move(source))) &&
-                       succeeded(program->optimize()) &&
-                       succeeded(program->lower()));
+        if (failed(program->resolveOptions()) ||
+            failed(program->parse(*source)))
+          return failure();
+        return success(
+            program->restore(source->getBuffer(),
+                             source->getBufferIdentifier()) ||
+            (succeeded(program->optimize()) && succeeded(program->lower())));
       }))
     return error;
   return program;
 }
 
 llvm::Expected<const SuperoptFunctions *> Program::load() {
-  return jit->load();
+  llvm::Expected<const SuperoptFunctions *> functions = jit->load();
+  if (functions && cacheEntry && !isFromCache())
+    std::call_once(stored, [&] { store(); });
+  return functions;
+}
+
+llvm::Expected<OwningOpRef<ModuleOp>> Program::scheduleKernels(Fusion fusion,
+                                                               bool isForced) {
+  OwningOpRef<ModuleOp> module = optimized->clone();
+  Plan{.fusion = fusion}.setOn(module->lookupSymbol(options.entry));
+  auto pm = PassManager::on<ModuleOp>(&context);
+  BackendOptions pipeline;
+  copyBackendOptions(options, pipeline);
+  buildKernelPipeline(pm, pipeline);
+  pm.addPass(createSuperoptChooseSchedules(
+      {options.target, isForced ? options.sketch : "", options.scheduleRules}));
+  if (llvm::Error error = diagnose([&] { return pm.run(*module); }))
+    return error;
+  return module;
 }
 
 llvm::Expected<Verdict> Program::check(ArrayRef<Array> inputs,
@@ -297,6 +349,8 @@ llvm::Expected<Verdict> Program::check(ArrayRef<Array> inputs,
 }
 
 std::string Program::printOptimized() const {
+  if (isFromCache())
+    return optimizedText;
   std::string text;
   llvm::raw_string_ostream os(text);
   optimized.get().print(os);

@@ -22,6 +22,8 @@ static void addKernelPasses(OpPassManager &pm, const BackendOptions &options,
     optimizer.copyOptionValuesFrom(options);
     optimizer.target = target;
     buildOptimizerPipeline(pm, optimizer, Consumer::Backend);
+  } else {
+    addLoadPlans(pm, options, target, Consumer::Backend);
   }
   // No proof covers what a schedule does with that.
   if (isGpu && options.evidence != "proved")
@@ -69,6 +71,13 @@ static std::string getTarget(const BackendOptions &options,
   return options.target.empty() ? fallback.str() : options.target.getValue();
 }
 
+void superopt::buildKernelPipeline(OpPassManager &pm,
+                                   const BackendOptions &options) {
+  std::string target = getTarget(options, "cpu");
+  bool isGpu = target == "cuda" || target.starts_with("sm_");
+  addKernelPasses(pm, options, target, isGpu);
+}
+
 void superopt::buildLLVMPipeline(OpPassManager &pm,
                                  const BackendOptions &options) {
   std::string target = getTarget(options, "cpu");
@@ -98,11 +107,10 @@ struct ListOptions : BackendOptions {
 } // namespace
 
 static void buildListPipeline(OpPassManager &pm, const ListOptions &options) {
-  std::string target = getTarget(options, "cpu");
-  bool isGpu = target == "cuda" || target.starts_with("sm_");
-  addKernelPasses(pm, options, target, isGpu);
-  pm.addPass(createSuperoptPrintSchedules(
-      {target, options.scheduleRules, options.samples, options.seed}));
+  buildKernelPipeline(pm, options);
+  pm.addPass(createSuperoptPrintSchedules({getTarget(options, "cpu"),
+                                           options.scheduleRules,
+                                           options.samples, options.seed}));
 }
 
 void superopt::registerBackendPipelines() {

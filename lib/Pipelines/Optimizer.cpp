@@ -1,6 +1,7 @@
 //===- Optimizer.cpp - The --superopt pipeline ----------------------------===//
 
 #include "superopt/Conversion/Passes.h"
+#include "superopt/Database/Passes.h"
 #include "superopt/Dialect/EqSat/Transforms/Passes.h"
 #include "superopt/Dialect/RVSDG/Transforms/Passes.h"
 #include "superopt/Dialect/Superopt/Transforms/Passes.h"
@@ -45,11 +46,20 @@ static void addRound(OpPassManager &pm, const OptimizerOptions &options,
                                      .extractor = options.extractor}));
 }
 
+void superopt::addLoadPlans(OpPassManager &pm, const OptimizerOptions &options,
+                            const std::string &target, Consumer consumer) {
+  if (!options.db.empty())
+    pm.addPass(createSuperoptLoadPlans(
+        {options.db, target, options.device, options.fp, options.rtol,
+         options.atol, options.evidence, consumer == Consumer::Other}));
+}
+
 void superopt::buildOptimizerPipeline(OpPassManager &pm,
                                       const OptimizerOptions &options,
                                       Consumer consumer) {
   std::string target =
       options.target.empty() ? "generic" : options.target.getValue();
+  addLoadPlans(pm, options, target, consumer);
   bool onModule = pm.getOpName() == ModuleOp::getOperationName();
   if (onModule)
     pm.addPass(rvsdg::createSuperoptInlinePass());

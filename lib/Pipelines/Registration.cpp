@@ -1,6 +1,7 @@
 //===- Registration.cpp - Registration of dialects and passes -------------===//
 
 #include "superopt/Conversion/Passes.h"
+#include "superopt/Database/Passes.h"
 #include "superopt/Dialect/EqSat/IR/EqSat.h"
 #include "superopt/Dialect/EqSat/Transforms/Passes.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
@@ -23,6 +24,7 @@ void superopt::registerPasses() {
   eqsat::registerEqSatPasses();
   rvsdg::registerRVSDGPasses();
   registerBackendPipelines();
+  registerDatabasePasses();
   registerLoweringPasses();
   registerSchedulePasses();
   registerSelectPasses();

@@ -8,29 +8,47 @@
 
 using namespace superopt_rt;
 
+constexpr const char *query = "query the GPU";
+
 static DevicePointer toDevicePointer(const void *memory) {
   return reinterpret_cast<DevicePointer>(memory);
 }
 
-std::optional<std::string> superopt_rt::getDeviceChip() {
-  // A context takes long to create, and this question needs none.
+/// Puts the current device's number in `device`. A context takes long to
+/// create, and this needs none.
+static const Driver *findDevice(int &device) {
   const Driver *driver = Driver::get();
-  if (!driver)
-    return std::nullopt;
-  auto check = [&](int result) {
-    return driver->check(result, "query the GPU");
-  };
   Handle context = nullptr;
+  bool isFound = driver &&
+                 driver->check(driver->cuCtxGetCurrent(&context), query) &&
+                 driver->check(context ? driver->cuCtxGetDevice(&device)
+                                       : driver->cuDeviceGet(&device, 0),
+                               query);
+  return isFound ? driver : nullptr;
+}
+
+std::optional<std::string> superopt_rt::getDeviceChip() {
   int device = 0, major = 0, minor = 0;
-  if (!check(driver->cuCtxGetCurrent(&context)) ||
-      !check(context ? driver->cuCtxGetDevice(&device)
-                     : driver->cuDeviceGet(&device, 0)) ||
-      !check(driver->cuDeviceGetAttribute(&major, computeCapabilityMajor,
-                                          device)) ||
-      !check(
-          driver->cuDeviceGetAttribute(&minor, computeCapabilityMinor, device)))
+  const Driver *driver = findDevice(device);
+  auto get = [&](int &value, int attribute) {
+    return driver->check(
+        driver->cuDeviceGetAttribute(&value, attribute, device), query);
+  };
+  if (!driver || !get(major, computeCapabilityMajor) ||
+      !get(minor, computeCapabilityMinor))
     return std::nullopt;
   return "sm_" + std::to_string(major * 10 + minor);
+}
+
+std::optional<std::string> superopt_rt::getDeviceName() {
+  int device = 0;
+  char name[256] = {};
+  const Driver *driver = findDevice(device);
+  if (!driver ||
+      !driver->check(driver->cuDeviceGetName(name, sizeof name - 1, device),
+                     query))
+    return std::nullopt;
+  return name;
 }
 
 int64_t superoptCountMultiprocessors() {

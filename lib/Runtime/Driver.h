@@ -44,6 +44,7 @@ struct LaunchConfig {
   FUNCTION(cuInit, "", unsigned flags)                                         \
   FUNCTION(cuGetErrorString, "", int error, const char **text)                 \
   FUNCTION(cuDeviceGet, "", int *device, int ordinal)                          \
+  FUNCTION(cuDeviceGetName, "", char *name, int length, int device)            \
   FUNCTION(cuDeviceGetAttribute, "", int *value, int attribute, int device)    \
   FUNCTION(cuDevicePrimaryCtxRetain, "", Handle *context, int device)          \
   FUNCTION(cuCtxGetCurrent, "", Handle *context)                               \

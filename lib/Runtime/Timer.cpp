@@ -11,7 +11,7 @@
 #include <vector>
 
 using namespace superopt_rt;
-using namespace std::chrono_literals;
+
 using Clock = std::chrono::steady_clock;
 
 /// Runs a batch of `calls` calls, and returns the microseconds that it took.
@@ -19,21 +19,23 @@ using BatchTimer = std::function<std::optional<double>(int64_t calls)>;
 
 /// Times batches that take `batchMicroseconds`, or have `maxCalls` calls.
 static std::optional<Timing> measure(const BatchTimer &timeBatch,
-                                     double batchMicroseconds,
-                                     int64_t maxCalls) {
-  constexpr auto warmUpTime = 50ms, samplingTime = 250ms;
+                                     double batchMicroseconds, int64_t maxCalls,
+                                     double seconds) {
+  std::chrono::duration<double> warmUpTime(seconds / 6),
+      samplingTime = 5 * warmUpTime;
   constexpr size_t minSamples = 5;
 
   // The first call pays for loading and page faults, and says nothing.
   if (!timeBatch(1))
     return std::nullopt;
   int64_t calls = 1;
-  for (auto end = Clock::now() + warmUpTime; Clock::now() < end;) {
+  bool isGrowing = true;
+  for (auto end = Clock::now() + warmUpTime; isGrowing || Clock::now() < end;) {
     std::optional<double> time = timeBatch(calls);
     if (!time)
       return std::nullopt;
-    if (*time < batchMicroseconds)
-      calls = std::min(2 * calls, maxCalls);
+    isGrowing = *time < batchMicroseconds && calls < maxCalls;
+    calls *= isGrowing ? 2 : 1;
   }
 
   std::vector<double> samples;
@@ -49,8 +51,8 @@ static std::optional<Timing> measure(const BatchTimer &timeBatch,
                 std::ssize(samples), calls};
 }
 
-std::optional<Timing>
-superopt_rt::timeOnHost(const std::function<bool()> &call) {
+std::optional<Timing> superopt_rt::timeOnHost(const std::function<bool()> &call,
+                                              double seconds) {
   auto timeBatch = [&](int64_t calls) -> std::optional<double> {
     auto start = Clock::now();
     for (int64_t i = 0; i < calls; ++i)
@@ -59,7 +61,8 @@ superopt_rt::timeOnHost(const std::function<bool()> &call) {
     return std::chrono::duration<double, std::micro>(Clock::now() - start)
         .count();
   };
-  return measure(timeBatch, /*batchMicroseconds=*/50, /*maxCalls=*/1 << 16);
+  return measure(timeBatch, /*batchMicroseconds=*/50, /*maxCalls=*/1 << 16,
+                 seconds);
 }
 
 namespace {
@@ -88,7 +91,8 @@ private:
 } // namespace
 
 std::optional<Timing>
-superopt_rt::timeOnDevice(const std::function<bool(void *stream)> &enqueue) {
+superopt_rt::timeOnDevice(const std::function<bool(void *stream)> &enqueue,
+                          double seconds) {
   if (!synchronizeDevice())
     return std::nullopt;
   const Driver &driver = *Driver::get();
@@ -127,5 +131,6 @@ superopt_rt::timeOnDevice(const std::function<bool(void *stream)> &enqueue) {
       return std::nullopt;
     return 1000.0 * milliseconds;
   };
-  return measure(timeBatch, /*batchMicroseconds=*/1000, /*maxCalls=*/256);
+  return measure(timeBatch, /*batchMicroseconds=*/1000, /*maxCalls=*/256,
+                 seconds);
 }

@@ -60,6 +60,7 @@ superopt_add_library(SuperoptSchedule
   Nest.cpp
   OnlineSum.cpp
   Plain.cpp
+  Plan.cpp
   PlanWorkspace.cpp
   Point.cpp
   PrintSchedules.cpp

@@ -2,6 +2,7 @@
 
 #include "superopt/Schedule/DesignSpace.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Schedule/Plan.h"
 #include "superopt/Support/TargetPass.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -80,7 +81,19 @@ struct ChooseSchedules
       choice.merge(Choice(schedule));
       return choice.getSchedule(&getContext(), own.getSketch());
     }
-    return own;
+    return own ? own : getPlanned(kernel, space);
+  }
+
+  /// What the function's plan has for the kernel, if that still fits it.
+  ScheduleAttr getPlanned(KernelOp kernel, const DesignSpace &space) {
+    auto function = kernel->getParentOfType<FunctionOpInterface>();
+    if (!function || !function->hasAttr(planAttrName))
+      return {};
+    ScheduleAttr schedule = parseSchedule(
+        Plan::getFrom(function).schedules[getStructureKey(kernel)],
+        &getContext());
+    return schedule && !errorToBool(space.check(schedule)) ? schedule
+                                                           : ScheduleAttr();
   }
 
   ScheduleRules rules;

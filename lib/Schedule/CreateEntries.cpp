@@ -4,6 +4,7 @@
 #include "Maps.h"
 #include "Sizes.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Schedule/Plan.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
@@ -211,8 +212,9 @@ struct CreateEntries
       entry.setName(getCompiledName("entry", function.getName()));
       entry->setDiscardableAttrs(
           builder.getNamedAttr(entryAttrName, builder.getUnitAttr()));
-      if (Attribute relaxed = function->getAttr(relaxedAttrName))
-        entry->setAttr(relaxedAttrName, relaxed);
+      for (StringRef name : {planAttrName, relaxedAttrName})
+        if (Attribute kept = function->getAttr(name))
+          entry->setAttr(name, kept);
       if (wrappers && canWrap(function))
         entry->setAttr(wrapperAttrName, function.getNameAttr());
       entry.removeArgAttrsAttr();

@@ -8,6 +8,7 @@
 #include "Sizes.h"
 #include "Sketches.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Schedule/Plan.h"
 #include "superopt/Support/TargetPass.h"
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -154,6 +155,15 @@ static void emitKernel(ImplicitLocOpBuilder &builder, const KernelPlan &plan) {
   buildIf(builder, overlaps, emitApart, [&] { buildKernel(builder, plan); });
 }
 
+/// How many ops from the front of `run` may share kernels.
+static size_t countFusable(ArrayRef<linalg::GenericOp> run, Fusion fusion) {
+  if (fusion != Fusion::NoEpilogues)
+    return fusion == Fusion::Full ? run.size() : 1;
+  const auto *reduction = llvm::find_if(
+      run, [](linalg::GenericOp op) { return op.getNumReductionLoops() > 0; });
+  return std::min<size_t>(reduction - run.begin() + 1, run.size());
+}
+
 static void formKernels(ArrayRef<linalg::GenericOp> run, const Target &target) {
   linalg::GenericOp last = run.back();
   ImplicitLocOpBuilder builder(last.getLoc(), last.getContext());
@@ -195,9 +205,14 @@ struct FormKernels
         llvm::append_range(runs, findRuns(*block));
         return WalkResult::advance();
       });
+      Fusion fusion = Plan::getFrom(function).fusion;
       for (ArrayRef<linalg::GenericOp> run : runs)
-        if (linalg::GenericOp(run.front()).hasPureBufferSemantics())
-          formKernels(run, target);
+        while (!run.empty() &&
+               linalg::GenericOp(run.front()).hasPureBufferSemantics()) {
+          size_t length = countFusable(run, fusion);
+          formKernels(run.take_front(length), target);
+          run = run.drop_front(length);
+        }
       eraseUnusedBuffers(function);
     }
 

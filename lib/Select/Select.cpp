@@ -6,6 +6,7 @@
 #include "Validation.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
+#include "superopt/Schedule/Plan.h"
 #include "superopt/Select/Passes.h"
 #include "superopt/Support/PricingPass.h"
 #include "superopt/Target/Elements.h"
@@ -286,6 +287,9 @@ struct SelectPass : PricingPass<superopt::impl::SelectPassBase<SelectPass>> {
   }
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
+    Plan plan = Plan::getFrom(function);
+    unsigned form = std::exchange(plan.form, 0);
+    plan.setOn(function);
     SmallVector<CandidatesOp> ops = getCandidates(function);
     if (ops.empty())
       return unchanged();
@@ -294,7 +298,7 @@ struct SelectPass : PricingPass<superopt::impl::SelectPassBase<SelectPass>> {
     if (failed(validation.prepare(platform)))
       return failure();
     Selector selector(function, platform, validation, evidence == "proved",
-                      rank);
+                      rank + form);
     for (CandidatesOp op : ops)
       selector.add(op);
     selector.run();

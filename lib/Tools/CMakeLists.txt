@@ -1,3 +1,4 @@
+superopt_add_library(SuperoptDbMain DbMain.cpp)
 superopt_add_library(SuperoptOptMain OptMain.cpp)
 superopt_add_library(SuperoptRunMain
   Pareto.cpp ParetoPlot.cpp RunMain.cpp RunOptions.cpp)

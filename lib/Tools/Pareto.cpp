@@ -92,7 +92,7 @@ Expected<Rung> Ladder::measure(const CompileOptions &settings) {
 
 Expected<std::vector<Rung>> Ladder::climb() {
   CompileOptions settings = options.compile;
-  settings.optimize = false;
+  settings.optimize = settings.cache = false;
   Expected<std::unique_ptr<Program>> plain = compile(settings);
   if (!plain)
     return plain.takeError();

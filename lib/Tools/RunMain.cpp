@@ -78,6 +78,7 @@ struct Report {
   const Program &program;
   double compileMilliseconds;
   int threads;
+  std::optional<TuneResult> tuned;
   std::vector<Array> outputs;
   std::optional<Verdict> verdict;
   std::optional<superopt_rt::Timing> timing;
@@ -114,6 +115,8 @@ static void printElements(const Array &array, raw_ostream &os) {
 }
 
 void Report::printText(raw_ostream &os) const {
+  if (tuned)
+    tuned->print(os);
   os << options.compile.entry << " on " << program.getTarget().getChip()
      << ": ";
   program.getAccuracy().print(os);
@@ -142,6 +145,10 @@ void Report::printJSON(raw_ostream &os) const {
   object["threads"] = threads;
   object["schedules"] = llvm::json::Array(program.getSchedules());
   object["compile_ms"] = compileMilliseconds;
+  if (program.isFromCache())
+    object["cached"] = true;
+  if (tuned)
+    object["tune"] = tuned->toJSON();
   llvm::json::Array descriptions;
   for (auto [name, output] :
        llvm::zip(getOutputNames(program.getSignature()), outputs))
@@ -239,12 +246,26 @@ static Error run(ArrayRef<char *> arguments) {
       superoptCreateThreadPool(options->threads), superoptDestroyThreadPool);
   if (!pool)
     return createStringError(Twine(superoptGetLastError()));
+  if (options->isWorker)
+    return serveTrials(options->compile, options->inputs, pool.get());
   auto source = llvm::MemoryBuffer::getFileOrSTDIN(options->file);
   if (!source)
     return createStringError("cannot read '" + options->file +
                              "': " + source.getError().message());
   if (options->pareto)
     return runPareto(**source, *options, pool.get());
+
+  // Past a limit on the size of files, a write fails as it does on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::optional<TuneResult> tuned;
+  if (options->tune) {
+    if (Error error =
+            tune(**source, options->compile, options->tuning, llvm::errs())
+                .moveInto(tuned))
+      return error;
+    options->compile.plan = tuned->winner.plan;
+    options->compile.sketch.clear();
+  }
 
   auto start = std::chrono::steady_clock::now();
   Expected<std::unique_ptr<Program>> program =
@@ -255,7 +276,7 @@ static Error run(ArrayRef<char *> arguments) {
       std::chrono::steady_clock::now() - start;
 
   Report report{*options, **program, elapsed.count(),
-                superoptGetNumThreads(pool.get())};
+                superoptGetNumThreads(pool.get()), std::move(tuned)};
   if (Error error = execute(**program, pool.get(), report))
     return error;
   for (StringRef line : llvm::split((*program)->getWarnings(), '\n'))

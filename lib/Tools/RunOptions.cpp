@@ -42,6 +42,17 @@ constexpr Option knownOptions[] = {
      "Measure time and error over a ladder of budgets"},
     {"benchmark", "", "Measure the median time of a warm call",
      &RunOptions::benchmark},
+    {"tune", "", "Measure forms, fusions and schedules", &RunOptions::tune},
+    {"db", "=FILE", "The tuning database to use, and with --tune to fill"},
+    {"trials", "=N", "Candidates to measure (default: 128)"},
+    {"trials-per-round", "=N", "Candidates proposed at once (default: 16)"},
+    {"strategy", "=NAME", "evolve (default) or replay"},
+    {"seed", "=N", "The seed of the search (default: 0)"},
+    {"shard", "=I/N", "Do part I of N of the search, counting from 0"},
+    {"workers", "=N", "Processes that compile and run candidates"},
+    {"timeout", "=SECONDS", "When a candidate counts as hung (default: 30)"},
+    {"serve-trials", "", "", &RunOptions::isWorker},
+    {"cache", "[=BOOL]", "Use the compile cache (default: true)"},
     {"json", "", "Print one JSON object", &RunOptions::json},
     {"help", "", "Print this text", &RunOptions::help},
     {"version", "", "Print the version", &RunOptions::version},
@@ -51,8 +62,9 @@ void RunOptions::printHelp(raw_ostream &os) {
   os << "Optimizes a function of an MLIR file, and runs it on the CPU or a "
         "GPU.\n\nUsage: superopt-run FILE [options]\n\n";
   for (const Option &option : knownOptions)
-    os << "  --" << llvm::left_justify((option.name + option.value).str(), 22)
-       << option.help << '\n';
+    if (!option.help.empty())
+      os << "  --" << llvm::left_justify((option.name + option.value).str(), 22)
+         << option.help << '\n';
 }
 
 static llvm::Expected<const Option *> findOption(StringRef spelling) {
@@ -65,6 +77,47 @@ static llvm::Expected<const Option *> findOption(StringRef spelling) {
     if (name.edit_distance(option.name) <= name.size() / 3)
       hint = "did you mean --" + option.name.str() + "?";
   return createStringError("unknown option '" + spelling + "'; " + hint);
+}
+
+/// Sets an option of the search. Nothing if `name` is none.
+static std::optional<llvm::Error>
+setTuneOption(TuneOptions &options, StringRef name, StringRef value) {
+  auto require = [&](bool isValid, StringRef what) -> llvm::Error {
+    if (isValid)
+      return llvm::Error::success();
+    return createStringError("--" + name + " must be " + what + ", not '" +
+                             value + "'");
+  };
+  auto parse = [](StringRef text, unsigned &number, unsigned most = 1'000'000) {
+    return llvm::to_integer(text, number, 10) && number <= most;
+  };
+  auto setCount = [&](unsigned &count) {
+    return require(parse(value, count) && count > 0, "from 1 to 1000000");
+  };
+  if (name == "trials")
+    return setCount(options.trials);
+  if (name == "trials-per-round")
+    return setCount(options.trialsPerRound);
+  if (name == "timeout")
+    return setCount(options.timeoutSeconds);
+  if (name == "workers")
+    return require(parse(value, options.workers, 256) && options.workers > 0,
+                   "from 1 to 256");
+  if (name == "seed")
+    return require(llvm::to_integer(value, options.seed, 10),
+                   "an unsigned integer");
+  if (name == "strategy") {
+    options.strategy = value == "replay" ? Strategy::Replay : Strategy::Evolve;
+    return require(value == "replay" || value == "evolve",
+                   "'evolve' or 'replay'");
+  }
+  if (name != "shard")
+    return std::nullopt;
+  auto [index, count] = value.split('/');
+  return require(parse(index, options.shard) &&
+                     parse(count, options.numShards, 1024) &&
+                     options.shard < options.numShards,
+                 "I/N, with I below N and N at most 1024");
 }
 
 static llvm::Error setOption(RunOptions &options, StringRef name,
@@ -95,6 +148,9 @@ static llvm::Error setOption(RunOptions &options, StringRef name,
 
 llvm::Expected<RunOptions> RunOptions::parse(ArrayRef<char *> arguments) {
   RunOptions options;
+  options.tuning.workerArguments = {"superopt-run", "--serve-trials"};
+  llvm::append_range(options.tuning.workerArguments, arguments);
+  StringRef searchOption;
   while (!arguments.empty()) {
     StringRef argument = arguments.consume_front();
     if (argument == "-" || !argument.starts_with("-")) {
@@ -121,9 +177,20 @@ llvm::Expected<RunOptions> RunOptions::parse(ArrayRef<char *> arguments) {
     else if (!hasValue && !arguments.empty() &&
              !StringRef(arguments.front()).starts_with("--"))
       value = arguments.consume_front();
-    if (llvm::Error error = setOption(options, option.name, value))
+    if (auto outcome = setTuneOption(options.tuning, option.name, value)) {
+      if (*outcome)
+        return std::move(*outcome);
+      searchOption = option.name;
+    } else if (llvm::Error error = setOption(options, option.name, value)) {
       return error;
+    }
   }
+  if (!searchOption.empty() && !options.tune)
+    return createStringError("--" + searchOption + " needs --tune");
+  if (options.tune && options.pareto)
+    return createStringError("--tune and --pareto do not go together");
+  // The exhaustive check needs the optimized module, which the cache lacks.
+  options.compile.cache &= !options.exhaustive;
   if (options.file.empty() && !options.help && !options.version)
     return createStringError("expected an MLIR file; see --help");
   return options;

@@ -3,7 +3,7 @@
 #ifndef SUPEROPT_LIB_TOOLS_RUNOPTIONS_H
 #define SUPEROPT_LIB_TOOLS_RUNOPTIONS_H
 
-#include "superopt/Execution/Program.h"
+#include "superopt/Tuner/Tuner.h"
 
 namespace mlir::superopt {
 
@@ -17,6 +17,9 @@ struct RunOptions {
   /// Where to draw the ladder, or empty for only the terminal.
   std::optional<std::string> pareto;
   bool check = false, exhaustive = false, benchmark = false, json = false;
+  TuneOptions tuning;
+  /// With `isWorker`, this process runs another's trials.
+  bool tune = false, isWorker = false;
   bool help = false, version = false;
 
   static llvm::Expected<RunOptions> parse(ArrayRef<char *> arguments);

@@ -14,11 +14,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from entries import Entry
+from tuning import Tuner
 
 from benchmarks import capi
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("SUPEROPT_BIN", ROOT / "build" / "bin"))
+# Only the tests of the compile cache use one.
+os.environ["SUPEROPT_CACHE_DIR"] = ""
 
 
 @functools.cache
@@ -74,6 +77,11 @@ def run(tool, tmp_path):
         return results[0] if outputs == 1 else results
 
     return call
+
+
+@pytest.fixture
+def tuner(tool, tmp_path):
+    return Tuner(tool, tmp_path)
 
 
 @pytest.fixture

@@ -23,7 +23,8 @@ file(GLOB archives ${archive_patterns})
 
 add_library(SuperoptSelfContained SHARED EXCLUDE_FROM_ALL)
 target_link_libraries(SuperoptSelfContained PRIVATE
-  ${SUPEROPT_COMPILER_LIBRARIES} ${libraries} SuperoptOptMain SuperoptRunMain
+  ${SUPEROPT_COMPILER_LIBRARIES} ${libraries} SuperoptTuner
+  SuperoptDbMain SuperoptOptMain SuperoptRunMain
   -Wl,--start-group ${archives} -Wl,--end-group
   -l:libz.so.1 -l:libzstd.so.1 ${MPFR_LIBRARY} ${GMP_LIBRARY}
   Threads::Threads ${CMAKE_DL_LIBS})
@@ -40,7 +41,7 @@ set_target_properties(SuperoptSelfContained PROPERTIES
 add_custom_target(self-contained)
 add_dependencies(self-contained SuperoptRuntimeShared)
 # utils/package.sh drops the suffix, which keeps Ninja's target names apart.
-foreach(tool superopt-opt superopt-run)
+foreach(tool superopt-db superopt-opt superopt-run)
   add_executable(${tool}-thin EXCLUDE_FROM_ALL ../${tool}/${tool}.cpp)
   target_link_libraries(${tool}-thin PRIVATE SuperoptSelfContained)
   # LD_LIBRARY_PATH must not swap in another build of the library.

@@ -1,2 +1,3 @@
 add_executable(superopt-run superopt-run.cpp)
-superopt_link(superopt-run SuperoptCheck SuperoptExecution SuperoptRunMain)
+superopt_link(superopt-run
+  SuperoptCheck SuperoptExecution SuperoptTuner SuperoptRunMain)

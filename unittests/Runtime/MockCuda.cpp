@@ -90,6 +90,10 @@ Result cuGetErrorString(Result error, const char **text) {
                                                        : "mock failure");
 }
 Result cuDeviceGet(int *device, int ordinal) { return give(device, ordinal); }
+Result cuDeviceGetName(char *name, int length, int) {
+  std::snprintf(name, length, "Mock GPU");
+  return Result();
+}
 Result cuDeviceGetAttribute(int *value, int attribute, int) {
   if (attribute == 16)
     return give(value, 132);

@@ -24,7 +24,7 @@ public:
   llvm::Expected<std::vector<Array>> run();
 
   /// Calls the function many times. Written arguments are not restored.
-  llvm::Expected<superopt_rt::Timing> benchmark();
+  llvm::Expected<superopt_rt::Timing> benchmark(double seconds = 0.3);
 
 private:
   class Buffer;

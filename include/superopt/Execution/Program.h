@@ -6,26 +6,35 @@
 #include "superopt-c/Superopt.h"
 #include "superopt/Check/Check.h"
 #include "superopt/Execution/Signature.h"
+#include "superopt/Schedule/Plan.h"
 #include "superopt/Target/Target.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <mutex>
+
 namespace mlir::superopt {
 
+class CacheEntry;
 class Jit;
 
 /// The options that the tools and the C API share with the pipelines.
 struct CompileOptions {
   std::string target = "cpu", entry = "main", evidence = "sampled";
   std::string extractor = "greedy";
-  std::string fp, rtol, atol, rules, costs, sketch, scheduleRules;
-  bool builtinRules = true, optimize = true;
+  std::string fp, rtol, atol, rules, costs, sketch, scheduleRules, db;
+  bool builtinRules = true, optimize = true, cache = true;
+  /// Goes before the database's. It has no public name.
+  std::optional<Plan> plan;
 
   /// Sets the option that has the public name `key`.
   llvm::Error set(StringRef key, StringRef value);
 };
+
+/// This machine's processor or GPU, whichever runs code for `target`.
+std::string getDeviceName(const Target &target);
 
 /// How far the optimized function is from its source.
 struct Accuracy {
@@ -37,13 +46,15 @@ struct Accuracy {
 
   void print(raw_ostream &os) const;
   llvm::json::Object toJSON() const;
+  static Accuracy fromJSON(const llvm::json::Object &object);
 };
 
 /// Errors are one line, which begins with a location if there is one.
 class Program {
 public:
   /// Optimizes the entry function of `source` and lowers it to LLVM IR. This
-  /// needs none of the target's hardware.
+  /// needs none of the target's hardware. What `load` made of the same inputs
+  /// comes from the cache on disk instead.
   static llvm::Expected<std::unique_ptr<Program>>
   compile(std::unique_ptr<llvm::MemoryBuffer> source,
           const CompileOptions &options);
@@ -57,8 +68,15 @@ public:
   llvm::Expected<Verdict> check(ArrayRef<Array> inputs, ArrayRef<Array> outputs,
                                 const std::optional<Policy> &other = {});
 
+  /// The kernels under `fusion`, with the schedules that the heuristic picks
+  /// or, with `isForced`, that the `sketch` option does.
+  llvm::Expected<OwningOpRef<ModuleOp>> scheduleKernels(Fusion fusion,
+                                                        bool isForced);
+
+  bool isFromCache() const { return !optimized; }
   const CompileOptions &getOptions() const { return options; }
-  /// The module as it was written, and as the optimizer left it.
+  /// The module as it was written, and as the optimizer left it. A program from
+  /// the cache has only the first.
   ModuleOp getSource() const { return *source; }
   ModuleOp getOptimized() const { return *optimized; }
   /// The entry's own, if it has one.
@@ -78,7 +96,10 @@ public:
 private:
   explicit Program(const CompileOptions &options);
   LogicalResult resolveOptions();
-  LogicalResult parse(std::unique_ptr<llvm::MemoryBuffer> buffer);
+  LogicalResult parse(llvm::MemoryBufferRef buffer);
+  /// Finds the program's place in the cache, and returns whether it is there.
+  bool restore(StringRef text, StringRef name);
+  void store() const;
   LogicalResult optimize();
   LogicalResult lower();
   /// Runs `action`, and turns its diagnostics into an error and `warnings`.
@@ -94,6 +115,10 @@ private:
   std::string warnings;
   std::vector<std::string> schedules;
   std::unique_ptr<Jit> jit;
+  std::unique_ptr<CacheEntry> cacheEntry;
+  std::once_flag stored;
+  /// Of a program from the cache.
+  std::string optimizedText;
 };
 
 } // namespace mlir::superopt

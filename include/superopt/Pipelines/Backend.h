@@ -40,6 +40,9 @@ void buildLLVMPipeline(OpPassManager &pm, const BackendOptions &options);
 /// global constants. The default target is `sm_80`.
 void buildNVVMPipeline(OpPassManager &pm, const BackendOptions &options);
 
+/// The part of those two that ends in kernels without schedules.
+void buildKernelPipeline(OpPassManager &pm, const BackendOptions &options);
+
 /// Registers the dialects that the back end accepts and creates, their external
 /// models, and the translations to LLVM IR.
 void registerBackendDialects(DialectRegistry &registry);

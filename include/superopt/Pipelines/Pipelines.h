@@ -32,6 +32,10 @@ struct OptimizerOptions : PassPipelineOptions<OptimizerOptions> {
   Option<std::string> extractor{*this, "extractor",
                                 llvm::cl::desc("greedy or exact"),
                                 llvm::cl::init("greedy")};
+  Option<std::string> db{*this, "db", llvm::cl::desc("A tuning database")};
+  Option<std::string> device{
+      *this, "device",
+      llvm::cl::desc("The device whose records in the database go first")};
 };
 
 /// Who compiles the optimizer's output.
@@ -47,6 +51,10 @@ enum class Consumer {
 /// on a module or, without inlining, on a function.
 void buildOptimizerPipeline(OpPassManager &pm, const OptimizerOptions &options,
                             Consumer consumer = Consumer::Other);
+
+/// Adds `superopt-load-plans` if the options name a database.
+void addLoadPlans(OpPassManager &pm, const OptimizerOptions &options,
+                  const std::string &target, Consumer consumer);
 
 void registerDialects(DialectRegistry &registry);
 

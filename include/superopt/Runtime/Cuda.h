@@ -21,6 +21,9 @@ namespace superopt_rt {
 /// The GPU's architecture without a suffix, such as "sm_90".
 std::optional<std::string> getDeviceChip();
 
+/// Such as "NVIDIA H200".
+std::optional<std::string> getDeviceName();
+
 struct DeviceDeleter {
   void operator()(void *memory) const;
 };

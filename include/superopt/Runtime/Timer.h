@@ -16,13 +16,16 @@ struct Timing {
   int64_t samples, callsPerSample;
 };
 
-/// Times `call`, which returns false on failure, by the wall clock.
-std::optional<Timing> timeOnHost(const std::function<bool()> &call);
+/// Times `call`, which returns false on failure, by the wall clock. Both of
+/// these take about `seconds`.
+std::optional<Timing> timeOnHost(const std::function<bool()> &call,
+                                 double seconds = 0.3);
 
 /// Times the work that `enqueue` puts on a stream, by replaying it as a CUDA
 /// graph between two events. So the host's cost of a launch does not count.
 std::optional<Timing>
-timeOnDevice(const std::function<bool(void *stream)> &enqueue);
+timeOnDevice(const std::function<bool(void *stream)> &enqueue,
+             double seconds = 0.3);
 
 } // namespace superopt_rt
 

@@ -4,6 +4,7 @@
 #define SUPEROPT_TOOLS_TOOLS_H
 
 extern "C" {
+int superoptDbMain(int argc, char **argv);
 int superoptOptMain(int argc, char **argv);
 int superoptRunMain(int argc, char **argv);
 }

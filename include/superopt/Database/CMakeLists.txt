@@ -1,0 +1,1 @@
+superopt_add_passes(Database)

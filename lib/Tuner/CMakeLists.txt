@@ -1,0 +1,9 @@
+superopt_add_library(SuperoptTuner
+  Channel.cpp
+  Comparison.cpp
+  Result.cpp
+  Search.cpp
+  SearchSpace.cpp
+  Server.cpp
+  Tuner.cpp
+  Worker.cpp)

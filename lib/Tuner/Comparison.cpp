@@ -1,0 +1,68 @@
+//===- Comparison.cpp - A candidate's outputs against the source's --------===//
+
+#include "Comparison.h"
+
+#include "superopt/Numerics/Tolerance.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+/// The relative error that is allowed beyond a budget.
+static double getRounding(ElementType type, bool summed) {
+  double epsilon = type.kind == ElementType::BFloat ? 0x1p-7
+                   : type.bytes == 2                ? 0x1p-10
+                   : type.bytes == 4                ? 0x1p-23
+                                                    : 0x1p-52;
+  // Four ulps on each side. A sum of 4096 terms in order loses about ten of its
+  // accumulator's, and may lose four times as many.
+  double accumulator = std::min(epsilon, 0x1p-23);
+  return 8 * epsilon + (summed ? 48 * accumulator : 0);
+}
+
+std::string superopt::compareOutput(const Array &output, const Array &reference,
+                                    const Policy &policy, bool summed) {
+  if (output.getShape() != reference.getShape())
+    return "it has another shape";
+  if (!std::memcmp(output.getData(), reference.getData(), output.getNumBytes()))
+    return {};
+  ElementType type = output.getType();
+  bool isExact = !type.isFloat() || (!policy.relaxed && !summed);
+  Budget budget = policy.budget.value_or(Budget());
+  budget.rtol += getRounding(type, summed);
+
+  int64_t count = output.getNumElements(), rowLength = 1;
+  for (int64_t size : output.getShape())
+    rowLength = size > 1 ? size : rowLength;
+  std::vector<double> row(rowLength);
+  double errors = 0, squares = 0;
+  for (int64_t first = 0; first < count; first += rowLength) {
+    double rowSquares = 0;
+    for (auto [index, value] : llvm::enumerate(row))
+      if (std::isfinite(value = reference.get(first + int64_t(index))))
+        rowSquares += value * value;
+    squares += rowSquares;
+    double scale = 8 * std::sqrt(rowSquares / double(rowLength));
+    for (auto [index, expected] : llvm::enumerate(row)) {
+      int64_t position = first + int64_t(index);
+      double value = output.get(position), error = std::abs(value - expected);
+      if (type.isFloat()
+              ? isSameResult(value, expected)
+              : output.format(position) == reference.format(position))
+        continue;
+      errors += error * error;
+      if (isExact || !std::isfinite(expected) ||
+          !(error <= getBudgetAllowance(budget, std::abs(expected) + scale)))
+        return llvm::formatv("element {0} is {1}, not {2}", position,
+                             output.format(position),
+                             reference.format(position));
+    }
+  }
+  double allowance =
+      budget.atol * std::sqrt(double(count)) + budget.rtol * std::sqrt(squares);
+  if (std::sqrt(errors) <= allowance)
+    return {};
+  return llvm::formatv("its error by norm is {0:e2} of {1:e2} allowed",
+                       std::sqrt(errors), allowance);
+}

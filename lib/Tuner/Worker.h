@@ -1,0 +1,54 @@
+//===- Worker.h - A process that runs candidates --------------------------===//
+
+#ifndef SUPEROPT_LIB_TUNER_WORKER_H
+#define SUPEROPT_LIB_TUNER_WORKER_H
+
+#include "Channel.h"
+#include "superopt/Tuner/Tuner.h"
+
+namespace mlir::superopt {
+
+/// The tuner's handle on a worker. It starts the process when it is needed, and
+/// again after a candidate has crashed, hung or spoiled it.
+class Worker {
+public:
+  /// `source` is the path of the program as it was written.
+  Worker(const TuneOptions &options, std::string source)
+      : options(options), source(std::move(source)) {}
+  Worker(const Worker &) = delete;
+  ~Worker() { stop(); }
+
+  struct Description {
+    std::string shapes, device;
+    /// Of the inputs and outputs.
+    int64_t bytes;
+  };
+
+  /// Starts the process unless it runs. It makes the inputs and the reference.
+  llvm::Error start();
+  /// After a start.
+  const Description &getDescription() const { return description; }
+
+  /// Compiles the optimized program at `path` by the trial's plan, runs it once
+  /// and judges its outputs, which sets the trial's status. With `isFinalist`,
+  /// the interpreter judges them too.
+  llvm::Error load(Trial &trial, StringRef path, bool isFinalist);
+
+  /// Times the loaded trial for about `seconds`, if it is ok.
+  void time(Trial &trial, double seconds);
+
+private:
+  void ask(Trial &trial, llvm::json::Object request);
+  /// Ends the process, and says how it ended.
+  std::string stop();
+
+  const TuneOptions &options;
+  std::string source;
+  Description description;
+  pid_t process = 0;
+  std::optional<Channel> channel;
+};
+
+} // namespace mlir::superopt
+
+#endif // SUPEROPT_LIB_TUNER_WORKER_H

@@ -1,0 +1,2 @@
+add_executable(superopt-db superopt-db.cpp)
+superopt_link(superopt-db SuperoptDbMain)
