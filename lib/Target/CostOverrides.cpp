@@ -1,6 +1,7 @@
 //===- CostOverrides.cpp - The costs in a user's file ---------------------===//
 
 #include "CostOverrides.h"
+#include "superopt/Target/Target.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/OperationSupport.h"
@@ -32,8 +33,9 @@ LogicalResult CostOverrides::addLine(ArrayRef<StringRef> words,
   auto isNameCharacter = [](char c) {
     return llvm::isAlnum(c) || StringRef("._$").contains(c);
   };
-  if (dialect.empty() || mnemonic.empty() || !llvm::isAlpha(name.front()) ||
-      !llvm::all_of(name, isNameCharacter))
+  if (!lookupInstruction(name) &&
+      (dialect.empty() || mnemonic.empty() || !llvm::isAlpha(name.front()) ||
+       !llvm::all_of(name, isNameCharacter)))
     return emitError(name) << "expected an op's name, such as 'arith.muli'";
   if (context->getLoadedDialect(dialect) &&
       !RegisteredOperationName::lookup(name, context))

@@ -1,9 +1,9 @@
 //===- Costs.cpp - What ops cost on each target ---------------------------===//
 //
-// Estimates of reciprocal throughput per element, in f32 additions. The CPU
-// column describes vector code with fused multiply-adds, and also serves the
-// generic target. The GPU column describes a data-center part, whose special
-// function unit works beside the others and whose f64 runs at half rate.
+// A cost is a reciprocal throughput per element, in f32 additions. Those of
+// functions, divisions and hardware estimates are measured, and stand in the
+// files under Costs/. The simple ops cost their instructions. The generic
+// target and the older x86 levels count as AVX2, and every GPU as Hopper.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,16 +14,16 @@
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Operation.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
 
 namespace {
-/// The cost on types of up to 32 bits, on wider ones, and of the cheapest
-/// plausible approximation on the former (0 if there is none).
+/// The cost on types of up to 32 bits, and on wider ones.
 struct Cost {
-  double narrow, wide, approximate = 0;
+  double narrow, wide;
 };
 
 struct Row {
@@ -71,53 +71,21 @@ constexpr Row rows[] = {
     {"math.copysign",                     {1, 2},          {1, 1}},
     {"math.isfinite math.isinf math.isnan math.isnormal",
                                           {1.5, 3},        {1.5, 3}},
-    {"arith.maxnumf arith.minnumf",       {2.5, 5},        {1, 4}},
-    {"arith.maximumf arith.minimumf",     {4, 8},          {1, 6}},
     {"math.clampf",                       {8, 16},         {2, 12}},
     {"arith.extf arith.truncf",           {1.5, 4},        {1, 4}},
     {"arith.fptosi arith.fptoui arith.sitofp arith.uitofp",
                                           {1, 4},          {3, 4}},
-    {"math.ceil math.floor math.roundeven math.trunc",
-                                          {1, 2},          {3, 4}},
-    {"math.round",                        {4, 8},          {6, 10}},
-    {"arith.divf",                        {6, 18},         {12, 30, 3}},
-    {"math.sqrt",                         {9, 38},         {10, 30, 2}},
-    {"math.rsqrt",                        {14, 54},        {5, 24, 2}},
     {"arith.remf",                        {300, 400},      {80, 160}},
-
-    // Elementary functions.
-    {"math.exp",                          {18, 40, 12},    {21, 45, 3}},
-    {"math.exp2",                         {16, 38, 12},    {5, 42, 2}},
-    {"math.expm1",                        {19, 56},        {21, 55}},
-    {"math.log math.log10",               {26, 52},        {30, 75, 3}},
-    {"math.log2",                         {26, 52},        {30, 75, 2}},
-    {"math.log1p",                        {28, 70},        {33, 90}},
-    {"math.tanh",                         {24, 80, 19},    {30, 90, 8}},
-    {"math.erf",                          {32, 70},        {33, 110}},
-    {"math.erfc",                         {60, 130},       {55, 160}},
-    {"math.cos math.sin",                 {28, 56},        {32, 70}},
-    {"math.sincos",                       {50, 100},       {42, 95}},
-    {"math.tan",                          {48, 110},       {45, 120}},
-    {"math.acos math.asin math.atan",     {36, 90},        {32, 100}},
-    {"math.atan2",                        {56, 130},       {55, 150}},
-    {"math.cosh math.sinh",               {36, 80},        {30, 90}},
-    {"math.acosh math.asinh math.atanh",  {64, 150},       {55, 170}},
-    {"math.cbrt",                         {36, 80},        {22, 70}},
-    {"math.fpowi math.powf",              {90, 180},       {80, 240}},
-
-    // Hardware estimates. Subnormals take a test and two scalings.
-    {"ex2.approx.ftz.f32 lg2.approx.ftz.f32 rcp.approx.ftz.f32 "
-     "rsqrt.approx.ftz.f32 sqrt.approx.ftz.f32 tanh.approx.f32",
-                                          {2, 2},          {2, 2}},
-    {"ex2.approx.f32 lg2.approx.f32 rsqrt.approx.f32 sqrt.approx.f32",
-                                          {5, 5},          {5, 5}},
-    {"div.full.f32",                      {8, 8},          {8, 8}},
-    {"cos.approx.ftz.f32 sin.approx.ftz.f32 rcp.approx.ftz.f64 "
-     "rsqrt.approx.ftz.f64",              {3, 3},          {3, 3}},
-    {"vrcpps vrsqrtps",                   {2, 2},          {2, 2}},
-    {"vrcp14pd vrcp14ps vrsqrt14pd vrsqrt14ps",
-                                          {3, 6},          {3, 6}},
 };
+
+/// Guesses at the cheapest approximations on up to 32 bits, on a CPU and a GPU.
+constexpr struct {
+  StringLiteral name;
+  double cpu, gpu;
+} plausibleCosts[] = {
+    {"arith.divf", 6, 5},  {"math.sqrt", 9, 5},   {"math.rsqrt", 7, 5},
+    {"math.exp", 12, 6},   {"math.exp2", 12, 5},  {"math.tanh", 19, 12},
+    {"math.log", 26, 6},   {"math.log2", 26, 5},  {"math.log10", 26, 6}};
 // clang-format on
 
 constexpr double unknownCost = 4;
@@ -125,15 +93,38 @@ constexpr double unknownCost = 4;
 /// 16-bit types a long sequence in f64.
 constexpr double emulatedFmaCost = 60;
 
-static const Row *lookupRow(StringRef name) {
-  static const llvm::StringMap<const Row *> index = [] {
-    llvm::StringMap<const Row *> index;
-    for (const Row &row : rows)
-      for (StringRef name : llvm::split(row.names, ' '))
-        index[name] = &row;
-    return index;
-  }();
-  return index.lookup(name);
+/// The rows, and the lines of `measured`, which is a costs file.
+static llvm::StringMap<Cost> makeTable(Cost Row::*column, StringRef measured) {
+  llvm::StringMap<Cost> table;
+  for (const Row &row : rows)
+    for (StringRef name : llvm::split(row.names, ' '))
+      table[name] = row.*column;
+  for (StringRef line : llvm::split(measured, '\n')) {
+    SmallVector<StringRef> words;
+    llvm::SplitString(line.split('#').first, words);
+    if (double cost = 0; words.size() == 3 && llvm::to_float(words[2], cost)) {
+      Cost &both = table.try_emplace(words[0], cost, cost).first->second;
+      (words[1] == "f64" ? both.wide : both.narrow) = cost;
+    }
+  }
+  // A CPU runs `rsqrt` as a root and a quotient, and its divider hides less of
+  // the two than of each alone. The one op must not lose to its own expansion.
+  Cost root = table.at("math.sqrt"), quotient = table.at("arith.divf");
+  Cost &both = table["math.rsqrt"];
+  both = {std::min(both.narrow, root.narrow + quotient.narrow - 1),
+          std::min(both.wide, root.wide + quotient.wide - 2)};
+  Cost power = table.at("math.powf"), sine = table.at("math.sin");
+  table["math.fpowi"] = power;
+  table["math.sincos"] = {1.5 * sine.narrow, 1.5 * sine.wide};
+  return table;
+}
+
+static const llvm::StringMap<Cost> &getTable(const Target &target) {
+#include "MeasuredCosts.inc"
+  static const llvm::StringMap<Cost> tables[] = {makeTable(&Row::cpu, avx2),
+                                                 makeTable(&Row::cpu, avx512),
+                                                 makeTable(&Row::gpu, hopper)};
+  return tables[target.isGpu() ? 2 : target.getVectorBits() == 512];
 }
 
 double Target::getCost(StringRef name, Type elementType,
@@ -146,13 +137,17 @@ double Target::getCost(StringRef name, Type elementType,
     width = elementType.isIndex() ? 64 : elementType.getIntOrFloatBitWidth();
   if (name == "math.fma" && (!fma || (kind == Kind::X86 && width == 16)))
     return emulatedFmaCost;
-  const Row *row = lookupRow(name);
-  if (!row)
+  auto found = getTable(*this).find(name);
+  if (found == getTable(*this).end())
     return unknownCost;
-  const Cost &cost = isGpu() ? row->gpu : row->cpu;
   if (width > 32)
-    return cost.wide;
-  return approximate && cost.approximate > 0 ? cost.approximate : cost.narrow;
+    return found->second.wide;
+  if (approximate)
+    for (const auto &plausible : plausibleCosts)
+      if (plausible.name == name)
+        return std::min(found->second.narrow,
+                        isGpu() ? plausible.gpu : plausible.cpu);
+  return found->second.narrow;
 }
 
 double Target::getCost(Operation *op) const {
