@@ -7,7 +7,6 @@
 
 #include "BlockProduct.h"
 #include "Loops.h"
-#include "MapNest.h"
 #include "Maps.h"
 #include "WarpProduct.h"
 

@@ -8,7 +8,6 @@
 
 #include "CublasEpilogue.h"
 #include "Loops.h"
-#include "MapNest.h"
 #include "Maps.h"
 #include "ProductSketch.h"
 #include "ProductTiles.h"

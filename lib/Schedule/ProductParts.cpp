@@ -9,7 +9,6 @@
 
 #include "BlockProduct.h"
 #include "Loops.h"
-#include "MapNest.h"
 #include "Sizes.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"

@@ -2,7 +2,7 @@
 
 #include "ProductTiles.h"
 #include "Buffers.h"
-#include "MapNest.h"
+#include "Loops.h"
 #include "Maps.h"
 #include "Sizes.h"
 

@@ -2,7 +2,7 @@
 
 #include "TensorMap.h"
 #include "Hopper.h"
-#include "MapNest.h"
+#include "Loops.h"
 #include "Maps.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 

@@ -1,7 +1,6 @@
 //===- WarpgroupConsumer.cpp - The warps that multiply and store ----------===//
 
 #include "Loops.h"
-#include "MapNest.h"
 #include "Maps.h"
 #include "WarpgroupThread.h"
 

@@ -15,7 +15,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BlockProduct.h"
-#include "MapNest.h"
+#include "Loops.h"
 #include "WarpgroupThread.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 

@@ -1,3 +1,0 @@
-//===- MapNest.h - The former name of Loops.h -----------------------------===//
-
-#include "Loops.h"
