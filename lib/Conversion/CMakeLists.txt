@@ -11,6 +11,7 @@ superopt_add_library(SuperoptConversion
   EqSatToRVSDG/Proposals.cpp
   EqSatToRVSDG/Scopes.cpp
   EqSatToRVSDG/TensorCosts.cpp
+  RVSDGToEqSat/BufferUses.cpp
   RVSDGToEqSat/Cuts.cpp
   RVSDGToEqSat/GraphBuilder.cpp
   RVSDGToEqSat/Guards.cpp

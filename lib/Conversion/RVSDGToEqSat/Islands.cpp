@@ -1,6 +1,7 @@
 //===- Islands.cpp - Which float values may be relaxed --------------------===//
 
 #include "Islands.h"
+#include "BufferUses.h"
 #include "GraphBuilder.h"
 #include "Guards.h"
 
@@ -16,9 +17,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/ViewLikeInterface.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -88,25 +87,6 @@ static bool passesErrorOn(Operation *op) {
   return isa<ReduceOp, arith::ExtFOp, arith::SelectOp>(op);
 }
 
-static Value getLoadedBuffer(Operation *op) {
-  if (auto read = dyn_cast<ReadOp>(op))
-    return read.getBuffer();
-  if (auto load = dyn_cast<vector::LoadOp>(op))
-    return load.getBase();
-  std::optional<Access> access = Access::get(op);
-  return access && !access->isStore ? access->buffer : nullptr;
-}
-
-/// The buffer into which the user of `use` stores it, or null.
-static Value getStoredBuffer(OpOperand &use) {
-  if (auto write = dyn_cast<WriteOp>(use.getOwner()))
-    return write.getBuffers()[use.getOperandNumber() - 1];
-  if (auto store = dyn_cast<vector::StoreOp>(use.getOwner()))
-    return store.getBase();
-  std::optional<Access> access = Access::get(use.getOwner());
-  return access ? access->buffer : nullptr;
-}
-
 /// Whether the operands of `op`, which has effects, leave the program, and its
 /// results come from outside.
 static bool isExternal(Operation *op) {
@@ -134,58 +114,8 @@ static LambdaOp getElementwiseBody(Operation *op) {
   return lambdas.empty() ? nullptr : *lambdas.begin();
 }
 
-/// Whether a store to `buffer` is seen only by this function and its caller.
-static bool isOwnBuffer(Value buffer) {
-  Value base = getBase(buffer);
-  return isArgument(base) || isa_and_present<memref::AllocOp, memref::AllocaOp>(
-                                 getDefiningPayload(base));
-}
-
 /// Whether what `op` holds may run again, after what it held has run.
 static bool isSequentialLoop(Operation *op) { return isa<ForOp, ThetaOp>(op); }
-
-namespace {
-enum class Touch { Read, Write };
-
-/// The arguments and globals that some ops may touch.
-class BufferSet {
-public:
-  /// Adds the buffers that `root`, or an op inside it, may touch so.
-  void collect(Operation *root, Touch touch);
-
-  bool contains(Value buffer) const {
-    return hasUnknown || bases.contains(getBase(buffer));
-  }
-
-private:
-  DenseSet<Value> bases;
-  /// Whether a buffer may be any other, as one from a select or a loop may.
-  bool hasUnknown = false;
-};
-} // namespace
-
-void BufferSet::collect(Operation *root, Touch touch) {
-  root->walk([&](Operation *op) {
-    bool isLoad = static_cast<bool>(getLoadedBuffer(op));
-    bool isStore =
-        !isLoad && (isa<WriteOp, vector::StoreOp>(op) || Access::get(op));
-    bool returns = isa<YieldOp>(op) &&
-                   isa<FunctionOpInterface>(op->getParentOp()->getParentOp());
-    if (isa<ViewLikeOpInterface, memref::DimOp, memref::DeallocOp>(op) ||
-        returns || (touch == Touch::Read ? isStore : isLoad))
-      return;
-    for (Value operand : op->getOperands()) {
-      if (!isa<BaseMemRefType>(operand.getType()))
-        continue;
-      Value base = getBase(operand);
-      bases.insert(base);
-      hasUnknown |=
-          !isArgument(base) &&
-          !isa_and_present<memref::AllocOp, memref::AllocaOp,
-                           memref::GetGlobalOp>(getDefiningPayload(base));
-    }
-  });
-}
 
 namespace {
 /// What validation can know of a value, from most to least.
