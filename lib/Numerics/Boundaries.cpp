@@ -160,30 +160,70 @@ Samples numerics::findBoundaries(const Program &program,
   return probes;
 }
 
-/// For each input, 1 if the result is positive, 2 if it is negative, and else
-/// 0.
-static std::vector<uint64_t> getSigns(Evaluator &evaluator,
-                                      const Samples &samples) {
-  std::vector<uint64_t> signs;
-  while (signs.size() < samples.size()) {
-    unsigned size = evaluator.run(samples, signs.size());
-    for (Cell result : ArrayRef(evaluator.getResult(), size))
-      signs.push_back((result.real > 0) + 2 * (result.real < 0));
+namespace {
+/// A value of a program, and a number whose crossing is delicate.
+struct Crossing {
+  Slot slot;
+  double level;
+
+  bool operator==(const Crossing &) const = default;
+};
+} // namespace
+
+/// The places where a function has a pole or its domain ends.
+static SmallVector<Crossing> getSingularities(const Program &program) {
+  using enum Opcode;
+  SmallVector<Crossing> crossings;
+  auto add = [&](Slot slot, double level) {
+    Crossing crossing{slot, level};
+    // An input's own are among the special values.
+    if (!program[slot].operands.empty() &&
+        !llvm::is_contained(crossings, crossing))
+      crossings.push_back(crossing);
+  };
+  for (auto [slot, step] : llvm::enumerate(program)) {
+    auto isAny = [&](std::initializer_list<Opcode> opcodes) {
+      return llvm::is_contained(opcodes, step.opcode);
+    };
+    if (step.opcode == Tan)
+      add(slot, 0);
+    if (step.opcode == DivF)
+      add(step.operands[1], 0);
+    if (isAny({Atan2, Cbrt, Log, Log10, Log2, PowF, PowI, Rsqrt, Sqrt}))
+      add(step.operands[0], 0);
+    if (isAny({Acos, Asin, Atanh, Log1p}))
+      add(step.operands[0], -1);
+    if (isAny({Acos, Acosh, Asin, Atanh}))
+      add(step.operands[0], 1);
   }
-  return signs;
+  return crossings;
 }
 
-Samples numerics::findRoots(const Program &program, ArrayRef<Domain> domains,
-                            const Samples &samples, unsigned count) {
-  Evaluator evaluator(program);
-  std::vector<uint64_t> signs = getSigns(evaluator, samples);
+/// For each input, 1 above the level, 2 below it, and else 0.
+static std::vector<uint64_t> getSides(Evaluator &evaluator, Crossing crossing,
+                                      const Samples &samples) {
+  std::vector<uint64_t> sides;
+  while (sides.size() < samples.size()) {
+    unsigned size = evaluator.run(samples, sides.size());
+    for (Cell value : ArrayRef(evaluator.get(crossing.slot), size))
+      sides.push_back((value.real > crossing.level) +
+                      2 * (value.real < crossing.level));
+  }
+  return sides;
+}
+
+/// Appends every second input of the bisection of up to `count` crossings.
+static void closeIn(Evaluator &evaluator, Crossing crossing,
+                    ArrayRef<Domain> domains, const Samples &samples,
+                    unsigned count, Samples &probes) {
+  std::vector<uint64_t> sides = getSides(evaluator, crossing, samples);
   std::vector<Segment> segments;
   std::optional<size_t> last;
   for (size_t index : getNeighbourOrder(domains, samples)) {
-    if (!signs[index])
+    if (!sides[index])
       continue;
-    if (last && signs[*last] != signs[index]) {
-      Segment segment{{}, {}, signs[*last], signs[index]};
+    if (last && sides[*last] != sides[index]) {
+      Segment segment{{}, {}, sides[*last], sides[index]};
       for (auto [domain, from, to] :
            llvm::zip(domains, samples[*last], samples[index])) {
         segment.from.push_back(domain.toOrdinal(from));
@@ -193,7 +233,7 @@ Samples numerics::findRoots(const Program &program, ArrayRef<Domain> domains,
     }
     last = index;
   }
-  // Of a line's many roots, the middle ones have moderate magnitudes.
+  // Of a line's many crossings, the middle ones have moderate magnitudes.
   if (segments.size() > count) {
     segments.erase(segments.begin(),
                    segments.begin() + (segments.size() - count) / 2);
@@ -203,7 +243,6 @@ Samples numerics::findRoots(const Program &program, ArrayRef<Domain> domains,
   unsigned numHalvings = 0;
   for (const Domain &domain : domains)
     numHalvings = std::max(numHalvings, domain.getType().width);
-  Samples probes(domains.size());
   for (unsigned halving = 0; halving < numHalvings; ++halving) {
     Samples middles(domains.size());
     for (const Segment &segment : segments) {
@@ -215,10 +254,24 @@ Samples numerics::findRoots(const Program &program, ArrayRef<Domain> domains,
       if (halving % 2)
         probes.append(input);
     }
-    for (auto [segment, sign] :
-         llvm::zip(segments, getSigns(evaluator, middles)))
+    for (auto [segment, side] :
+         llvm::zip(segments, getSides(evaluator, crossing, middles)))
       for (auto [from, to] : llvm::zip(segment.from, segment.to))
-        (sign == segment.startRegime ? from : to) = std::midpoint(from, to);
+        (side == segment.startRegime ? from : to) = std::midpoint(from, to);
   }
+}
+
+Samples numerics::findCrossings(const Program &program,
+                                ArrayRef<Domain> domains,
+                                const Samples &samples, bool withRoots) {
+  constexpr unsigned maxRoots = 8, maxSingularities = 8, maxEach = 3;
+  Evaluator evaluator(program);
+  Samples probes(domains.size());
+  if (withRoots)
+    closeIn(evaluator, {Slot(program.size() - 1), 0}, domains, samples,
+            maxRoots, probes);
+  SmallVector<Crossing> singularities = getSingularities(program);
+  for (Crossing crossing : ArrayRef(singularities).take_back(maxSingularities))
+    closeIn(evaluator, crossing, domains, samples, maxEach, probes);
   return probes;
 }

@@ -27,7 +27,6 @@ constexpr unsigned numSuspects = 24;
 /// The further rounds, each with a sixteenth of the radius, that follow an
 /// error as long as its share doubles.
 constexpr unsigned maxPursuits = 11;
-constexpr unsigned maxRoots = 8;
 
 /// The work of the reference at one input, in units of an arithmetic step.
 static uint64_t getReferenceWork(const Program &source) {
@@ -71,12 +70,13 @@ Validator::Suite Validator::makeSuite(Samples samples, Effort effort) const {
   return {std::move(samples), std::move(references)};
 }
 
-Samples Validator::getNeighboursOfRoots(const Samples &samples) const {
+Samples Validator::getDelicateInputs(const Samples &samples) const {
   Samples kept(domains.size());
-  if (!budget || budget->rtol == 0 || domains.empty())
+  if (!budget || domains.empty())
     return kept;
   // Closer in, the source itself keeps the budget only by luck.
-  Samples probes = findRoots(coarsen(source), domains, samples, maxRoots);
+  Samples probes = findCrossings(coarsen(source), domains, samples,
+                                 /*withRoots=*/budget->rtol > 0);
   for (auto [index, reference] : llvm::enumerate(
            estimateReferences(source, probes, std::nullopt, /*share=*/1)))
     if (getRelaxedAllowance(reference, *source.back().type.format) <=
@@ -112,7 +112,7 @@ ArrayRef<Validator::Suite> Validator::getSharedSuites() {
   for (size_t index = 0; index < mixed.size(); ++index)
     (index == 0 || index + numLater < mixed.size() ? first : later)
         .append(mixed[index]);
-  Samples probes = getNeighboursOfRoots(first);
+  Samples probes = getDelicateInputs(first);
   for (size_t index = 0; index < probes.size(); ++index)
     first.append(probes[index]);
   shared.push_back(makeSuite(std::move(first)));

@@ -183,6 +183,16 @@ def test_a_relative_budget_holds_next_to_a_root(run, target):
     assert (np.abs(out - ref) <= 1e-3 * np.abs(ref)).all()
 
 
+def test_an_absolute_budget_holds_next_to_a_pole(run, target):
+    body = """
+    %e = math.exp %x : f64
+    %r = math.tan %e : f64"""
+    offsets = np.geomspace(1e-5, 1e-1, 2000)
+    x = math.log(2.5 * math.pi) + np.r_[offsets, -offsets]
+    out = run(mapped(body, "f64", (0, 9)), [x], f"--target={target}", "--atol=1e-3")
+    assert np.abs(out - np.tan(np.exp(x.astype(np.longdouble)))).max() <= 1e-3
+
+
 @pytest.mark.parametrize("function", ["rcp", "rsqrt"])
 def test_the_f64_estimates_of_a_gpu_keep_the_assumed_bound(run, target, function):
     if target != "cuda":

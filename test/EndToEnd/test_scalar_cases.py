@@ -111,7 +111,7 @@ def test_saturation_ends_with_associativity(optimize, tmp_path, name):
     assert optimize(CASES[name].function("main"), flag).count("arith.") <= 1
 
 
-def test_a_kahan_sum_survives_a_budget(run):
+def test_a_kahan_sum_survives_a_budget(run, target):
     program = """
     func.func @main(%m: memref<?xf32>) -> f32 {
       %c0 = arith.constant 0 : index
@@ -131,4 +131,5 @@ def test_a_kahan_sum_survives_a_budget(run):
     }
     """
     numbers = np.float32([1e8, *[1] * 10000])
-    assert run(program, [numbers], "--rtol=1e-6", "--atol=1e-6") == 100010000
+    flags = f"--target={target}", "--rtol=1e-6", "--atol=1e-6"
+    assert run(program, [numbers], *flags) == 100010000

@@ -79,11 +79,11 @@ private:
 Samples findBoundaries(const Program &program, ArrayRef<Domain> domains,
                        const Samples &samples, unsigned count);
 
-/// Inputs ever closer to up to `count` places, between those of `samples`,
-/// where the result of `program` changes its sign. A relative tolerance leaves
-/// no room there.
-Samples findRoots(const Program &program, ArrayRef<Domain> domains,
-                  const Samples &samples, unsigned count);
+/// Inputs ever closer to some places, between those of `samples`, where a step
+/// of `program` has a pole or leaves its domain. There an error is magnified
+/// without bound, as a relative one is at a root of the result.
+Samples findCrossings(const Program &program, ArrayRef<Domain> domains,
+                      const Samples &samples, bool withRoots);
 
 } // namespace mlir::superopt::numerics
 

@@ -40,8 +40,8 @@ private:
   Suite makeSuite(Samples samples, Effort effort = Effort::Search) const;
   /// The inputs that all forms share. The first suite is the screening's.
   ArrayRef<Suite> getSharedSuites();
-  Samples getNeighboursOfRoots(const Samples &samples) const;
   Samples getNeighboursOfNearMisses(ArrayRef<Suite> suites) const;
+  Samples getDelicateInputs(const Samples &samples) const;
   static bool examine(Judge &judge, ArrayRef<Suite> suites);
   void search(Judge &judge, const Program &form);
 
