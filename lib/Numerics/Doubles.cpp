@@ -47,7 +47,8 @@ static double getExpM1(double x) {
   return std::abs(x) < 0.35 ? getSmallExpM1(x) : getExp(x) - 1;
 }
 
-static double getLog2(double x) {
+/// log2 x, as an integer and a rest of at most 1/2.
+static std::pair<int, double> splitLog2(double x) {
   int exponent;
   double mantissa = std::frexp(x, &exponent);
   if (mantissa < std::numbers::sqrt2 / 2) {
@@ -57,7 +58,31 @@ static double getLog2(double x) {
   double s = (mantissa - 1) / (mantissa + 1), sum = 0;
   for (int n = 21; n > 0; n -= 2)
     sum = sum * (s * s) + reciprocals[n];
-  return exponent + 2 * log2e * s * sum;
+  return {exponent, 2 * log2e * s * sum};
+}
+
+static double getLog2(double x) {
+  auto [whole, rest] = splitLog2(x);
+  return whole + rest;
+}
+
+/// 2^(large + small), where only `small` has been rounded.
+static double getExp2(double large, double small = 0) {
+  large = std::clamp(large, -2000.0, 2000.0);
+  double k = std::nearbyint(large + small);
+  return std::ldexp(1 + getSmallExpM1(((large - k) + small) * ln2), k);
+}
+
+static std::optional<double> getPower(double x, double y) {
+  auto [whole, rest] = splitLog2(std::abs(x));
+  // A larger product would show the error of the logarithm.
+  if (!(std::abs(y) < 0x1p20 && std::abs(y * rest) <= 16))
+    return std::nullopt;
+  if (x < 0 && y != std::trunc(y))
+    return NAN;
+  double large = y * whole;
+  double magnitude = getExp2(large, std::fma(y, whole, -large) + y * rest);
+  return x < 0 && std::fmod(y, 2) != 0 ? -magnitude : magnitude;
 }
 
 /// sin(x + quadrant * pi / 2), for a moderate x.
@@ -143,11 +168,20 @@ std::optional<double> numerics::applyQuickly(Opcode opcode, double x,
     return getExp(x);
   case Opcode::ExpM1:
     return getExpM1(x);
-  case Opcode::Exp2: {
-    x = std::clamp(x, -2000.0, 2000.0);
-    double k = std::nearbyint(x);
-    return std::ldexp(1 + getSmallExpM1((x - k) * ln2), k);
+  case Opcode::Exp2:
+    return getExp2(x);
+  case Opcode::PowF:
+  case Opcode::PowI:
+    return getPower(x, y);
+  case Opcode::Cbrt: {
+    auto [whole, rest] = splitLog2(std::abs(x));
+    int third = whole / 3;
+    return std::copysign(getExp2(third, (whole % 3 + rest) / 3), x);
   }
+  case Opcode::Atan2:
+    if (y == 0 || !std::isfinite(y))
+      return std::nullopt;
+    return getAtan(x / y) + (y < 0 ? std::copysign(std::numbers::pi, x) : -0.0);
   case Opcode::Tanh: {
     double t = getExpM1(2 * std::min(std::abs(x), 25.0));
     return std::copysign(t / (t + 2), x);

@@ -34,6 +34,9 @@ FUNCTIONS = {
     "sqrt": ("math.sqrt %x", np.sqrt, (1, 2), (0, 1e4)),
     "rsqrt": ("math.rsqrt %x", lambda x: 1 / np.sqrt(x), (1, 2), (1e-4, 1e4)),
     "pow": ("math.powf %x, %y", np.power, (0.5, 2), (1e-2, 1e2)),
+    "tan": ("math.tan %x", np.tan, (-1, 1), (-1.5, 1.5)),
+    "cbrt": ("math.cbrt %x", np.cbrt, (1, 2), (-1e4, 1e4)),
+    "atan2": ("math.atan2 %y, %x", lambda x, y: np.arctan2(y, x), (1, 2), None),
     "div": ("arith.divf %y, %x", lambda x, y: y / x, (1, 2), (1e-4, 1e4)),
 }
 SECOND = (0.25, 2)

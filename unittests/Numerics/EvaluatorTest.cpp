@@ -93,8 +93,8 @@ TEST(Evaluator, FunctionsAreCorrectlyRounded) {
   Domain domain(f32, std::nullopt);
   Samples samples = Sampler(domain, 3).drawMixed({}, 3000);
   for (Opcode opcode :
-       {Exp, Exp2, ExpM1, Tanh, Erf, Log, Log2, Log1p, Sin, Cos, Rsqrt, Atan,
-        Asin, Acos, Log10, Sinh, Cosh, Tan, Erfc}) {
+       {Exp,   Exp2, ExpM1, Tanh, Erf,   Log,  Log2, Log1p, Sin,  Cos,
+        Rsqrt, Atan, Asin,  Acos, Log10, Sinh, Cosh, Tan,   Erfc, Cbrt}) {
     ProgramBuilder builder(f32, 1);
     builder.add(opcode, {0});
     for (auto [index, reference] : llvm::enumerate(
@@ -109,8 +109,8 @@ TEST(Evaluator, CoarseBoundHidesTheErrorOfSeries) {
   Domain domain(f64, std::nullopt);
   Samples samples = Sampler(domain, 3).drawMixed({}, 3000);
   for (Opcode opcode :
-       {Exp, Exp2, ExpM1, Tanh, Erf, Log, Log2, Log1p, Sin, Cos, Rsqrt, Atan,
-        Asin, Acos, Log10, Sinh, Cosh, Tan, Erfc}) {
+       {Exp,   Exp2, ExpM1, Tanh, Erf,   Log,  Log2, Log1p, Sin,  Cos,
+        Rsqrt, Atan, Asin,  Acos, Log10, Sinh, Cosh, Tan,   Erfc, Cbrt}) {
     ProgramBuilder builder(f64, 1);
     builder.add(opcode, {0});
     builder.program.back().ulps = Step::coarseUlps;
@@ -120,6 +120,21 @@ TEST(Evaluator, CoarseBoundHidesTheErrorOfSeries) {
                   reference.getError(reference.source) <=
                       Step::coarseUlps / 2 * getUlp(reference.ref, *f64.format))
           << int(opcode) << " at " << samples[index][0].real;
+  }
+}
+
+TEST(Evaluator, CoarseBoundHidesTheErrorOfPowersAndAngles) {
+  SmallVector<Domain> domains(2, Domain(f64, std::nullopt));
+  Samples samples = Sampler(domains, 3).drawMixed({}, 3000);
+  for (Opcode opcode : {Opcode::PowF, Opcode::Atan2}) {
+    ProgramBuilder builder(f64, 2);
+    builder.add(opcode, {0, 1});
+    for (auto [index, reference] : llvm::enumerate(computeReferences(
+             coarsen(builder.program), samples, Budget{1, 1})))
+      ASSERT_TRUE(isSameResult(reference.source, reference.ref) ||
+                  reference.getError(reference.source) <=
+                      Step::coarseUlps / 2 * getUlp(reference.ref, *f64.format))
+          << samples[index][0].real << ", " << samples[index][1].real;
   }
 }
 
