@@ -169,7 +169,7 @@ std::vector<Offer> Catalog::getOffers(Value form, ResultValidator &validator,
   };
   for (Operation *op : ops) {
     for (const Substitution *substitution : recommended.lookup(op))
-      offers[op].push_back({op, substitution});
+      offers[op].push_back({op, substitution, INFINITY, /*isInUse=*/true});
     std::vector<Substitution> found;
     for (const SubstitutionSource &source : options.sources)
       source(op, found);

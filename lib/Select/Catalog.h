@@ -16,6 +16,8 @@ struct Offer {
   const Substitution *substitution;
   /// The share of the allowance that it is expected to take, if that is known.
   double share = INFINITY;
+  /// Whether another result has it already.
+  bool isInUse = false;
 };
 
 /// Has approximations made for the forms of one function, and owns them.

@@ -110,6 +110,15 @@ std::vector<Variant> Descent::run(Value form, ArrayRef<Offer> offers,
         start = *variant;
     }
 
+  // Work is shared with another result only if all that leads to it is.
+  Substitutions shared;
+  for (const Offer &offer : offers)
+    if (offer.isInUse)
+      shared[offer.op] = offer.substitution;
+  if (!shared.empty())
+    if (std::optional<Variant> variant = attempt(form, shared, start.cost))
+      start = found.emplace_back(*variant);
+
   size_t numStarts = found.size();
   std::vector<Step> steps = measure(start, offers, leastError, found);
   if (!start.form && !steps.empty()) {

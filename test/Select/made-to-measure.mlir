@@ -145,3 +145,21 @@ func.func @in_the_cache(%x: tensor<65536xf32>) -> tensor<65536xf32>
   %r = math.exp %x : tensor<65536xf32>
   return %r : tensor<65536xf32>
 }
+
+// Two results use one approximation of each function.
+// CHECK-LABEL: @two_results
+// CHECK-NOT:     math.{{exp|log}}
+// CPU:           arith.shli
+// GPU:           ex2.approx
+// CHECK-NOT:     {{shli|ex2.approx|math.exp}}
+// CHECK:         return
+func.func @two_results(%x: f32 {superopt.range = [1.0, 9.0]}, %y: f32 {superopt.range = [1.0, 9.0]},
+                       %z: f32 {superopt.range = [1.0, 9.0]}) -> (f32, f32)
+    attributes {superopt.numerics = {rtol = 1.0e-3}} {
+  %log = math.log %x : f32
+  %product = arith.mulf %log, %y : f32
+  %e = math.exp %product : f32
+  %0 = arith.addf %e, %z : f32
+  %1 = arith.mulf %e, %z : f32
+  return %0, %1 : f32, f32
+}
