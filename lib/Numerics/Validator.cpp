@@ -244,8 +244,10 @@ Validator::getLeeway(Value value, ArrayRef<std::pair<Value, Value>> pairs) {
       continue;
     trace.run([&](Slot slot) { return machine.get(slot)[lane]; });
     trace.differentiate();
-    double allowance =
-        getAllowance(reference, *source.back().type.format, budget);
+    // A smaller error is lost when the result is rounded.
+    Scalar type = source.back().type;
+    double allowance = std::max(getAllowance(reference, *type.format, budget),
+                                type.fromBits(1));
     for (auto [pair, slot, variable] : wanted) {
       // Where the first order cancels, the second remains.
       double gross = allowance / trace.getGrossAdjoint(slot);

@@ -16,7 +16,7 @@ using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
 
 /// The ops, and the sites, of one form that get approximations.
-constexpr unsigned maxOrders = 32;
+constexpr unsigned maxOrders = 128;
 /// An op whose result serves this many elements takes no time to speak of.
 constexpr double sharedEnough = 64;
 /// A share that no type's digits reach.

@@ -2,7 +2,8 @@
 //
 // Each offer is first screened alone, which tells what it saves and what it
 // does to the result. Then the best saving per unit of error is taken, again
-// and again, as long as the whole still passes.
+// and again, as long as the whole still passes. A form with too many functions
+// for that gives each the same part of the budget.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +12,20 @@
 using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
+
+/// The ops of one form whose offers are measured one by one.
+constexpr unsigned maxMeasured = 20;
+
+/// The offers of each op.
+static SmallVector<ArrayRef<Offer>> groupByOp(ArrayRef<Offer> offers) {
+  SmallVector<ArrayRef<Offer>> groups;
+  while (!offers.empty()) {
+    groups.push_back(offers.take_while(
+        [&](const Offer &offer) { return offer.op == offers.front().op; }));
+    offers = offers.drop_front(groups.back().size());
+  }
+  return groups;
+}
 
 static Substitutions with(Substitutions substitutions, const Offer &offer) {
   substitutions[offer.op] = offer.substitution;
@@ -60,10 +75,7 @@ std::vector<Descent::Step> Descent::measure(const Variant &start,
                                             double leastError,
                                             std::vector<Variant> &found) {
   std::vector<Step> steps;
-  while (!offers.empty()) {
-    ArrayRef<Offer> ofOp = offers.take_while(
-        [&](const Offer &offer) { return offer.op == offers.front().op; });
-    offers = offers.drop_front(ofOp.size());
+  for (ArrayRef<Offer> ofOp : groupByOp(offers)) {
     std::multimap<std::pair<double, double>, const Offer *> byCost;
     for (const Offer &offer : ofOp)
       byCost.emplace(
@@ -94,9 +106,47 @@ std::vector<Descent::Step> Descent::measure(const Variant &start,
   return steps;
 }
 
+std::optional<Variant> Descent::splitEvenly(Value form,
+                                            ArrayRef<Offer> offers) {
+  SmallVector<ArrayRef<Offer>> groups = groupByOp(offers);
+  // Of offers with one share, the last has the most special cases.
+  std::multimap<double, std::pair<const Offer *, bool>> byCost;
+  for (ArrayRef<Offer> ofOp : groups) {
+    Value value = ofOp.front().op->getResult(0);
+    double cost = pricing.getCost(value);
+    for (const Offer &offer : ofOp) {
+      double change =
+          pricing.getCost(builder.build(value, with(Substitutions(), offer))) -
+          cost;
+      bool isSafest =
+          &offer == &ofOp.back() || (&offer)[1].share != offer.share;
+      if (change < 0)
+        byCost.emplace(change, std::pair(&offer, isSafest));
+    }
+  }
+  // The errors seldom peak together.
+  for (double total : {4.0, 2.0, 1.0, 0.5, 0.25}) {
+    for (bool needsSafest : {false, true}) {
+      Substitutions substitutions;
+      for (auto [offer, isSafest] : llvm::make_second_range(byCost))
+        if (offer->share * double(groups.size()) <= total &&
+            (isSafest || !needsSafest))
+          substitutions.try_emplace(offer->op, offer->substitution);
+      if (std::optional<Variant> variant = attempt(form, substitutions))
+        return variant;
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<Variant> Descent::run(Value form, ArrayRef<Offer> offers,
                                   double freeCost, double leastError) {
   std::vector<Variant> found;
+  if (groupByOp(offers).size() > maxMeasured) {
+    if (std::optional<Variant> variant = splitEvenly(form, offers))
+      found.push_back(*variant);
+    return found;
+  }
   Variant start{Value(), form, Substitutions(), INFINITY, 0};
   if (std::optional<Variant> plain = attempt(form, Substitutions()))
     start = found.emplace_back(*plain);

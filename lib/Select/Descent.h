@@ -51,6 +51,7 @@ private:
 
   std::optional<Variant> attempt(Value form, const Substitutions &substitutions,
                                  double limit = INFINITY, StringAttr rule = {});
+  std::optional<Variant> splitEvenly(Value form, ArrayRef<Offer> offers);
   std::vector<Step> measure(const Variant &start, ArrayRef<Offer> offers,
                             double leastError, std::vector<Variant> &found);
 

@@ -174,6 +174,21 @@ def test_erf_saturates_exactly_where_that_matters(run, target):
     assert 0.03 < shares.max() <= 1
 
 
+def test_many_functions_share_one_budget(run, target):
+    body = "%sum0 = arith.constant 0.0 : f64"
+    for k in range(24):
+        body += f"""
+        %k{k} = arith.constant {k + 1.5} : f64
+        %angle{k} = arith.mulf %x, %k{k} : f64
+        %sine{k} = math.sin %angle{k} : f64
+        %sum{k + 1} = arith.addf %sum{k}, %sine{k} : f64"""
+    body = body.replace("%sum24", "%r")
+    x = np.linspace(-3, 3, 50001)
+    out = run(mapped(body, "f64", (-3, 3)), [x], f"--target={target}", "--atol=1e-7")
+    ref = sum(np.sin(x * (k + 1.5)) for k in range(24))
+    assert 1e-10 < np.abs(out - ref).max() <= 1e-7
+
+
 def test_a_relative_budget_holds_next_to_a_root(run, target):
     body = """
     %c = arith.constant 0.3 : f64
