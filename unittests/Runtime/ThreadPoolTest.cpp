@@ -69,17 +69,20 @@ TEST(ThreadPoolTest, HugeCount) {
 }
 
 TEST(ThreadPoolTest, SleepingWorkersWakeAndTakePart) {
-  Pool pool(4);
-  std::this_thread::sleep_for(20ms);
-  // No chunk ends before all four have begun.
-  std::atomic<int> arrived = 0;
-  auto deadline = std::chrono::steady_clock::now() + 20s;
-  pool.run(4, 1, [&](int64_t, int64_t) {
-    ++arrived;
-    while (arrived < 4 && std::chrono::steady_clock::now() < deadline)
-      std::this_thread::yield();
-    EXPECT_EQ(arrived, 4);
-  });
+  // The last ones are woken by workers that other workers woke.
+  Pool pool(15);
+  for (int needed : {2, 15, 6}) {
+    std::this_thread::sleep_for(20ms);
+    // No chunk ends before all have begun.
+    std::atomic<int> arrived = 0;
+    auto deadline = std::chrono::steady_clock::now() + 20s;
+    pool.run(needed, 1, [&](int64_t, int64_t) {
+      ++arrived;
+      while (arrived < needed && std::chrono::steady_clock::now() < deadline)
+        std::this_thread::yield();
+      EXPECT_EQ(arrived, needed);
+    });
+  }
 }
 
 TEST(ThreadPoolTest, ChunksOfAStalledThreadAreStolen) {
