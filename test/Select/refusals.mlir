@@ -1,4 +1,4 @@
-// RUN: superopt-opt %s --superopt-select --remarks-filter=superopt --verify-diagnostics | FileCheck %s --implicit-check-not=superopt.accuracy
+// RUN: superopt-opt %s --superopt-select=costs=%S/tempting.costs --remarks-filter=superopt --verify-diagnostics | FileCheck %s --implicit-check-not=superopt.accuracy
 
 // x - x is not 0.
 // CHECK-LABEL: @loses_nan

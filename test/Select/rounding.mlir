@@ -15,7 +15,8 @@ func.func @before_a_truncation(%x: f32 {superopt.range = [-2.0, 2.0]}, %y: f32 {
 }
 
 // CHECK-LABEL: @before_the_result_is_narrowed
-// CHECK: ex2.approx
+// CHECK-NOT: math.exp
+// CHECK: arith.truncf
 func.func @before_the_result_is_narrowed(%x: f32 {superopt.range = [-2.0, 2.0]}) -> f16 {
   %exp = math.exp %x : f32
   %half = arith.truncf %exp : f32 to f16

@@ -1,4 +1,4 @@
-// RUN: superopt-opt %s --superopt-select --remarks-filter=superopt --verify-diagnostics | FileCheck %s
+// RUN: superopt-opt %s --superopt-select=costs=%S/tempting.costs --remarks-filter=superopt --verify-diagnostics | FileCheck %s
 
 !m = tensor<4096x4096xf32>
 !row = tensor<4096xf32>
