@@ -26,8 +26,9 @@ static constexpr double maxRepeatedCost = 4;
 static constexpr double byteCost = 0.75;
 /// The work per element that a small kernel may repeat to save a launch.
 static constexpr double maxHiddenCost = 64;
-/// Bounds the streams of memory that a kernel writes.
-static constexpr unsigned maxStoredMembers = 8;
+/// Bound the streams of memory that a kernel writes, and that one writes whose
+/// time is all in its launch.
+static constexpr unsigned maxStoredMembers = 8, maxSmallStoredMembers = 32;
 /// How many of the following groups are tried as a home for a map.
 static constexpr unsigned siblingWindow = 8;
 
@@ -274,6 +275,14 @@ private:
     return true;
   }
 
+  bool isFull(const OpenGroup &group) const {
+    SmallVector<int64_t> trips = getStaticTrips(group.getAnchor());
+    bool isSmall = ShapedType::isStaticShape(trips) &&
+                   isLessThanLaunch(maxHiddenCost * guessCount(trips), target);
+    return llvm::count_if(group.members, std::mem_fn(&Member::isStored)) >=
+           (isSmall ? maxSmallStoredMembers : maxStoredMembers);
+  }
+
   /// Makes a map on tensors a further result of a group with the same loops.
   bool tryStore(linalg::GenericOp op, const Readers &readers, Place place) {
     OpenGroup &group = groups[place.first];
@@ -281,9 +290,7 @@ private:
     if (group.kind != Kind::Map || !op.hasPureTensorSemantics() ||
         !anchor.hasPureTensorSemantics() ||
         place.second.getNumDims() != anchor.getNumLoops() ||
-        !place.second.isPermutation() ||
-        llvm::count_if(group.members, std::mem_fn(&Member::isStored)) >=
-            maxStoredMembers ||
+        !place.second.isPermutation() || isFull(group) ||
         !isEqualConstantIntOrValueArray(
             getLoopSizes(op), applyPermutationMap<OpFoldResult>(
                                   place.second, getLoopSizes(anchor))))

@@ -138,3 +138,42 @@ func.func @may_overlap(%x: memref<64x99xf32>, %y: memref<64xf32>, %zero: f32) {
   memref.dealloc %sum : memref<64xf32>
   return
 }
+
+// A map has at most eight results, unless a launch takes longer than it does.
+!small = tensor<64xf32>
+
+// CHECK-LABEL: @superopt_entry_nine_small
+// CHECK: superopt.kernel
+func.func @nine_small(%x: !small)
+    -> (!small, !small, !small, !small, !small, !small, !small, !small, !small) {
+  %0 = math.exp %x : !small
+  %1 = math.exp %0 : !small
+  %2 = math.exp %1 : !small
+  %3 = math.exp %2 : !small
+  %4 = math.exp %3 : !small
+  %5 = math.exp %4 : !small
+  %6 = math.exp %5 : !small
+  %7 = math.exp %6 : !small
+  %8 = math.exp %7 : !small
+  return %0, %1, %2, %3, %4, %5, %6, %7, %8
+      : !small, !small, !small, !small, !small, !small, !small, !small, !small
+}
+
+!large = tensor<1000000xf32>
+
+// CHECK-LABEL: @superopt_entry_nine_large
+// CHECK-COUNT-2: superopt.kernel
+func.func @nine_large(%x: !large)
+    -> (!large, !large, !large, !large, !large, !large, !large, !large, !large) {
+  %0 = math.exp %x : !large
+  %1 = math.exp %0 : !large
+  %2 = math.exp %1 : !large
+  %3 = math.exp %2 : !large
+  %4 = math.exp %3 : !large
+  %5 = math.exp %4 : !large
+  %6 = math.exp %5 : !large
+  %7 = math.exp %6 : !large
+  %8 = math.exp %7 : !large
+  return %0, %1, %2, %3, %4, %5, %6, %7, %8
+      : !large, !large, !large, !large, !large, !large, !large, !large, !large
+}
