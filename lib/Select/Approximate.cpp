@@ -43,8 +43,9 @@ constexpr double leastError = 0.02, leastErrorInFull = 0x1p-30;
 /// `numResults` may share the inputs of. It is 0 if the data may be in a cache.
 static double getFreeCost(CandidatesOp op, const Target &target,
                           unsigned numResults) {
-  // Arithmetic hides well only while it leaves the machine half idle.
-  constexpr double overlap = 0.5;
+  // Arithmetic hides well only while it leaves the machine half idle, and a CPU
+  // may have fewer cores than is typical.
+  double overlap = target.isGpu() ? 0.5 : 0.25;
   // A CPU's last cache is much larger than the one that it tiles for.
   constexpr double leastBytes = 64 << 20;
   auto getBytes = [](Value value) {

@@ -129,11 +129,24 @@ func.func @too_wide_to_narrow(%x: f64 {superopt.range = [1.0, 1.0e100]}) -> f64
 
 // Memory is slower than either form, so the accurate one stays.
 // CHECK-LABEL: @memory_bound
-// CHECK-NOT:     superopt.accuracy
-// CHECK:         math.exp
+// GPU-NOT:       superopt.accuracy
+// GPU:           math.exp
 func.func @memory_bound(%x: tensor<67108864xf32>) -> tensor<67108864xf32>
     attributes {superopt.numerics = {rtol = 1.0e-2, atol = 1.0e-30}} {
   %r = math.exp %x : tensor<67108864xf32>
+  return %r : tensor<67108864xf32>
+}
+
+// Here the accurate one is too slow, but there is time for an exact division.
+// CHECK-LABEL: @nearly_memory_bound
+// GPU:           ex2.approx
+// GPU:           arith.divf
+func.func @nearly_memory_bound(%x: tensor<67108864xf32>) -> tensor<67108864xf32>
+    attributes {superopt.numerics = {rtol = 1.0e-2, atol = 1.0e-2}} {
+  %one = arith.constant dense<1.0> : tensor<67108864xf32>
+  %e = math.exp %x : tensor<67108864xf32>
+  %d = arith.addf %e, %one : tensor<67108864xf32>
+  %r = arith.divf %x, %d : tensor<67108864xf32>
   return %r : tensor<67108864xf32>
 }
 
