@@ -150,12 +150,10 @@ class Program:
         self, context: Context, arguments: Sequence[View], results: Sequence[View]
     ) -> Callable[[], None]:
         """Returns a call of the entry whose structures are all built already."""
-        entry = self.functions.entry
-        structures = (
-            ctypes.pointer(context),
-            make_buffers(arguments),
-            make_buffers(results),
-        )
+        # Without a prototype, ctypes converts nothing at each call.
+        entry = ctypes.cast(self.functions.entry, ctypes.CFUNCTYPE(c_int32))
+        parts = (context, make_buffers(arguments), make_buffers(results))
+        structures = tuple(map(ctypes.byref, parts))
 
         def call() -> None:
             if status := entry(*structures):

@@ -5,7 +5,9 @@ import ctypes
 import dataclasses
 import fnmatch
 import json
+import statistics
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from .cpu import Cpu
 from .harness import measure
 from .machine import Machine
 from .rows import ROWS
+from .tools import find_runner, run_row
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -52,6 +55,12 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument(
         "--rounds", type=int, metavar="N", help="turns that each contender is timed for"
+    )
+    parser.add_argument(
+        "--tune",
+        type=int,
+        metavar="TRIALS",
+        help="tune each row first, and time its winner as one more contender",
     )
     parser.add_argument("--no-peers", action="store_true", help="run only superopt")
     parser.add_argument(
@@ -106,6 +115,7 @@ def main() -> int:
         "rows": [],
     }
     problems: list[str] = []
+    gains: list[float] = []
     sound = True
     for name in dict.fromkeys(row.machine for row in rows):
         machine = open_machine(name, options.rounds)
@@ -113,12 +123,23 @@ def main() -> int:
         print(f"\n{machine.describe()}\n\n{report.HEADER}", file=table)
         for row in (row for row in rows if row.machine == name):
             variants = options.option or [""]
-            outcome = measure(library, machine, row, variants, not options.no_peers)
+            with tempfile.TemporaryDirectory() as folder:
+                db = Path(folder, "tuned.db") if options.tune else None
+                if db:
+                    flags = ["--tune", f"--trials={options.tune}", f"--db={db}"]
+                    run_row(find_runner(options.library), row, *flags)
+                peers = not options.no_peers
+                outcome = measure(library, machine, row, variants, peers, db)
+            if db and outcome.ours[0].median_us and outcome.ours[-1].median_us:
+                gains.append(outcome.ours[0].median_us / outcome.ours[-1].median_us)
             print(*report.format_lines(outcome), sep="\n", file=table, flush=True)
             record["rows"].append(report.to_json(outcome))
             problems += report.format_problems(outcome)
             sound &= all(ours.passed and not ours.failure for ours in outcome.ours)
 
+    if gains:
+        mean = statistics.geometric_mean(gains)
+        print(f"\nUntuned over tuned, in geometric mean: {mean:.3f}", file=table)
     if problems:
         print("", *problems, sep="\n", file=sys.stderr)
     if options.json == "-":

@@ -5,6 +5,7 @@ import shlex
 import statistics
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -120,9 +121,14 @@ def compete(
 
 
 def measure(
-    library: Library, machine: Machine, row: Row, variants: Sequence[str], peers: bool
+    library: Library,
+    machine: Machine,
+    row: Row,
+    variants: Sequence[str],
+    peers: bool,
+    db: Path | None = None,
 ) -> Outcome:
-    """Each variant is a string of further options for the compiler."""
+    """Each variant is a string of further options. `db` adds a tuned contender."""
     inputs = draw_inputs(machine, row)
     reference = Reference(machine, row, inputs)
     output = machine.narrow(reference.values * 0, row.operands()[-1].element)
@@ -130,11 +136,14 @@ def measure(
     def poison() -> None:
         output[...] = np.nan
 
+    labelled = {options: options for options in variants}
+    if db:
+        labelled["tuned"] = shlex.quote(f"db={db}")
     ours: dict[str, Callable[[], Call]] = {
-        f"superopt {options}".strip(): functools.partial(
+        f"superopt {label}".strip(): functools.partial(
             Superopt, library, machine, row, options, inputs, output
         )
-        for options in variants
+        for label, options in labelled.items()
     }
     others = {
         name: functools.partial(machine.peer, name, row.formula, inputs)

@@ -1,6 +1,7 @@
 """What the harness needs from the processor that it measures."""
 
 import functools
+import importlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -51,7 +52,7 @@ class Machine(Protocol):
 
 
 def xla_peer(formula: Formula, inputs: Sequence[Array]) -> Call:
-    import jax
+    jax = importlib.import_module("jax")
 
     jax.config.update("jax_enable_x64", True)
     # Otherwise a GPU multiplies f32 as TF32.
