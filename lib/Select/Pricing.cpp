@@ -87,6 +87,9 @@ double Pricing::getCost(Value form, bool approximate) const {
   constexpr double leastShare = 1.0 / 64;
   // Imperfect overlap still costs this part of the shorter time.
   constexpr double leak = 1.0 / 8;
+  // A division costs what it adds to a mix with this many products, which
+  // hide behind it.
+  constexpr double hiddenProducts = 4.5;
   double total = 0, divider = 0, elements = countElements(form.getType());
   for (Operation *op :
        getCone(form, [&](Operation *op) { return !uses.lookup(op); })) {
@@ -97,10 +100,11 @@ double Pricing::getCost(Value form, bool approximate) const {
     // In a loop over tensors, an x86 core divides while it does other work.
     if (target.getKind() == Target::Kind::X86 && isa<TensorType>(type) &&
         isa<arith::DivFOp, math::SqrtOp, math::RsqrtOp>(op)) {
-      divider += cost;
-      cost = std::min(cost,
-                      target.getCost("arith.mulf", getElementTypeOrSelf(type)) *
-                          countElements(type) * share);
+      double product =
+          target.getCost("arith.mulf", getElementTypeOrSelf(type)) *
+          countElements(type) * share;
+      divider += cost + hiddenProducts * product;
+      cost = std::min(cost, product);
     }
     total += cost;
   }
