@@ -152,6 +152,11 @@ private:
     // Sums and products may dwarf what is saved, and yet run elsewhere.
     if (validator.isSummed() || variant.cost <= freeCost)
       return false;
+    // A user who wrote a rule wants any gain from it.
+    for (const Substitution *used :
+         llvm::make_second_range(variant.substitutions))
+      if (used->rule)
+        return false;
     return llvm::any_of(variants, [&](const Variant &other) {
       return other.form != variant.form && !failed.contains(other.form) &&
              llvm::is_contained(op->getOperands(), other.form) &&
