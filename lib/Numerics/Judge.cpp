@@ -64,9 +64,9 @@ static bool isExcused(double value, const Reference &reference) {
     return true;
   if (std::isfinite(reference.source))
     return false;
-  // Not overflowing on the way to an infinity or a NaN is as right.
-  if (!std::isfinite(reference.ref) && !reference.isUnknown &&
-      isSameResult(value, reference.ref))
+  // Reaching an infinity without a NaN on the way is as right.
+  if (std::isnan(reference.source) && std::isinf(reference.ref) &&
+      !reference.isUnknown && value == reference.ref)
     return true;
   if (!reference.overflowed)
     return false;

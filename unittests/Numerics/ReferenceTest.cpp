@@ -112,6 +112,14 @@ TEST(Judge, KeepsNaNAndInfinity) {
   EXPECT_TRUE(accepts(b.program, {1}, -0.0));
 }
 
+TEST(Judge, KeepsAPoleThatRoundingReaches) {
+  // The sum rounds to 1, and is beyond it over the reals.
+  ProgramBuilder b(f32, 2);
+  b.add(Atanh, {b.add(AddF, {0, 1})});
+  EXPECT_TRUE(accepts(b.program, {1, 0x1p-40}, INFINITY));
+  EXPECT_FALSE(accepts(b.program, {1, 0x1p-40}, NAN));
+}
+
 TEST(Judge, AlignsTheErrorsOfManyCalls) {
   // Six calls with alternating signs, each of which may be off by 4 ulps of 1.
   auto build = [](double ulps) {
