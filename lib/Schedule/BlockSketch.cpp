@@ -159,7 +159,7 @@ private:
     double time = usesTensorCores
                       ? (1.3 * rows * columns + 50 * (rows + columns)) /
                             rates.narrowMultiplyAdds
-                      : (1.05 * rows * columns + 12 * (rows + columns)) /
+                      : (rows * columns + 6 * (rows + columns)) /
                             rates.operations * termCost;
     for (Contraction::Side side : {Lhs, Rhs})
       time += double(shape.block[side]) / rates.operations *

@@ -79,7 +79,7 @@ private:
     auto getFactor = [&](Side side, bool isAlongK, int64_t k) {
       Factor first =
           describe(advanceBytes(memory, starts[side]), isAlongK, panelBytes);
-      first = advanceBytes(first, step % shape.stages * shape.getStageBytes());
+      first = advanceBytes(first, getSlot(step) * shape.getStageBytes());
       return advanceBytes(first, createWord(k * (isAlongK ? 2 : swizzleBytes)));
     };
     auto start = [&](bool isLhsAlongK, bool isRhsAlongK) {
@@ -115,18 +115,20 @@ private:
   /// Keeps two steps in flight. `meanwhile` builds what overlaps the last.
   SmallVector<Value> sum(Int first, Int trips,
                          function_ref<void()> meanwhile) const {
-    Value sums = buildFold(
-        builder, createWord(0), trips, 1, pack(createZeros()),
+    // The loop carries the sums, the next step and the one before that.
+    SmallVector<Value> last = buildFold(
+        builder, createWord(0), trips, 1, {pack(createZeros()), first, first},
         [&](Int trip, ValueRange before) -> SmallVector<Value> {
-          Value after = startStep(first + trip, before[0]);
+          Int step(builder, before[1]);
+          Value sums = startStep(step, before[0]);
           waitForProducts(1);
-          buildIf(builder, !trip.eq(0), [&] { release(first + trip - 1); });
-          return {after};
-        })[0];
+          buildIf(builder, !trip.eq(0), [&] { release({builder, before[2]}); });
+          return {sums, getNext(step), step};
+        });
     meanwhile();
     waitForProducts(0);
-    SmallVector<Value> result = unpack(sums);
-    buildIf(builder, !trips.eq(0), [&] { release(first + trips - 1); });
+    SmallVector<Value> result = unpack(last[0]);
+    buildIf(builder, !trips.eq(0), [&] { release({builder, last[2]}); });
     return result;
   }
 
@@ -134,8 +136,8 @@ private:
     int64_t chunk = call.guard.termsPerSum / depth;
     return buildFold(builder, createWord(0), trips, chunk, createZeros(),
                      [&](Int trip, ValueRange before) {
-                       SmallVector<Value> after =
-                           sum(first + trip, (trips - trip).min(chunk), [] {});
+                       SmallVector<Value> after = sum(
+                           skip(first, trip), (trips - trip).min(chunk), [] {});
                        for (auto [term, total] : llvm::zip(after, before))
                          term = arith::AddFOp::create(builder, total, term);
                        return after;

@@ -60,8 +60,9 @@ public:
               Int step = forEachTile([&](const Job &job) { produce(job); });
               // The block must not end before the other's last arrivals.
               if (shape.multicast > 1)
-                buildFor(builder, step, step + shape.stages, 1,
-                         [&](Int last) { waitUntilEmpty(last); });
+                buildFor(builder, step, step + shape.stages, 1, [&](Int last) {
+                  waitUntilEmpty(wrap(last, 2 * shape.stages));
+                });
             });
           });
           if (shape.parts > 1) {
@@ -108,7 +109,7 @@ private:
       part = part * shape.parts + rank;
     auto [begin, end] = grid.getTrips(part);
     body({tile, begin, end, step});
-    return step + (end - begin);
+    return skip(step, end - begin);
   }
 
   /// Without `clusters`, there is one for each job. Returns the next step.
@@ -122,8 +123,7 @@ private:
     builder.setInsertionPointToStart(loop.getBody());
     step = runJob({builder, loop.getInductionVar()},
                   {builder, loop.getRegionIterArg(0)}, body);
-    // Only the stage and the parity matter, and the count must not wrap.
-    scf::YieldOp::create(builder, ValueRange{step % (2 * shape.stages)});
+    scf::YieldOp::create(builder, ValueRange{step});
     return {builder, loop.getResult(0)};
   }
 
@@ -133,13 +133,15 @@ private:
   }
 
   void produce(const Job &job) const {
-    buildFor(builder, job.begin, job.end, 1, [&](Int trip) {
-      Int step = job.step + (trip - job.begin);
-      waitUntilEmpty(step);
-      arriveAndExpect(getFull(step), shape.getStageBytes());
-      for (Side side : {Lhs, Rhs})
-        loadFactor(side, job.tile, trip, step);
-    });
+    buildFold(builder, job.begin, job.end, 1, Value(job.step),
+              [&](Int trip, ValueRange before) -> SmallVector<Value> {
+                Int step(builder, before[0]);
+                waitUntilEmpty(step);
+                arriveAndExpect(getFull(step), shape.getStageBytes());
+                for (Side side : {Lhs, Rhs})
+                  loadFactor(side, job.tile, trip, step);
+                return {getNext(step)};
+              });
   }
 
   /// Blocks that share a factor each copy some of its rows to all.

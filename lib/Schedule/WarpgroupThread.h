@@ -9,7 +9,7 @@
 namespace mlir::superopt {
 
 /// A thread's view of the kernel. A step is a use of a stage; the producer and
-/// the consumers count them alike.
+/// the consumers count them alike, and start again after two rounds.
 struct WarpgroupThread : Hopper {
   /// `maps` holds those of the factors, and then the output's if it is copied.
   WarpgroupThread(const ProductCall &call, const WarpgroupShape &shape,
@@ -31,13 +31,25 @@ struct WarpgroupThread : Hopper {
     Int begin, end, step;
   };
 
+  /// The step after `count` more.
+  Int skip(Int step, Int count) const {
+    return (step + count) % (2 * shape.stages);
+  }
+  // A short step has no time for a division.
+  Int getNext(Int step) const { return wrap(step + 1, 2 * shape.stages); }
+  Int getSlot(Int step) const { return wrap(step, shape.stages); }
+  Int wrap(Int value, int64_t limit) const {
+    if (llvm::isPowerOf2_64(limit))
+      return value % limit;
+    return {builder, arith::MinUIOp::create(builder, value, value - limit)};
+  }
+
   Value getStage(Int step) const {
-    return advanceBytes(memory, step % shape.stages * shape.getStageBytes());
+    return advanceBytes(memory, getSlot(step) * shape.getStageBytes());
   }
   /// The barriers that tell when a stage is full, and when it is empty.
   Value getFull(Int step) const {
-    return advanceBytes(memory,
-                        step % shape.stages * 8 + shape.getBarriersStart());
+    return advanceBytes(memory, getSlot(step) * 8 + shape.getBarriersStart());
   }
   Value getEmpty(Int step) const {
     return advanceBytes(getFull(step), createWord(8 * shape.stages));
@@ -46,7 +58,10 @@ struct WarpgroupThread : Hopper {
     return advanceBytes(
         memory, createWord(shape.getBarriersStart() + 16 * shape.stages));
   }
-  Int getParity(Int step) const { return step / shape.stages % 2; }
+  Int getParity(Int step) const {
+    return {builder, arith::ExtUIOp::create(builder, builder.getI32Type(),
+                                            !step.lt(shape.stages))};
+  }
 
   /// Builds a consumer's work on a job.
   void consume(const Job &job) const;
