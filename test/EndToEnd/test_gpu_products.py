@@ -294,6 +294,62 @@ def test_extreme_values_survive_the_split(entry, sketch):
         compiled.check([b.T, a.T], expected.T)
 
 
+TWO_RESULTS = """
+!a = tensor<72x136xf16>
+!b = tensor<136x200xf16>
+!c = tensor<72x200xf32>
+!i = tensor<72x200xi32>
+#all = affine_map<(m, n) -> (m, n)>
+func.func @main(%a: !a, %b: !b, %c: !c, %d: !i) -> (!c, !i) {
+  %p = linalg.matmul ins(%a, %b : !a, !b) outs(%c : !c) -> !c
+  %e = tensor.empty() : !i
+  %q = linalg.generic {indexing_maps = [#all, #all, #all],
+                       iterator_types = ["parallel", "parallel"]}
+      ins(%p, %d : !c, !i) outs(%e : !i) {
+  ^bb0(%sum: f32, %divisor: i32, %out: i32):
+    %whole = arith.fptosi %sum : f32 to i32
+    %quotient = arith.divsi %whole, %divisor : i32
+    %n = linalg.index 1 : index
+    %column = arith.index_cast %n : index to i32
+    %r = arith.addi %quotient, %column : i32
+    linalg.yield %r : i32
+  } -> !i
+  return %p, %q : !c, !i
+}
+"""
+
+IN_PLACE = """
+!a = memref<72x136xf16>
+!b = memref<136x200xf16, strided<[1, 136]>>
+!c = memref<72x200xf16>
+func.func @main(%a: !a, %b: !b, %c: !c) {
+  linalg.matmul ins(%a, %b : !a, !b) outs(%c : !c)
+  return
+}
+"""
+
+
+def test_two_results_and_a_body_that_may_trap(compile_all):
+    product = Einsum("mk,kn->mn", {"m": 72, "k": 136, "n": 200}, "f16")
+    a, b, c = product.draw("mk"), product.draw("kn"), product.draw("mn", "f32")
+    divisors = abs(product.draw("mn", "i32")) + 1
+    sums = np.float32(product.multiply(a, b) + c)
+    quotients = np.int32(np.trunc(sums / divisors) + np.arange(200))
+    for entry in compile_all(TWO_RESULTS):
+        entry.check([a, b, c, divisors], sums, quotients)
+
+
+def test_memref_is_updated_in_place(compile_all):
+    product = Einsum("mk,nk->mn", {"m": 72, "k": 136, "n": 200}, "f16")
+    a, b = product.draw("mk"), product.draw("nk")
+    for entry in compile_all(IN_PLACE):
+        c = product.draw("mn")
+        expected = product.multiply(a, b) + c
+        assert entry.invoke([a, b.T, c]) == OK
+        np.testing.assert_array_equal(c, expected)
+        assert is_intact(c)
+
+
 def test_bf16(schedules, run):
     product = Einsum("mk,kn->mn", {"m": 136, "k": 200, "n": 264}, "bf16")
     a, b = product.draw("mk", "f32"), product.draw("kn", "f32")
