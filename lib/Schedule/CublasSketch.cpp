@@ -140,7 +140,7 @@ private:
           product.graph.anchor, product.getOperand(side), Lanes::maxAlignment);
     };
     // The fastest kernels need aligned rows. It has tensor cores for f64 too.
-    double rate = 0.85 * rates.operations,
+    double rate = 0.82 * rates.operations,
            latency = std::min(count(K) / 640, 2.5);
     bool isTF32 = product.getPrecision() == Precision::TF32 &&
                   target.getComputeCapability() >= 80;
