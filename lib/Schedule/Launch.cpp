@@ -123,29 +123,18 @@ Int superopt::createBlockId(ImplicitLocOpBuilder &builder, Type type) {
 }
 
 /// To NVPTX, an external array of no elements is the dynamic shared memory.
-static Value createSharedArray(ImplicitLocOpBuilder &builder, int64_t bytes,
-                               unsigned alignment) {
+Value superopt::getDynamicShared(ImplicitLocOpBuilder &builder,
+                                 unsigned alignment) {
   Region *region = builder.getBlock()->getParent();
   Block *module = region->getParentOfType<gpu::GPUModuleOp>().getBody();
   std::string name =
       "shared_" + std::to_string(module->getOperations().size() - 1);
   auto top = ImplicitLocOpBuilder::atBlockBegin(builder.getLoc(), module);
   auto global = LLVM::GlobalOp::create(
-      top, LLVM::LLVMArrayType::get(top.getI8Type(), bytes),
-      /*isConstant=*/false,
-      bytes ? LLVM::Linkage::Internal : LLVM::Linkage::External, name,
+      top, LLVM::LLVMArrayType::get(top.getI8Type(), 0),
+      /*isConstant=*/false, LLVM::Linkage::External, name,
       /*value=*/Attribute(), alignment, sharedAddressSpace);
   return LLVM::AddressOfOp::create(builder, global);
-}
-
-Value superopt::allocateShared(ImplicitLocOpBuilder &builder, int64_t bytes,
-                               unsigned alignment) {
-  return createSharedArray(builder, std::max<int64_t>(bytes, 1), alignment);
-}
-
-Value superopt::getDynamicShared(ImplicitLocOpBuilder &builder,
-                                 unsigned alignment) {
-  return createSharedArray(builder, /*bytes=*/0, alignment);
 }
 
 void superopt::createBarrier(ImplicitLocOpBuilder &builder) {

@@ -46,9 +46,6 @@ bool narrowIfStatic(ImplicitLocOpBuilder &builder, NestValues &values);
 Int createThreadId(ImplicitLocOpBuilder &builder, Type type);
 Int createBlockId(ImplicitLocOpBuilder &builder, Type type);
 
-/// A pointer to new static shared memory, of which a kernel may have 48 KiB.
-Value allocateShared(ImplicitLocOpBuilder &builder, int64_t bytes,
-                     unsigned alignment = 16);
 /// A pointer to the launch's dynamic shared memory.
 Value getDynamicShared(ImplicitLocOpBuilder &builder, unsigned alignment = 16);
 

@@ -3,13 +3,16 @@
 Most data are small integers, whose sums are exact in any order.
 """
 
+import ctypes
 import os
 
 import numpy as np
 import pytest
-from entries import OK, guarded, is_intact
+from entries import OK, get_driver, guarded, is_intact
 from stages import MINUS_INFINITY, Stages, contract, layer_norm, softmax
 from test_maps import DTYPES
+
+from benchmarks.capi import Context, View
 
 CPU_SKETCHES = "inner", "outer", "columns", "panels"
 ROW_SKETCHES = "row", *CPU_SKETCHES
@@ -156,6 +159,49 @@ def test_argmax_breaks_ties_by_position(each, rows, predicate, sizes):
         main.check([x if axis else x.T.copy()], x.max(1), where)
 
 
+MIXED = """%index = linalg.index 1 : index
+  %offer = arith.index_cast %index : index to i32
+  %nan = arith.cmpf une, %b, %b : f32
+  %less = arith.cmpf olt, %b, %a : f32
+  %equal = arith.cmpf oeq, %b, %a : f32
+  %earlier = arith.cmpi slt, %c, %offer : i32
+  %keep = arith.ori %less, %nan : i1
+  %tie = arith.andi %equal, %earlier : i1
+  %stay = arith.ori %keep, %tie : i1
+  %key = arith.select %keep, %b, %a : f32
+  %where = arith.select %stay, %c, %offer : i32
+  %missing = arith.cmpf uno, %a, %a : f32
+  %any = arith.ori %d, %missing : i1
+  %less_this = arith.subf %e, %a : f32
+  %rest = arith.select %missing, %e, %less_this : f32"""
+
+
+def test_combiners_of_several_kinds_in_one_body(each):
+    p = Stages(i=5, j=333)
+    starts = ("0x7F800000", "f32"), (0, "i32"), (0, "i1"), ("5.0", "f32")
+    x, outputs = p.argument("ij"), [p.fill(v, "i", element) for v, element in starts]
+    source = p.finish(
+        *p.generic([x], outputs, MIXED, ["%key", "%where", "%any", "%rest"])
+    )
+    x = integers(5, 333)
+    x[1, [70, 200]] = x[3, -1] = np.nan
+    expected = x.min(1), np.int32(x.argmin(1)), np.isnan(x).any(1), 5 - np.nansum(x, 1)
+    for main in each(source):
+        main.check([x], *expected)
+
+
+def test_a_body_loads_only_at_its_points(each):
+    p = Stages(i=7, j=45, k=9)
+    where, table = p.argument("ij", "i32"), p.argument("k")
+    body = f"""%at = arith.index_cast %a : i32 to index
+      %found = tensor.extract {table.name}[%at] : {p.type(table)}
+      %r = arith.addf %b, %found : f32"""
+    source = p.finish(*p.generic([where], [p.fill("0.0", "i")], body))
+    where, table = integers(7, 45, dtype=np.int32) + 4, integers(9)
+    for main in each(source):
+        main.check([where, table], table[where].sum(1))
+
+
 @pytest.mark.parametrize("rows", "ij")
 def test_a_combiner_that_is_not_associative_runs_in_order(each, rows):
     p = Stages()
@@ -261,10 +307,26 @@ def test_transposes(each, formula, element, sizes):
 
 
 @pytest.mark.parametrize("sizes", [{}, dict(i=3, j=2**30 + 5)])
-def test_offsets_beyond_32_bits(entry, sizes):
-    x = np.zeros((3, 2**30 + 5), np.int8)
-    x[:, 0], x[:, -1] = [1, 2, 3], [10, 20, 30]
-    main = entry(contract("ij->i", "i8", **sizes))
+def test_offsets_beyond_32_bits(entry, target, sizes):
+    main, length = entry(contract("ij->i", "i8", **sizes)), 2**30 + 5
+    marks = {0: 1, length - 1: 10, length: 2, 2 * length: 3, 3 * length - 1: 30}
     result = np.zeros(3, np.int8)
-    assert main.invoke([x, np.zeros(3, np.int8)], [result]) == OK
-    np.testing.assert_array_equal(result, [11, 22, 33])
+    if target == "cpu":
+        x = np.zeros(3 * length, np.int8)
+        x[list(marks)] = list(marks.values())
+        assert main.invoke([x.reshape(3, length), result.copy()], [result]) == OK
+    else:
+        # Copying gigabytes would take long. The workspace follows the input.
+        driver, address = get_driver(), ctypes.c_uint64()
+        driver.call("cuMemAlloc_v2", ctypes.addressof(address), 13 << 28)
+        driver.call("cuMemsetD8_v2", address.value, 0, 13 << 28)
+        for offset, value in marks.items():
+            driver.call("cuMemsetD8_v2", address.value + offset, value, 1)
+        context = Context(None, None, address.value + (25 << 27), 1 << 27)
+        initial, output = driver.upload(result), driver.upload(result)
+        inputs = [View(address.value, [3, length]), View(initial, [3])]
+        main.program.bind(context, inputs, [View(output, [3])])()
+        driver.download(result, output)
+        for memory in initial, address.value:
+            driver.call("cuMemFree_v2", memory)
+    np.testing.assert_array_equal(result, [11, 2, 33])

@@ -23,6 +23,8 @@ static constexpr double memoryLatency = 0.9, cacheLatency = 0.18,
 /// For an instruction of a loop, and of straight code, which has more that are
 /// independent.
 static constexpr double loopLatency = 0.002, straightLatency = 0.001;
+/// With more in a thread, too few warps are left to hide anything.
+static constexpr double maxStraightElements = 64;
 /// From the end of a block to the work of the next in its place, and between
 /// the starts of two blocks on a multiprocessor.
 static constexpr double turnoverLatency = 0.6, blockInterval = 0.08;
@@ -95,11 +97,14 @@ private:
     double threads = layout.getBlockThreads(), units = rates.units;
     double perUnit = std::ceil(count / units);
     double issueRate = rates.operations / units;
+    bool isStraight = plan.holding == Holding::Registers &&
+                      items * plan.width <= maxStraightElements;
     double blockLatency =
         demand.latency +
-        demand.instructions * (plan.holding == Holding::Registers
-                                   ? straightLatency
-                                   : loopLatency);
+        demand.instructions * (isStraight ? straightLatency : loopLatency);
+    // In registers, a block loads, computes and stores in turn.
+    if (plan.holding == Holding::Registers)
+      blockLatency += threads * demand.cacheBytes / unitBytes;
     double waves = std::max(
         1.0, std::min(std::ceil(perUnit / resident), perUnit / resident + 0.5));
     // A few large blocks leave a multiprocessor idle while they start and end.

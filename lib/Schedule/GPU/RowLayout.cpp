@@ -190,6 +190,7 @@ void RowLayout::chooseTile() {
   }
   std::optional<int64_t> length = nest.getCount(reduced).getConstant();
   isTileSpread = plan.tile > 1 && getTileRows() == 1 && !kernel.hasColumns &&
+                 kernel.passes.size() == 1 &&
                  length.value_or(0) <= maxShortLength;
   if (isTileSpread)
     tile.back() = std::clamp<int64_t>(sizes[tile.size() - 1], 1,
@@ -344,6 +345,10 @@ RowLayout RowLayout::getLastLayout(int64_t parts) const {
       std::clamp<int64_t>(llvm::PowerOf2Ceil(divideCeil(parts, gatherUnroll)),
                           divideCeil(warpSize, plan.groups),
                           std::max(plan.threads, enoughThreads / plan.groups));
+  while (last.getResources().sharedBytes >
+             Limits::get(kernel.target).sharedBytes &&
+         last.plan.threads > plan.threads)
+    last.plan.threads /= 2;
   return last;
 }
 
