@@ -32,6 +32,9 @@ static constexpr double turnoverLatency = 0.6, blockInterval = 0.08;
 static constexpr double unitBytes = 8e4;
 /// Clusters do not fit all multiprocessors evenly.
 static constexpr double clusterSlowdown = 1.1;
+/// The ops of a body run in several pipes, so their costs do not add up in
+/// full.
+static constexpr double costOverlap = 0.75;
 /// The assembler keeps no more of a thread's items in flight.
 static constexpr int64_t maxInFlight = 8;
 static constexpr double sectorBytes = 32, lineBytes = 128;
@@ -102,9 +105,7 @@ private:
     double blockLatency =
         demand.latency +
         demand.instructions * (isStraight ? straightLatency : loopLatency);
-    // In registers, a block loads, computes and stores in turn.
-    if (plan.holding == Holding::Registers)
-      blockLatency += threads * demand.cacheBytes / unitBytes;
+
     double waves = std::max(
         1.0, std::min(std::ceil(perUnit / resident), perUnit / resident + 0.5));
     // A few large blocks leave a multiprocessor idle while they start and end.
@@ -124,6 +125,13 @@ private:
     double head = std::min(count / units, 4.0) * blockInterval;
     double tail = std::min(0.1 * time / waves, 2.0);
     return head + time + tail;
+  }
+
+  double getItemsInFlight() const {
+    double most = std::max(items, 1.0);
+    if (plan.holding == Holding::Registers)
+      return most;
+    return std::min<double>(most, std::min(plan.unroll, maxInFlight));
   }
 
   double getStride(unsigned stream, unsigned loop) const {
@@ -187,10 +195,9 @@ private:
     if (isReread && !isSplit && perUnit <= rates.innerCacheBytes / 4.0)
       return sharedLatency;
     // A short run of bytes wastes a sector, and opens many pages of memory.
-    double run =
-        kernel.hasColumns && across
-            ? std::min(across * plan.groups, along)
-            : along * plan.threads * std::min<double>(items, plan.unroll);
+    double run = kernel.hasColumns && across
+                     ? std::min(across * plan.groups, along)
+                     : along * plan.threads * getItemsInFlight();
     bool isWhole = kernel.hasColumns ? run == along : run >= length * bytes;
     double waste = isWhole || !run ? 1
                                    : std::max(1.0, sectorBytes / run) *
@@ -244,9 +251,10 @@ private:
     bool isInRegisters = plan.holding == Holding::Registers;
     double lanes = layout.getTileRows() * plan.width;
     double edges = layout.hasHead + layout.hasTail;
-    demand.instructions +=
-        20 + items * 2 +
-        (items * lanes + edges) * (isInRegisters ? pass.newCost : pass.cost);
+    demand.instructions += 20 + items * 2 +
+                           (items * lanes + edges) *
+                               (isInRegisters ? pass.newCost : pass.cost) *
+                               costOverlap;
     addExchange(demand, number);
     if (plan.isOnline && number == kernel.online->pass + 1)
       return;
@@ -263,9 +271,7 @@ private:
     }
     for (unsigned stream : pass.stores)
       addAccess(demand, stream, /*isReread=*/false);
-    double trips = isInRegisters
-                       ? 1
-                       : std::ceil(items / std::min(plan.unroll, maxInFlight));
+    double trips = std::ceil(items / getItemsInFlight());
     demand.latency += trips * latency;
     demand.instructions += 4 * trips;
     for (unsigned stage : pass.reductions)
