@@ -197,7 +197,8 @@ private:
     // A short run of bytes wastes a sector, and opens many pages of memory.
     double run = kernel.hasColumns && across
                      ? std::min(across * plan.groups, along)
-                     : along * plan.threads * getItemsInFlight();
+                     : std::clamp(2 * sectorBytes, along * plan.threads,
+                                  along * plan.threads * getItemsInFlight());
     bool isWhole = kernel.hasColumns ? run == along : run >= length * bytes;
     double waste = isWhole || !run ? 1
                                    : std::max(1.0, sectorBytes / run) *
