@@ -59,6 +59,7 @@ class Stages:
             return f"{word}({names} : {types(tensors)})" if tensors else ""
 
         scalars = (f"%{'abcdef'[i]}: {t.element}" for i, t in enumerate(operands))
+        elements = ", ".join(t.element for t in outputs)
         names = [f"%v{len(self.lines)}_{i}" for i in range(len(outputs))]
         self.lines.append(
             f"""{", ".join(names)} = linalg.generic {{
@@ -67,7 +68,7 @@ class Stages:
               {group("ins", inputs)} {group("outs", outputs)} {{
             ^bb0({", ".join(scalars)}):
               {body}
-              linalg.yield {", ".join(results)} : {", ".join(t.element for t in outputs)}
+              linalg.yield {", ".join(results)} : {elements}
             }} -> ({types(outputs)})"""
         )
         return [t._replace(name=n) for t, n in zip(outputs, names, strict=True)]
