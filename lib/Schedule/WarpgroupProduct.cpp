@@ -182,7 +182,11 @@ static void launch(const ProductCall &call, const WarpgroupShape &shape,
   if (shape.parts == 1) {
     Int units(builder,
               MultiprocessorsOp::create(builder, builder.getI64Type()));
-    clusters = clusters.min((units * shape.resident / shape.multicast).max(1));
+    // No more blocks than the rounds need, so that they stay in step and share
+    // data in the cache.
+    Int rounds =
+        clusters.ceilDiv((units * shape.resident / shape.multicast).max(1));
+    clusters = clusters.ceilDiv(rounds);
     stride = call.toWord(clusters);
   }
   passByValue(call.launch(
