@@ -16,7 +16,7 @@ step() {
 sources() { find include lib tools unittests test cmake -regex '.*\.\(c\|cpp\|h\)'; }
 
 step "lit and unit tests" "$(llvm_tool lit)" -sv --show-unsupported "$build/test" "$build/test/Unit"
-step "end-to-end tests" "$venv/bin/pytest" -q
+step "end-to-end tests" "$venv/bin/pytest" -q -n "$(nproc)"
 step clang-format "$(llvm_tool clang-format)" --dry-run -Werror $(sources)
 step clang-tidy "$venv/bin/python" utils/tidy.py "$(llvm_tool clang-tidy)" "$build"
 step "ruff check" "$venv/bin/ruff" check -q

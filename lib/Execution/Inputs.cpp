@@ -9,9 +9,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Parallel.h"
 
 #include <cmath>
-#include <numbers>
 #include <random>
 
 using namespace mlir;
@@ -43,9 +43,37 @@ static InputRange narrowToType(InputRange range, ElementType type) {
           round(std::min(range.hi, largest), APFloat::rmTowardNegative)};
 }
 
+namespace {
+/// The standard distributions differ among libraries, so these are spelled out.
+class Generator {
+public:
+  explicit Generator(uint64_t seed) : engine(seed) {}
+
+  double uniform() { return double(engine() >> 11) * 0x1p-53; }
+
+  /// Marsaglia's polar method, which gives two at a time.
+  double normal() {
+    if (spare)
+      return *std::exchange(spare, std::nullopt);
+    double x = 0, y = 0, square = 0;
+    while (square == 0 || square >= 1) {
+      x = 2 * uniform() - 1;
+      y = 2 * uniform() - 1;
+      square = x * x + y * y;
+    }
+    double scale = std::sqrt(-2 * std::log(square) / square);
+    spare = y * scale;
+    return x * scale;
+  }
+
+private:
+  std::mt19937_64 engine;
+  std::optional<double> spare;
+};
+} // namespace
+
 /// Draws uniformly from a range with two ends. Otherwise floats are normal and
-/// integers from 1 to 100, folded to the inner side of a single end. The
-/// standard distributions differ among libraries, so these are spelled out.
+/// integers from 1 to 100, folded to the inner side of a single end.
 static Expected<Array> makeRandom(ArrayRef<int64_t> shape,
                                   const Parameter &argument, uint64_t seed) {
   ElementType type = argument.type;
@@ -57,26 +85,29 @@ static Expected<Array> makeRandom(ArrayRef<int64_t> shape,
   if (!array)
     return array;
 
-  std::mt19937_64 engine(seed);
-  auto uniform = [&] { return (engine() >> 11) * 0x1p-53; };
   bool hasLo = std::isfinite(declared.lo), hasHi = std::isfinite(declared.hi);
-  auto draw = [&] {
-    double share = uniform();
+  auto draw = [&](Generator &generator) {
     if ((hasLo && hasHi) || type.kind == ElementType::Bool)
-      return type.isFloat()
-                 ? std::lerp(range.lo, range.hi, share)
-                 : std::floor(std::lerp(range.lo, range.hi + 1, share));
-    double value = type.isFloat()
-                       ? std::sqrt(-2 * std::log(1 - share)) *
-                             std::cos(2 * std::numbers::pi * uniform())
-                       : std::floor(1 + 100 * share);
+      return type.isFloat() ? std::lerp(range.lo, range.hi, generator.uniform())
+                            : std::floor(std::lerp(range.lo, range.hi + 1,
+                                                   generator.uniform()));
+    double value = type.isFloat() ? generator.normal()
+                                  : std::floor(1 + 100 * generator.uniform());
     return hasLo   ? range.lo + std::abs(value)
            : hasHi ? range.hi - std::abs(value)
                    : value;
   };
+  // Each block has its own seed, so the data do not depend on the threads.
+  constexpr int64_t blockSize = 1 << 16;
   Array &elements = *array;
-  for (int64_t i = 0, e = elements.getNumElements(); i < e; ++i)
-    elements.set(i, std::clamp(draw(), range.lo, range.hi));
+  int64_t count = elements.getNumElements();
+  llvm::parallelFor(0, llvm::divideCeil(count, blockSize), [&](size_t block) {
+    Generator generator(seed + (block << 32));
+    for (int64_t i = int64_t(block) * blockSize,
+                 end = std::min(i + blockSize, count);
+         i < end; ++i)
+      elements.set(i, std::clamp(draw(generator), range.lo, range.hi));
+  });
   return array;
 }
 
