@@ -178,6 +178,18 @@ def test_a_prologue_that_is_not_vectorizable(entry):
     main.check([a + 50, a + 5, b, c], (a + 50) // (a + 5) @ b + c)
 
 
+def test_a_dynamic_product_with_a_wider_epilogue(entry):
+    p = Stages()
+    body = "%p = arith.mulf %a, %b : f32  %r = arith.addf %c, %p : f32"
+    factors = [p.argument("mk"), p.argument("nk")]
+    (product,) = p.generic(factors, [p.fill("0.0", "mn")], body)
+    wide = p.map("%r = arith.extf %a : f32 to f64", product, element="f64")
+    main = entry(p.finish(wide), "optimize=false", "sketch=by_size")
+    for rows in 3, 30:
+        a, b = integers(rows, 50), integers(21, 50)
+        main.check([a, b], np.float64(a @ b.T))
+
+
 SHIFTED = """
 func.func @main(%a: tensor<33x70xf32>, %b: tensor<70x21xf32>) -> tensor<33x21xf32> {
   %ones = arith.constant dense<1.0> : tensor<33x70xf32>

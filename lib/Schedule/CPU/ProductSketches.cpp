@@ -208,6 +208,23 @@ private:
     return nullptr;
   }
 
+  /// The widest vectors, up to two registers, that `panels` can have for a tile
+  /// of few rows. Wide types in other stages and gathers leave less room.
+  int64_t choosePanelWidth() const {
+    const Sketch &panels = *find("panels");
+    int64_t width = std::min<int64_t>(2 * lanes, 64);
+    for (; width > 1; width /= 2) {
+      Choice choice;
+      choice.make("rows", fewRows);
+      choice.make("width", width);
+      panels.choose(choice);
+      if (panels.findConflict(choice.getSchedule(kernel.getContext(), "panels"))
+              .empty())
+        break;
+    }
+    return width;
+  }
+
   /// Copies the kernel, with those of `wishes` that the sketch has.
   void emitCopy(ImplicitLocOpBuilder &builder, StringRef name,
                 const llvm::StringMap<int64_t> &wishes = {}) const {
@@ -240,7 +257,7 @@ private:
               [&] {
                 emitCopy(builder, "panels",
                          {{"rows", fewRows},
-                          {"width", std::min<int64_t>(2 * lanes, 64)},
+                          {"width", choosePanelWidth()},
                           {"parts", parts}});
               },
               [&] { emitCopy(builder, packedName); });
