@@ -29,7 +29,8 @@ struct Layout {
 /// All that a plan depends on. It has no padding, so its bytes compare.
 struct Key {
   SuperoptProduct product;
-  Handle context;
+  /// The context's id. Unlike its handle, that is never used again.
+  unsigned long long context;
 
   bool operator<(const Key &other) const {
     return std::memcmp(this, &other, sizeof(Key)) < 0;
@@ -232,8 +233,9 @@ int32_t superoptTryCublas(const SuperoptContext *context,
   // cuBLASLt writes by columns, and its bias runs down them.
   bool isByRows = request->bias || request->result.rowStride != 1;
   SuperoptProduct product = isByRows ? transpose(*request) : *request;
-  Key key{product, nullptr};
-  driver->cuCtxGetCurrent(&key.context);
+  Key key{product, 0};
+  if (driver->cuCtxGetId(nullptr, &key.context))
+    return 0;
   for (SuperoptMatrix *matrix :
        {&key.product.lhs, &key.product.rhs, &key.product.result})
     matrix->address = getAlignment(matrix->address);

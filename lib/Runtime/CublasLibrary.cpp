@@ -87,10 +87,10 @@ const Cublas *Cublas::get() {
   return cublas ? &*cublas : nullptr;
 }
 
-Handle Cublas::getHandle(Handle context) const {
+Handle Cublas::getHandle(unsigned long long context) const {
   static std::mutex mutex;
   // Never destroyed, since the driver may be gone when the process exits.
-  static auto &handles = *new std::map<Handle, Handle>;
+  static auto &handles = *new std::map<unsigned long long, Handle>;
   std::lock_guard lock(mutex);
   auto [entry, isNew] = handles.try_emplace(context, nullptr);
   if (isNew && cublasLtCreate(&entry->second))

@@ -71,8 +71,8 @@ struct Cublas {
 
   /// Null if the library is not installed.
   static const Cublas *get();
-  /// The handle for `context`, which is current; null if there can be none.
-  Handle getHandle(Handle context) const;
+  /// The handle for the current context, given its id; null if there is none.
+  Handle getHandle(unsigned long long context) const;
 };
 
 } // namespace superopt_rt
