@@ -16,6 +16,7 @@
 
 #include "BlockProduct.h"
 #include "Loops.h"
+#include "Maps.h"
 #include "WarpgroupThread.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 
@@ -212,10 +213,15 @@ void superopt::emitWarpgroupProduct(const ProductCall &call,
     maps.emplace_back(call, stream, GPUProduct::getGroup(side), K, isTransposed,
                       shape.getBoxRows(side), fits);
   }
-  if (shape.copiesOutput)
+  if (shape.copiesOutput) {
     maps.emplace_back(call, product.getStream(*product.getOnlyResult()), M, N,
                       Int::boolean(call.builder, false),
                       WarpgroupShape::warpRows, fits);
+    // A copy writes whole units of the alignment, even past the end of a row.
+    Int rowBytes =
+        call.getCount(N) * getStorageBytes(maps.back().getElementType());
+    fits = (rowBytes % TensorMap::alignment).eq(0) & fits;
+  }
   buildIf(
       call.builder, fits, [&] { launch(wide, shape, maps, output.width); },
       [&] { emitStridedProduct(call, /*usesTensorCores=*/true); });

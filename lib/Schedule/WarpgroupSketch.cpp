@@ -54,7 +54,9 @@ private:
     const Nest::Stream &stream =
         product.nest.streams[product.getStream(*result)];
     Type type = getElementTypeOrSelf(stream.memref);
+    int64_t columns = product.nest.getCount(N).getConstant().value_or(0);
     return type.isFloat() && getStorageBytes(type) <= 4 &&
+           columns * getStorageBytes(type) % TensorMap::alignment == 0 &&
            product.getMatrixLayout(stream.stage, stream.operand,
                                    TensorMap::alignment) == N;
   }

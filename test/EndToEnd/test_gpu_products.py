@@ -220,6 +220,16 @@ def test_sizes_and_layouts_of_each_call(compile_all, element):
         assert is_intact(pitched) and np.ptp(pitched[:, 152:]) == 0
 
 
+def test_a_copied_output_ends_with_its_rows(entry):
+    product = Einsum("mk,nk->mn", {"m": 144, "k": 64, "n": 150}, "f16", dynamic="n")
+    a, b = product.draw("mk"), product.draw("nk")
+    pitched = guarded([144, 160], np.float32)
+    compiled = entry(product.source(), "sketch=wgmma{store=2}")
+    assert compiled.invoke([a, b], [pitched[:, :150]]) == OK
+    np.testing.assert_array_equal(pitched[:, :150], product.multiply(a, b))
+    assert np.ptp(pitched[:, 150:]) == 0
+
+
 @pytest.mark.parametrize("element", ["f16", "f32"])
 def test_special_values_stay_in_their_rows_and_columns(compile_all, element):
     product = Einsum("mk,kn->mn", {"m": 20, "k": 72, "n": 40}, element)
@@ -284,11 +294,13 @@ def test_extreme_values_survive_the_split(entry, sketch):
         (1.2345678e-37, 2.0**120),
         (1e-44, 2.0**120),
         (2.0**100 + 2.0**85, 2.0**-90),
+        (2.0**49 + 2.0**34, 2.0**-90),
+        (2.0**80 - 2.0**70, 2.0**80),
     ]:
         a, b = guarded([64, 64], np.float32), guarded([64, 64], np.float32)
         a[...], b[...] = 0, 0
         a[63, 5], b[5] = value, partner
-        with np.errstate(invalid="ignore"):
+        with np.errstate(invalid="ignore", over="ignore"):
             expected = a[:, 5, None] * b[5]
         compiled.check([a, b], expected)
         compiled.check([b.T, a.T], expected.T)

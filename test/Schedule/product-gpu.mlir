@@ -61,6 +61,11 @@
 // RUN: not %{compile} 2>&1 | FileCheck %s --check-prefix=CONFLICT
 // CONFLICT: error: {{.*}}a cluster cannot both share a factor and split k
 
+// A copy would write up to the next multiple of 16 bytes.
+// REDEFINE: %{options} = target=sm_90a entry=pitched sketch=wgmma{store=2}
+// RUN: not %{compile} 2>&1 | FileCheck %s --check-prefix=PITCHED
+// PITCHED: error: sketch 'wgmma' has no decision 'store' here
+
 func.func @single(%a: memref<512x512xf32>, %b: memref<512x512xf32>, %c: memref<512x512xf32>) {
   linalg.matmul ins(%a, %b : memref<512x512xf32>, memref<512x512xf32>) outs(%c : memref<512x512xf32>)
   return
@@ -85,4 +90,11 @@ func.func @odd(%a: tensor<457x330xf16>, %b: tensor<330x514xf16>) -> tensor<457x5
   %c = linalg.matmul ins(%a, %b : tensor<457x330xf16>, tensor<330x514xf16>)
       outs(%zero : tensor<457x514xf32>) -> tensor<457x514xf32>
   return %c : tensor<457x514xf32>
+}
+
+func.func @pitched(%a: memref<128x64xf16>, %b: memref<150x64xf16>, %c: memref<128x150xf32, strided<[160, 1]>>) {
+  linalg.contract
+      indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>]
+      ins(%a, %b : memref<128x64xf16>, memref<150x64xf16>) outs(%c : memref<128x150xf32, strided<[160, 1]>>)
+  return
 }

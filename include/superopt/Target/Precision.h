@@ -26,8 +26,9 @@ void setPrecision(Operation *op, Precision precision);
 ArrayRef<std::array<unsigned, 2>> getPartProducts(Precision precision);
 
 /// Parts hold a factor if it is 0 or its magnitude is in this range. If one is
-/// not, the whole product is computed in f32.
-constexpr float leastSplittable = 0x1p-100F, greatestSplittable = 0x1p127F;
+/// not, the whole product is computed in f32. With larger factors the products
+/// of parts could overflow with opposite signs, and add up to NaN.
+constexpr float leastSplittable = 0x1p-100F, greatestSplittable = 0x1p50F;
 
 /// The term that `lhs * rhs` becomes.
 double multiply(Precision precision, float lhs, float rhs);
