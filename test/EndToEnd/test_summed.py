@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from conftest import ROOT
+from tensor_text import Program, Tensor
 
 WORKLOADS = ROOT / "benchmarks" / "workloads"
 SETTINGS = ["--fp=relaxed", "--rtol=8e-3"]
@@ -59,6 +60,32 @@ def test_a_budget_buys_estimates_beside_sums(tool, name, budget):
 
     assert "llvm.call_intrinsic" in optimize(budget)
     assert "llvm.call_intrinsic" not in optimize(f"{budget} evidence=proved")
+
+
+def constant(p, values):
+    type = p.spell(values.shape, "f32")
+    name = p.emit(f'arith.constant dense<"0x{values.tobytes().hex()}"> : {type}')
+    return Tensor(p, name, values, "f32")
+
+
+def test_a_budget_holds_for_the_late_elements_of_a_constant(run, target):
+    p = Program()
+    x, weights = p.argument(64, 1), p.argument(4096)
+    x.value = np.linspace(0, 1, 64).reshape(64, 1)
+    gains = np.float32(60 * np.maximum(np.linspace(-1, 1, 4096), 0))
+    result = p.map("math.tanh", x * constant(p, gains)) @ weights
+    source = p.text(result).replace(",", " {superopt.range = [0.0, 1.0]},", 1)
+    out = run(source, p.inputs(), f"--target={target}", "--rtol=1e-3", "--atol=1e-3")
+    np.testing.assert_allclose(out, result.value, rtol=2e-3, atol=2e-3)
+
+
+def test_one_element_of_a_constant_can_refuse_a_form(run, target):
+    p = Program()
+    x, divisors = p.argument(64, 2000), np.ones(2000, np.float32)
+    x.value[:, 1500], divisors[1500] = 0, 1e-40
+    result = p.reduce(x / constant(p, divisors), 1)
+    out = run(p.text(result), p.inputs(), f"--target={target}", "--fp=relaxed")
+    np.testing.assert_allclose(out, result.value, atol=1e-4)
 
 
 def layers(count, limit=0.3):

@@ -3,8 +3,7 @@
 #include "Draws.h"
 #include "superopt/Numerics/Sampler.h"
 
-#include "mlir/IR/BuiltinAttributes.h"
-#include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/Support/xxhash.h"
 
 #include <random>
 
@@ -91,25 +90,27 @@ static std::vector<Cell> drawInput(const Node &node, size_t size, Spread spread,
   return cells;
 }
 
-static Cell readConstant(const Node &node, int64_t position) {
-  APInt bits(node.type.width, 0);
-  if (auto resource = dyn_cast<DenseResourceElementsAttr>(node.value)) {
-    unsigned bytes = llvm::divideCeil(node.type.width, 8);
-    uint64_t word = 0;
-    std::memcpy(&word, &resource.getData()[position * bytes], bytes);
-    bits = APInt(64, word).trunc(node.type.width);
-  } else if (auto integers = dyn_cast<DenseIntElementsAttr>(node.value)) {
-    bits = integers.getValues<APInt>()[position];
-  } else if (auto reals = dyn_cast<DenseFPElementsAttr>(node.value)) {
-    bits = reals.getValues<APFloat>()[position].bitcastToAPInt();
-  } else if (auto integer = dyn_cast<IntegerAttr>(node.value)) {
-    bits = integer.getValue();
-  } else {
-    bits = cast<FloatAttr>(node.value).getValue().bitcastToAPInt();
-  }
-  if (node.type.format)
-    return {.real = node.type.fromBits(bits.getSExtValue())};
-  return {.integer = bits.getSExtValue()};
+/// Where the element of a constant is taken that stands for `group`. The groups
+/// are spread over the dimension from end to end, alike in all constants.
+static int64_t pickIndex(const Axis &axis, int64_t group, const Draw &draw) {
+  int64_t count = axis.getNumGroups();
+  if (group == 0 || count == axis.size)
+    return group;
+  if (group == count - 1)
+    return axis.size - 1;
+  int64_t begin = axis.size * group / count;
+  int64_t end = axis.size * (group + 1) / count;
+  std::array<int64_t, 3> key = {group, draw.seed, int64_t(draw.distribution)};
+  uint64_t hash = llvm::xxh3_64bits(
+      ArrayRef(reinterpret_cast<const uint8_t *>(key.data()), sizeof(key)));
+  return begin + int64_t(hash % (end - begin));
+}
+
+/// An outlier would hide other errors, so most data have none.
+static bool hasExtremes(Distribution distribution) {
+  return distribution == Distribution::Normal ||
+         distribution == Distribution::Wide ||
+         distribution == Distribution::Tiny;
 }
 
 std::vector<Cell> numerics::drawLeaf(const Miniature &miniature, NodeId id,
@@ -128,10 +129,10 @@ std::vector<Cell> numerics::drawLeaf(const Miniature &miniature, NodeId id,
                       (node.kind == Node::Input ? terms : 1));
   }
 
+  std::mt19937_64 random(uint64_t(id) << 32 | draw.seed << 8 |
+                         unsigned(draw.distribution));
   std::vector<Cell> cells;
   if (node.kind == Node::Input) {
-    std::mt19937_64 random(uint64_t(id) << 32 | draw.seed << 8 |
-                           unsigned(draw.distribution));
     cells = drawInput(node, layout.size(),
                       getSpread(draw.distribution, node.type, scale),
                       draw.distribution == Distribution::Uniform, random);
@@ -142,10 +143,16 @@ std::vector<Cell> numerics::drawLeaf(const Miniature &miniature, NodeId id,
   forEachStored(layout.axes, [&](ArrayRef<int64_t> index) {
     int64_t position = 0;
     for (auto [axis, coordinate] : llvm::zip_equal(layout.axes, index))
-      position = position * axis->size + coordinate;
-    Cell &cell = cells.emplace_back(readConstant(node, position));
+      position = position * axis->size + pickIndex(*axis, coordinate, draw);
+    Cell &cell = cells.emplace_back(node.read(position));
     if (scale && node.type.format && !miniature.periods.wholeConstants)
       cell.real = node.type.round(cell.real * *scale);
   });
+  if (hasExtremes(draw.distribution) &&
+      countStored(layout.axes) < countRepresented(layout.axes)) {
+    uint64_t place = random();
+    for (Cell extreme : miniature.roles.getExtremes(id))
+      cells[place++ % cells.size()] = extreme;
+  }
   return cells;
 }

@@ -105,6 +105,26 @@ static bool computesSize(const Node &node, unsigned dim) {
   }
 }
 
+/// The least and the greatest element of a constant, or of an even sample of a
+/// large one.
+static SmallVector<Cell, 2> findExtremes(const Node &node) {
+  constexpr int64_t maxReads = 1 << 18;
+  auto isLess = [&](Cell lhs, Cell rhs) {
+    return node.type.format ? lhs.real < rhs.real : lhs.integer < rhs.integer;
+  };
+  int64_t count = ShapedType::getNumElements(node.shape);
+  SmallVector<Cell, 2> extremes;
+  for (int64_t at = 0; at < count; at += count / maxReads | 1) {
+    Cell cell = node.read(at);
+    if (node.type.format && std::isnan(cell.real))
+      continue;
+    extremes.resize(2, cell);
+    extremes = {std::min(extremes[0], cell, isLess),
+                std::max(extremes[1], cell, isLess)};
+  }
+  return extremes;
+}
+
 Roles::Roles(const TensorTape &tape, NodeId source) {
   SmallVector<NodeId> ids = tape.slice(source, /*sizes=*/true);
   for (NodeId id : ids) {
@@ -117,6 +137,9 @@ Roles::Roles(const TensorTape &tape, NodeId source) {
     if (tape[id].isContraction())
       findWeights(tape, id);
   }
+  for (NodeId id : ids)
+    if (tape[id].kind == Node::Dense && !getWeighted(id))
+      extremes[id] = findExtremes(tape[id]);
 
   for (NodeId id : llvm::reverse(ids))
     for (auto [dim, size] : llvm::enumerate(tape[id].shape)) {

@@ -38,12 +38,18 @@ public:
     return found == weights.end() ? std::nullopt : std::optional(found->second);
   }
 
+  /// The least and the greatest element of a constant that is no weight.
+  SmallVector<Cell, 2> getExtremes(NodeId id) const {
+    return extremes.lookup(id);
+  }
+
 private:
   void findWeights(const TensorTape &tape, NodeId contraction);
 
   DenseMap<NodeId, unsigned> starts;
   std::vector<Role> roles;
   DenseMap<NodeId, NodeId> weights;
+  DenseMap<NodeId, SmallVector<Cell, 2>> extremes;
 };
 
 } // namespace mlir::superopt::numerics

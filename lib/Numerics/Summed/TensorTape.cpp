@@ -126,6 +126,27 @@ NodeId TensorTape::intern(const void *identity, Node node) {
   return entry->second;
 }
 
+Cell Node::read(int64_t position) const {
+  APInt bits(type.width, 0);
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(value)) {
+    unsigned bytes = llvm::divideCeil(type.width, 8);
+    uint64_t word = 0;
+    std::memcpy(&word, &resource.getData()[position * bytes], bytes);
+    bits = APInt(64, word).trunc(type.width);
+  } else if (auto integers = dyn_cast<DenseIntElementsAttr>(value)) {
+    bits = integers.getValues<APInt>()[position];
+  } else if (auto reals = dyn_cast<DenseFPElementsAttr>(value)) {
+    bits = reals.getValues<APFloat>()[position].bitcastToAPInt();
+  } else if (auto integer = dyn_cast<IntegerAttr>(value)) {
+    bits = integer.getValue();
+  } else {
+    bits = cast<FloatAttr>(value).getValue().bitcastToAPInt();
+  }
+  if (type.format)
+    return {.real = type.fromBits(bits.getSExtValue())};
+  return {.integer = bits.getSExtValue()};
+}
+
 Expected<NodeId> TensorTape::addLeaf(Value leaf) {
   Expected<Node> node = createNode(leaf);
   if (!node)

@@ -70,6 +70,8 @@ struct Node {
   bool isIndex = false;
 
   bool isContraction() const { return kind == Sum && maps.size() == 2; }
+  /// An element of a constant, by its position in row-major order.
+  Cell read(int64_t position) const;
 };
 
 /// Equal computations get one node, and each node follows its operands.
