@@ -242,6 +242,22 @@ def test_dynamic_chain_is_reordered_by_its_static_sizes(opt, run, target):
     assert_close([run(optimized, p.inputs(), f"--target={target}")], [result])
 
 
+@pytest.mark.parametrize("length", [0, 37])
+def test_scales_stay_in_sums_that_may_be_empty(run, target, length):
+    p = Program(dynamic={length})
+    x, values = p.argument(64, length), p.argument(16, length)
+    powers = p.map("math.exp", x)
+    total = p.reduce(powers, 1, keep=True)
+    with np.errstate(divide="ignore"):
+        inverse = p.map("arith.divf", 1.0, p.reduce(x * x, 1, keep=True))
+    results = [
+        p.einsum("mk,nk->mn", powers / total, values),
+        p.reduce(x * inverse, 1),
+    ]
+    flags = "--fp=relaxed", f"--target={target}"
+    assert_close(run_all(run, p.text(*results), p, results, *flags), results)
+
+
 def test_products_of_a_large_operand_are_joined(opt, run, target):
     p = Program()
     x = p.argument(8192, 512)

@@ -28,6 +28,14 @@ const Plan *Plans::getGiven(ClassId id, ArrayRef<Index> subscripts, Price price,
   return keep(std::move(given));
 }
 
+const Plan *Plans::repeat(const Plan *given, ArrayRef<Index> repeats) {
+  Plan repeated = *given;
+  llvm::append_range(repeated.indices, repeats);
+  llvm::append_range(repeated.subscripts, repeats);
+  repeated.numRepeats = repeats.size();
+  return keep(std::move(repeated));
+}
+
 const Plan *Plans::getNumber(const Rational &number) {
   return keep({.kind = Plan::Number, .price = {0, 0}, .number = number});
 }
@@ -162,9 +170,14 @@ Labelled Plans::write(TensorWriter &writer, const Plan *plan,
                       dims, element);
   };
   switch (plan->kind) {
-  case Plan::Given:
-    return writer.expand(writer.addClass(plan->id), plan->subscripts,
-                         plan->groups);
+  case Plan::Given: {
+    Labelled given = writer.expand(
+        writer.addClass(plan->id),
+        ArrayRef(plan->subscripts).drop_back(plan->numRepeats), plan->groups);
+    if (plan->numRepeats == 0)
+      return given;
+    return {writer.arrange(given, dims), dims};
+  }
   case Plan::Number:
     return getNumber(plan->number);
   case Plan::Reciprocal: {

@@ -34,6 +34,8 @@ struct Plan {
   ClassId id = noClass;
   Subscripts subscripts;
   SmallVector<unsigned, 4> groups;
+  /// How many more subscripts follow, along which it is repeated.
+  unsigned numRepeats = 0;
   /// Set if that equals a sum over which a product may be distributed.
   ClassId sum = noClass;
 
@@ -49,6 +51,9 @@ public:
 
   const Plan *getGiven(ClassId id, ArrayRef<Index> subscripts, Price price,
                        ClassId sum = noClass);
+  /// Broadcasts a given class, so that it stays inside the sums along
+  /// `repeats`.
+  const Plan *repeat(const Plan *given, ArrayRef<Index> repeats);
   const Plan *getNumber(const Rational &number);
   const Plan *invert(const Plan *divisor);
   const Plan *reduce(const Plan *terms, ArrayRef<Index> kept);

@@ -93,7 +93,8 @@ const Plan *Search::planProduct(const Product &term, ArrayRef<Index> kept,
       continue;
     TermReader reader(graph, survey, plans, Reach::Own);
     Products terms = reader.read(
-        sum->sum, plans.indices.addGroups(sum->subscripts, sum->groups));
+        sum->sum, plans.indices.addGroups(sum->subscripts, sum->groups),
+        term.summed);
     for (Product &part : terms) {
       part.coefficient = part.coefficient * getMagnitude(term.coefficient);
       part.summed.append(term.summed);
@@ -116,7 +117,8 @@ const Plan *Search::planProduct(const Product &term, ArrayRef<Index> kept,
 /// has been matched, or it would cut the rest of its term in two.
 static bool matchFactor(const Plan *a, const Plan *b, const Indices &indices,
                         DenseMap<Index, Index> &names) {
-  if (a->kind != Plan::Given || a->id != b->id || a->groups != b->groups)
+  if (a->kind != Plan::Given || a->id != b->id || a->groups != b->groups ||
+      a->numRepeats != b->numRepeats)
     return false;
   DenseMap<Index, Index> extended = names;
   bool borders = a->indices.empty() || names.empty();

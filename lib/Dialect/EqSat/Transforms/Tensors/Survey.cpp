@@ -56,6 +56,17 @@ Role Survey::getRole(const ValueGraph &graph, Node node) const {
              : Role::None;
 }
 
+static bool diverges(const ValueGraph &graph, Node node) {
+  if (std::optional<ReduceNode> reduce = ReduceNode::get(graph, node))
+    return reduce->combiner != "arith.addf";
+  StringAttr name = graph.getOperator(node).name;
+  if (name && name == "arith.divf")
+    return !graph.getConstant(graph.tables.getChildren(node).back());
+  return name && llvm::is_contained({"math.rsqrt", "math.powf", "math.fpowi",
+                                     "math.log", "math.log2", "math.log10"},
+                                    name.getValue());
+}
+
 void Survey::visit(const ValueGraph &graph, Node node, Traits &own) {
   const ValueGraph::Operator &op = graph.getOperator(node);
   const ValueGraph::Payload &payload = graph.getPayload(node);
@@ -108,7 +119,14 @@ Leaves eqsat::getLeaves(GraphOp op) {
 Survey::Survey(ValueGraph &graph, const Leaves &leaves)
     : WrittenForms(graph), traits(forms.size()) {
   for (auto [form, own] : llvm::zip_equal(forms, traits)) {
-    if (!form || !isa<RankedTensorType>(graph.getPayload(*form).type))
+    if (!form)
+      continue;
+    own.mayDiverge =
+        diverges(graph, *form) ||
+        (!ContractNode::get(graph, *form) &&
+         llvm::any_of(graph.tables.getChildren(*form),
+                      [&](ClassId child) { return traits[child].mayDiverge; }));
+    if (!isa<RankedTensorType>(graph.getPayload(*form).type))
       continue;
     if (graph.getOperator(*form).form != Form::Leaf)
       visit(graph, *form, own);

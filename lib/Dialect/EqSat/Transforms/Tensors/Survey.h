@@ -39,6 +39,9 @@ public:
     /// Whether it depends on any contraction, and on a reduction since the
     /// last.
     bool followsProduct = false, followsReduction = false;
+    /// Whether finite inputs may make it infinite or NaN, as empty ones do to a
+    /// mean or a maximum, by an op since the last contraction.
+    bool mayDiverge = false;
     /// How many elements it holds, if it is or folds to a constant.
     std::optional<double> constantSize;
     /// The operations of the expression that it is the root of.

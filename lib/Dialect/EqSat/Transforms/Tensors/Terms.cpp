@@ -59,9 +59,14 @@ TermReader::Place TermReader::skipViews(Place place) {
     if (role == Role::Expand)
       place.at = plans.indices.addGroups(
           place.at, ExpandNode::get(graph, *survey.forms[place.id])->groups);
-    if (role == Role::View)
-      place.at = applyMap(
+    if (role == Role::View) {
+      Subscripts inner = applyMap(
           ViewNode::get(graph, *survey.forms[place.id])->shape.map, place.at);
+      for (Index index : subtract(place.at, inner))
+        if (index != pinned && ShapedType::isDynamic(plans.indices[index].size))
+          place.repeats.push_back(index);
+      place.at = inner;
+    }
     place.isShared |= survey.uses[place.id] != 1;
     place.id = open(place.id).front();
   }
@@ -73,6 +78,11 @@ const Plan *TermReader::getLeaf(const Place &place, ClassId sum) {
               survey[place.id].constantSize};
   cost += price.cost;
   return plans.getGiven(place.id, place.at, price, sum);
+}
+
+Subscripts TermReader::getEmptySums(const Place &place,
+                                    const Product &product) const {
+  return intersect(place.repeats, unite(product.summed, outerSums));
 }
 
 bool TermReader::mayOpen(const Place &place) {
@@ -106,12 +116,21 @@ void TermReader::readAccumulated(const Place &place, Product &product) {
     readFactors({operand, applyMap(map, loops)}, product);
 }
 
+void TermReader::readDivisor(const Place &place, Product &product) {
+  product.factors.push_back(
+      plans.invert(plans.repeat(getLeaf(place), getEmptySums(place, product))));
+}
+
 void TermReader::readFactors(Place place, Product &product) {
   place = skipViews(std::move(place));
   if (const Constant *constant = graph.getConstant(place.id)) {
     product.coefficient = product.coefficient * *constant->number;
     return;
   }
+  // A sum of no terms is 0, whatever they would be scaled by.
+  if (Subscripts sums = getEmptySums(place, product);
+      !sums.empty() && survey[place.id].mayDiverge)
+    return product.factors.push_back(plans.repeat(getLeaf(place), sums));
   auto addLeaf = [&](ClassId sum = noClass) {
     product.factors.push_back(getLeaf(place, sum));
   };
@@ -148,8 +167,7 @@ void TermReader::readFactors(Place place, Product &product) {
   else if (const Constant *divisor = graph.getConstant(operands[1]))
     product.coefficient = product.coefficient / *divisor->number;
   else
-    product.factors.push_back(
-        plans.invert(getLeaf(skipViews({operands[1], place.at}))));
+    readDivisor(skipViews({operands[1], place.at}), product);
 }
 
 void TermReader::readTerms(Place place, const Rational &sign, Products &terms) {
@@ -159,8 +177,9 @@ void TermReader::readTerms(Place place, const Rational &sign, Products &terms) {
   if (mayGrow && isAddition(role)) {
     ++numTerms;
     ArrayRef<ClassId> operands = open(place.id);
-    readTerms({operands[0], place.at}, sign, terms);
-    readTerms({operands[1], place.at}, role == Role::Add ? sign : -sign, terms);
+    readTerms({operands[0], place.at, false, place.repeats}, sign, terms);
+    readTerms({operands[1], place.at, false, place.repeats},
+              role == Role::Add ? sign : -sign, terms);
     return;
   }
 
@@ -179,8 +198,10 @@ void TermReader::readTerms(Place place, const Rational &sign, Products &terms) {
   terms.push_back(std::move(product));
 }
 
-Products TermReader::read(ClassId id, ArrayRef<Index> at) {
+Products TermReader::read(ClassId id, ArrayRef<Index> at,
+                          ArrayRef<Index> summed) {
   root = id;
+  outerSums.assign(summed);
   Products terms;
   readTerms({id, Subscripts(at)}, /*sign=*/1, terms);
   return terms;

@@ -33,8 +33,9 @@ public:
   TermReader(const ValueGraph &graph, Survey &survey, Plans &plans, Reach reach)
       : graph(graph), survey(survey), plans(plans), reach(reach) {}
 
-  /// The terms of `root`, whose dimensions are `at`.
-  Products read(ClassId root, ArrayRef<Index> at);
+  /// The terms of `root`, whose dimensions are `at`. They are yet to be summed
+  /// along `summed`.
+  Products read(ClassId root, ArrayRef<Index> at, ArrayRef<Index> summed = {});
 
   /// The nodes that it has looked through, and what the expression costs.
   SmallVector<Node> opened;
@@ -46,9 +47,13 @@ private:
     ClassId id;
     Subscripts at;
     bool isShared = false;
+    /// The indices of dynamic size along which views repeat it.
+    Subscripts repeats = {};
   };
 
   bool isOwn(const Place &place) const;
+  /// The sums that repeat `place` and may have no terms.
+  Subscripts getEmptySums(const Place &place, const Product &product) const;
   bool mayOpen(const Place &place);
   /// Notes the form of `id` as opened, and returns its operands.
   ArrayRef<ClassId> open(ClassId id);
@@ -56,6 +61,7 @@ private:
   const Plan *getLeaf(const Place &place, ClassId sum = noClass);
   void readTerms(Place place, const Rational &sign, Products &terms);
   void readFactors(Place place, Product &product);
+  void readDivisor(const Place &place, Product &product);
   void readAccumulated(const Place &place, Product &product);
 
   const ValueGraph &graph;
@@ -63,6 +69,7 @@ private:
   Plans &plans;
   Reach reach;
   ClassId root = noClass;
+  Subscripts outerSums;
   /// Of the current sum and product, and in all.
   size_t numTerms = 1, numFactors = 1, numShared = 0;
 };
