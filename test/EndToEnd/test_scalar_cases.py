@@ -113,7 +113,7 @@ def test_saturation_ends_with_associativity(optimize, tmp_path, name):
 
 def test_a_kahan_sum_survives_a_budget(run, target):
     program = """
-    func.func @main(%m: memref<?xf32>) -> f32 {
+    func.func @total(%m: memref<?xf32>) -> f32 {
       %c0 = arith.constant 0 : index
       %c1 = arith.constant 1 : index
       %zero = arith.constant 0.0 : f32
@@ -129,7 +129,19 @@ def test_a_kahan_sum_survives_a_budget(run, target):
       }
       return %r#0 : f32
     }
+    func.func @main(%m: memref<?xf32>) -> tensor<f32> {
+      %empty = tensor.empty() : tensor<f32>
+      %r = linalg.generic {indexing_maps = [affine_map<() -> ()>], iterator_types = []}
+          outs(%empty : tensor<f32>) {
+      ^bb0(%out: f32):
+        %total = func.call @total(%m) : (memref<?xf32>) -> f32
+        linalg.yield %total : f32
+      } -> tensor<f32>
+      return %r : tensor<f32>
+    }
     """
     numbers = np.float32([1e8, *[1] * 10000])
     flags = f"--target={target}", "--rtol=1e-6", "--atol=1e-6"
     assert run(program, [numbers], *flags) == 100010000
+    if target == "cpu":
+        assert run(program, [numbers], *flags, "--entry=total") == 100010000
