@@ -31,6 +31,11 @@ static bool isNarrowFloat(const Parameter &parameter) {
   return parameter.type.isFloat() && parameter.type.bytes <= 4;
 }
 
+/// As `fp=strict` sees it, for which zero has a sign.
+static bool isIdentical(float a, float b) {
+  return isSameResult(a, b) && (a != 0 || std::signbit(a) == std::signbit(b));
+}
+
 namespace {
 /// The bit patterns of the values in a range: two runs, one for each sign.
 class Patterns {
@@ -102,6 +107,9 @@ public:
     Expected<std::vector<Array>> outputs = (*invocation)->run();
     if (!outputs)
       return outputs.takeError();
+    if (outputs->front().getShape() != arrays[input].getShape())
+      return createStringError("cannot check exhaustively: the shape of the "
+                               "output does not follow the input's");
     return std::move(outputs->front());
   }
 
@@ -109,6 +117,9 @@ private:
   std::vector<Array> arrays;
   size_t input = 0;
 };
+
+/// The bits of an input and of its output.
+using Suspect = std::pair<uint32_t, uint32_t>;
 
 class Checker {
 public:
@@ -124,7 +135,9 @@ private:
   /// The positions in a batch that the interpreter must judge.
   Expected<std::vector<uint32_t>> screen(const Batch &batch, Batch &wideBatch,
                                          const Array &x, const Array &out);
-  Error judge(ArrayRef<std::pair<uint32_t, uint32_t>> suspects);
+  /// Interprets one batch, which is filled up with the last of `suspects`.
+  Expected<Verdict> interpret(ArrayRef<Suspect> suspects);
+  Error judge(ArrayRef<Suspect> suspects);
 
   const Program &program;
   Patterns patterns;
@@ -187,21 +200,23 @@ Expected<std::vector<uint32_t>> Checker::screen(const Batch &batch,
   const Policy &policy = program.getPolicy();
   // Four ulps are at least 2^-22 of a number. The f64 twin is far more exact
   // than the part in 2^16 that is held back.
-  Budget least = policy.budget.value_or(Budget{0x1p-22, 0x1p-148});
-  least = {least.rtol * (1 - 0x1p-16), least.atol * (1 - 0x1p-16)};
+  auto getLeastAllowance = [budget = policy.budget](double ref) {
+    return (1 - 0x1p-16) * (budget
+                                ? getBudgetAllowance(*budget, ref)
+                                : std::max(std::abs(ref), 0x1p-125) * 0x1p-22);
+  };
   std::vector<uint32_t> suspects = {0};
   double worstError = 0, worstAllowance = 1;
   for (int64_t i = 0; i < length; ++i) {
-    bool isSame = isSameResult(outs[i], sources[i]);
-    double allowance = getBudgetAllowance(least, refs[i]);
+    double allowance = getLeastAllowance(refs[i]);
     double error = std::abs(outs[i] - refs[i]);
     // If the source is near too, the f64 twin took the source's decisions.
     bool isNear = error <= allowance && std::isfinite(allowance) &&
                   std::abs(sources[i] - refs[i]) <= allowance;
-    bool passes =
-        policy.relaxed
-            ? isSame || isNear
-            : isSame && (isNear || isSameResult(outs[i], float(refs[i])));
+    bool passes = policy.relaxed ? isNear || isSameResult(outs[i], sources[i])
+                                 : isIdentical(outs[i], sources[i]) &&
+                                       ((isNear && refs[i] != 0) ||
+                                        isIdentical(outs[i], float(refs[i])));
     if (!passes) {
       suspects.push_back(i);
     } else if (isNear && error * worstAllowance > worstError * allowance) {
@@ -211,10 +226,12 @@ Expected<std::vector<uint32_t>> Checker::screen(const Batch &batch,
   }
   for (int64_t i = 0; i < length; i += auditStride)
     suspects.push_back(i);
+  llvm::sort(suspects);
+  suspects.erase(llvm::unique(suspects), suspects.end());
   return suspects;
 }
 
-Error Checker::judge(ArrayRef<std::pair<uint32_t, uint32_t>> suspects) {
+Expected<Verdict> Checker::interpret(ArrayRef<Suspect> suspects) {
   Batch batch(*judged, judgedBatch);
   const Signature &signature = judged->getSignature();
   Array &x = batch.getInput();
@@ -224,23 +241,37 @@ Error Checker::judge(ArrayRef<std::pair<uint32_t, uint32_t>> suspects) {
           ? signature.arguments[signature.getWrittenArguments()[0]].type
           : signature.results[0].type));
   for (int64_t i = 0; i < judgedBatch; ++i) {
-    auto [input, output] = suspects[i % suspects.size()];
+    auto [input, output] = suspects[std::min(i, std::ssize(suspects) - 1)];
     std::memcpy(x.getData() + i * x.getType().bytes, &input, x.getType().bytes);
     std::memcpy(out.getData() + i * out.getType().bytes, &output,
                 out.getType().bytes);
   }
+  return judged->check(batch.getArguments(), out);
+}
+
+Error Checker::judge(ArrayRef<Suspect> suspects) {
   // The interpreter has threads of its own.
   std::scoped_lock lock(mutex);
-  Expected<Verdict> part = judged->check(batch.getArguments(), out);
+  Expected<Verdict> part = interpret(suspects);
   if (!part)
     return part.takeError();
+  if (int64_t filler = judgedBatch - std::ssize(suspects);
+      filler > 0 && part->undetermined > 0) {
+    Expected<Verdict> last = interpret(suspects.back());
+    if (!last)
+      return last.takeError();
+    if (last->undetermined > 0)
+      part->undetermined -= filler;
+  }
+  verdict.undetermined += part->undetermined;
+  verdict.checked -= part->undetermined;
   auto getShare = [](const Verdict &each) {
     return !each.passed ? INFINITY
            : each.worst && each.worst->error > 0
                ? each.worst->error / each.worst->allowance
                : 0;
   };
-  if (!verdict.worst || getShare(*part) > getShare(verdict))
+  if (part->worst && (!verdict.worst || getShare(*part) > getShare(verdict)))
     verdict.worst = part->worst;
   verdict.passed &= part->passed;
   isOver = isOver || !part->passed;
@@ -253,7 +284,7 @@ Error Checker::work() {
   if (isScreened)
     wideBatch.emplace(*wide, length);
   Array &x = batch.getInput();
-  std::vector<std::pair<uint32_t, uint32_t>> suspects;
+  std::vector<Suspect> suspects;
   for (int64_t first;
        !isOver && (first = next.fetch_add(length)) < patterns.size();) {
     // The last batch goes back over some of the one before.
@@ -274,6 +305,8 @@ Error Checker::work() {
                  screen(batch, *wideBatch, x, *out).moveInto(positions))
       return error;
     for (uint32_t position : positions) {
+      if (start + position < first)
+        continue;
       uint32_t bits = 0;
       unsigned bytes = out->getType().bytes;
       std::memcpy(&bits, out->getData() + size_t(position) * bytes, bytes);
@@ -337,6 +370,12 @@ Expected<Verdict> superopt::checkExhaustively(const Program &program,
     return createStringError(
         "an exhaustive check needs an elementwise function with one input and "
         "one output, each of f32, f16 or bf16");
+  if (inputs[0] != outputs[0] && outputs[0]->written &&
+      readsInitialElements(program.getSource(), program.getOptions().entry,
+                           signature.getWrittenArguments().front()))
+    return createStringError(
+        "an exhaustive check needs an elementwise function with one input, but "
+        "this one also reads its output");
   bool isScreened = inputs[0]->type.bytes == 4;
   if (isScreened && outputs[0]->type.bytes != 4)
     return createStringError(

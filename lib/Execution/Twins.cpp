@@ -59,6 +59,54 @@ bool superopt::isElementwise(ModuleOp module, StringRef entry) {
   return result;
 }
 
+namespace {
+enum class Access { None, Read, Overwrite };
+} // namespace
+
+/// What the elementwise `function` first does with the elements of an argument.
+static Access getFirstAccess(func::FuncOp function, unsigned position,
+                             unsigned depth = 0) {
+  constexpr unsigned maxDepth = 64;
+  if (!function.getBody().hasOneBlock() || depth > maxDepth)
+    return Access::Read;
+  auto getAccess = [&](OpOperand &use) {
+    Operation *op = use.getOwner();
+    if (isa<memref::DimOp>(op))
+      return Access::None;
+    if (auto call = dyn_cast<func::CallOp>(op))
+      return getFirstAccess(cast<func::FuncOp>(call.resolveCallable()),
+                            use.getOperandNumber(), depth + 1);
+    if (auto copy = dyn_cast<memref::CopyOp>(op))
+      return use == copy.getTargetMutable() ? Access::Overwrite : Access::Read;
+    auto map = dyn_cast<linalg::LinalgOp>(op);
+    if (!map || map.payloadUsesValueFromOperand(&use))
+      return Access::Read;
+    return map.isDpsInit(&use) ? Access::Overwrite : Access::None;
+  };
+  Access first = Access::None;
+  function.walk([&](Operation *op) {
+    bool overwrites = false;
+    for (OpOperand &use : op->getOpOperands()) {
+      if (first != Access::None || use.get() != function.getArgument(position))
+        continue;
+      Access access = getAccess(use);
+      if (access == Access::Read)
+        first = access;
+      overwrites |= access == Access::Overwrite;
+    }
+    // In a branch or a loop, it might not run.
+    if (first == Access::None && overwrites && op->getParentOp() == function)
+      first = Access::Overwrite;
+  });
+  return first;
+}
+
+bool superopt::readsInitialElements(ModuleOp module, StringRef entry,
+                                    unsigned position) {
+  return getFirstAccess(module.lookupSymbol<func::FuncOp>(entry), position) ==
+         Access::Read;
+}
+
 /// Makes the scalar `function` the body of a map that takes its name.
 static void wrapInMap(func::FuncOp function, int64_t length) {
   ImplicitLocOpBuilder builder(function.getLoc(), function);

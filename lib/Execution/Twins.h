@@ -12,6 +12,10 @@ namespace mlir::superopt {
 /// of its arguments, whatever its position.
 bool isElementwise(ModuleOp module, StringRef entry);
 
+/// Whether the elementwise `entry` may read its memref argument at `position`
+/// before it has overwritten it.
+bool readsInitialElements(ModuleOp module, StringRef entry, unsigned position);
+
 /// The text of a module whose elementwise `entry` takes `length` elements, in
 /// the last dimension. With `widen`, all its floats are f64.
 llvm::Expected<std::string> printTwin(ModuleOp module, StringRef entry,

@@ -224,11 +224,11 @@ Enclosure StepEncloser::round(const TaylorModel &exact) {
   if (std::isinf(lo) || std::isinf(hi))
     return {};
   // Adding a large constant rounds to an integer on purpose.
-  double ulp = getUlp(values.getMagnitude(), *step.type.format);
-  if (ulp == 1 && hi - lo == 1) {
+  if (hi - lo == 1 && getUlp(values.getMignitude(), *step.type.format) == 1) {
     std::optional<bool> isUpper = forks.take();
     return isUpper ? Cell{.real = *isUpper ? hi : lo} : Enclosure();
   }
+  double ulp = getUlp(values.getMagnitude(), *step.type.format);
   return exact.widen(std::max(ulp / 2, 0x1p-1074)).within({lo, hi});
 }
 
@@ -281,6 +281,8 @@ Enclosure StepEncloser::decide() {
     if (!bits || bits->type.format != step.type.format ||
         bits->offset % (int64_t(1) << shift))
       return {};
+    if (bits->offset == 0)
+      return bits->number;
     double factor = std::ldexp(1.0, int(bits->offset >> shift));
     TaylorModel result = bits->number * TaylorModel(basis, factor);
     for (Interval each : {bits->number.getRange(), result.getRange()})
@@ -333,8 +335,7 @@ Enclosure StepEncloser::decide() {
 Enclosure StepEncloser::computeBits() {
   if (operands.size() != 2)
     return {};
-  if (cell(0) &&
-      (step.opcode == AddI || step.opcode == AndI || step.opcode == OrI))
+  if (cell(0) && llvm::is_contained({AddI, AndI, OrI, XOrI}, step.opcode))
     std::swap(operands[0], operands[1]);
   const auto *found = std::get_if<OffsetBits>(&operands[0]);
   if (!found || !cell(1))
@@ -348,6 +349,15 @@ Enclosure StepEncloser::computeBits() {
   if (step.opcode == AddI || step.opcode == SubI)
     return add(step.opcode == AddI ? cell(1)->integer
                                    : -uint64_t(cell(1)->integer));
+
+  // A reduced sine gets its sign so.
+  if (step.opcode == XOrI && bits.offset == 0) {
+    if (cell(1)->integer == llvm::minIntN(step.type.width))
+      bits.number = -bits.number;
+    else if (cell(1)->integer != 0)
+      return {};
+    return bits;
+  }
 
   // The bits above the mantissa must be the same on the box, or on each side of
   // one step.

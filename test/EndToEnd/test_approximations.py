@@ -1,6 +1,7 @@
 """Approximations made to measure keep their budget when they run, and spend it."""
 
 import math
+import re
 
 import ml_dtypes
 import numpy as np
@@ -162,6 +163,20 @@ def test_gelu_on_the_unit_interval(run, target):
     x = x.astype(np.float64)
     ref = 0.5 * x * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3)))
     assert get_shares(out, ref, "f32", 1e-6, 1e-8).max() <= 1
+
+
+def test_a_long_polynomial_on_scalars_takes_estrins_scheme(run, tool, tmp_path):
+    program = f"""func.func @main(%x: f64 {declare((-1, 2))}) -> f64 {{
+      %r = math.exp %x : f64
+      return %r : f64
+    }}"""
+    for x in -1, 0.3, 2:
+        out = run(program, [np.float64(x)], "--rtol=1e-10")
+        assert out == pytest.approx(math.exp(x), rel=1e-10, abs=0)
+    flag = "--superopt=rtol=1e-10 target=x86-64-v3"
+    text = tool("superopt-opt", tmp_path / "program.mlir", flag).stdout
+    # No other scheme has the fourth power.
+    assert len(re.findall(r"arith.mulf (%\w+), \1 ", text)) >= 2
 
 
 def test_erf_saturates_exactly_where_that_matters(run, target):

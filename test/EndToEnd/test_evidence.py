@@ -34,6 +34,7 @@ def report(tool, tmp_path):
     [
         (SWISH, "x", None, lambda x: x * np.tanh(x)),
         ("%r = math.exp %x", "x", "-3.0, 9.0", np.exp),
+        ("%r = math.sin %x", "x", "-100.0, 100.0", np.sin),
         (
             "%p = arith.mulf %x, %y; %e = math.exp %p; %r = arith.divf %e, %y",
             "xy",
@@ -96,6 +97,49 @@ def test_the_exhaustive_check_finds_one_wrong_input(report, target, tmp_path):
     assert report(program, *flags, "--check")["check"]["passed"]
     worst = report(program, *flags, "--check=exhaustive", status=1)["check"]["worst"]
     assert np.float32(worst["inputs"][0]["value"]) == np.float32(1.7)
+
+
+def test_the_strict_exhaustive_check_knows_the_sign_of_zero(report, target, tmp_path):
+    (tmp_path / "false.rules").write_text(
+        "superopt-rules 1\n"
+        "exact false: arith.negf(arith.subf(x, y)) => arith.subf(y, x)\n"
+    )
+    body = "%c = arith.constant 1.7; %d = arith.subf %x, %c; %r = arith.negf %d"
+    program = elementwise(body, bounds="1.69, 1.71", shape="")
+    flags = [f"--target={target}", f"--rules={tmp_path / 'false.rules'}"]
+    worst = report(program, *flags, "--check=exhaustive", status=1)["check"]["worst"]
+    assert np.float32(worst["inputs"][0]["value"]) == np.float32(1.7)
+
+
+def test_the_exhaustive_check_counts_undetermined_outputs(report):
+    program = """func.func @main(%x: f16 {superopt.range = [1.0, 255.0]}) -> f16 {
+      %i = arith.fptosi %x : f16 to i8
+      %r = arith.sitofp %i : i8 to f16
+      return %r : f16
+    }"""
+    check = report(program, "--check=exhaustive")["check"]
+    assert (check["checked"], check["undetermined"]) == (7 * 1024, 127 * 8 + 1)
+
+
+def test_the_exhaustive_check_takes_an_output_that_is_read_for_an_input(report):
+    kind = "memref<?xf16>"
+    head = f"func.func @main(%x: {kind}, %y: {kind}) {{"
+    store = f"linalg.exp ins(%x : {kind}) outs(%y : {kind})"
+    add = f"linalg.add ins(%x, %y : {kind}, {kind}) outs(%y : {kind})"
+    found = report(f"{head} {store} {add} return }}", "--check=exhaustive")
+    assert found["check"]["checked"] == 65536
+    error = report(f"{head} {add} return }}", "--check=exhaustive", status=1)
+    assert "also reads its output" in error
+
+
+def test_the_exhaustive_check_needs_an_output_for_each_input(report):
+    program = """func.func @main(%x: tensor<4xf16>) -> tensor<?xf16> {
+      %n = arith.constant 4 : index
+      %c = arith.constant 1.0 : f16
+      %r = tensor.splat %c[%n] : tensor<?xf16>
+      return %r : tensor<?xf16>
+    }"""
+    assert "does not follow" in report(program, "--check=exhaustive", status=1)
 
 
 @pytest.mark.parametrize(

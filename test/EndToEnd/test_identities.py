@@ -133,6 +133,17 @@ def test_forms(optimize, run, target, formula, ends, functions):
     np.testing.assert_allclose(out, evaluate(formula, **inputs), rtol=1e-6)
 
 
+def test_estrins_form(tool, run, target, tmp_path):
+    formula = "2 + 3 * x + 5 * x * x + 7 * x * x * x * x + 11 * x * x * x * x * x"
+    program = write_program(formula, {"x": "i"}, ends=(0, 1))
+    x = np.linspace(0, 1, 500, dtype=np.float32)
+    out = run(program, [x], f"--target={target}", "--fp=relaxed")
+    np.testing.assert_allclose(out, evaluate(formula, x=x), rtol=1e-6)
+    flags = "--superopt=fp=relaxed", "--remarks-filter-analyse=superopt"
+    remarks = tool("superopt-opt", tmp_path / "program.mlir", *flags).stderr
+    assert re.search(r"Candidate=0,.*\bestrin\b", remarks)
+
+
 @pytest.mark.parametrize(
     ("formula", "ends", "stable"),
     [

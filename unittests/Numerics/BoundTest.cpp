@@ -80,3 +80,15 @@ TEST(BoundTest, FindsAFaultAtOneInput) {
   EXPECT_LT(bound(source.program, form.program, InputRange{0.5, 1}, 0.1),
             INFINITY);
 }
+
+// Just below 2^23 a sum is rounded to halves, and not to integers.
+TEST(BoundTest, KnowsTheFinerSpacingBelowAPowerOfTwo) {
+  ProgramBuilder source(f32, 1), form(f32, 1);
+  source.add(MulF, {0, source.constant(0)});
+  Slot large = form.constant(0x1p23);
+  Slot rounded = form.add(SubF, {form.add(AddF, {0, large}), large});
+  form.add(Fma, {rounded, rounded, rounded});
+  ASSERT_EQ(evaluate(form.program, -0.5), -0.25);
+  EXPECT_EQ(bound(source.program, form.program, InputRange{-1, 0.125}, 0.1),
+            INFINITY);
+}

@@ -7,9 +7,23 @@
 func.func @sign_of_a_function(%x: f32) -> f32 {
   %zero = arith.constant 0.0 : f32
   %0 = math.exp %x : f32
+  %1 = arith.maximumf %0, %zero : f32
+  return %1 : f32
+}
+
+// CHECK-LABEL: @sign_of_nan
+// CHECK-NOT: math.absf
+// CHECK: %[[SQUARE:.*]] = arith.mulf %arg0, %arg0
+// CHECK: math.absf %[[SQUARE]]
+// CHECK-NOT: math.absf
+// CHECK: return
+func.func @sign_of_nan(%x: f32, %byte: i8) -> (i32, f32) {
+  %0 = arith.mulf %x, %x : f32
   %1 = math.absf %0 : f32
-  %2 = arith.maximumf %1, %zero : f32
-  return %2 : f32
+  %2 = arith.bitcast %1 : f32 to i32
+  %3 = arith.uitofp %byte : i8 to f32
+  %4 = math.absf %3 : f32
+  return %2, %4 : i32, f32
 }
 
 // The minnumf is there for NaN.
