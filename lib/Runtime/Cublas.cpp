@@ -187,7 +187,7 @@ bool Plan::chooseAlgorithm(const SuperoptProduct &product) {
   }
 
   constexpr int64_t maxCandidates = 16;
-  CublasCandidate candidates[maxCandidates];
+  CublasCandidate candidates[maxCandidates] = {};
   int count = 0;
   if (isReady &&
       !cublas.cublasLtMatmulAlgoGetHeuristic(
@@ -195,7 +195,7 @@ bool Plan::chooseAlgorithm(const SuperoptProduct &product) {
           preference,
           int(std::clamp<int64_t>(product.algorithm, 1, maxCandidates)),
           candidates, &count) &&
-      count > 0)
+      count > 0 && !candidates[count - 1].status)
     algorithm = candidates[count - 1].algorithm;
   cublas.cublasLtMatmulPreferenceDestroy(preference);
   return algorithm.has_value();

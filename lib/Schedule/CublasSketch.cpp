@@ -145,7 +145,7 @@ private:
     bool isTF32 = product.getPrecision() == Precision::TF32 &&
                   target.getComputeCapability() >= 80;
     if (product.getNarrowType() || isTF32)
-      rate = rates.narrowMultiplyAdds / (isTF32 ? 2.3 : 1.05);
+      rate = rates.narrowMultiplyAdds / (isTF32 ? 2.3 : 1);
     if (rate > rates.operations && !(isAligned(Lhs) && isAligned(Rhs))) {
       rate /= 4;
       latency += 3;
