@@ -88,6 +88,18 @@ def test_one_element_of_a_constant_can_refuse_a_form(run, target):
     np.testing.assert_allclose(out, result.value, atol=1e-4)
 
 
+def test_a_budget_holds_after_a_short_dynamic_sum(run, target):
+    p = Program(dynamic={1})
+    x = p.argument(4000, 1)
+    x.value = np.linspace(0.125, 0.875, 4000).reshape(4000, 1)
+    total = p.reduce(x, 1)
+    body = "%r = math.atan %x0 : f32"
+    result = p.generic("a->a", [total], body, np.arctan(total.value), "f32")
+    source = p.text(result).replace(")", " {superopt.range = [0.1, 0.9]})", 1)
+    out = run(source, p.inputs(), f"--target={target}", "--rtol=1e-3", "--atol=1e-3")
+    assert np.sqrt(np.mean((out - result.value) ** 2)) < 1.5e-3
+
+
 def layers(count, limit=0.3):
     """tanh(x @ w) again and again, with one w."""
     lines = "".join(

@@ -150,7 +150,8 @@ static std::optional<int64_t> fold(const Miniature &miniature,
 
 int64_t Miniature::findSize(NodeId input, const Role &role) {
   if (!role.origin)
-    return role.size;
+    return role.isSummed && role.size == testedSize ? periods.dynamicLength
+                                                    : role.size;
   auto [id, dim] = *role.origin;
   if (sized.insert({input, id}).second)
     (void)findAllAxes(id);

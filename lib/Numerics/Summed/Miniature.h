@@ -13,6 +13,8 @@ struct Periods {
   int64_t summed, other;
   /// Whether constants keep all their elements, as folding them needs.
   bool wholeConstants;
+  /// The size of a dynamic dimension that is summed.
+  int64_t dynamicLength = testedSize;
 };
 
 /// Positions among the stored elements of a tensor.

@@ -23,6 +23,10 @@ constexpr int64_t minSummedPeriod = 8, minOtherPeriod = 2;
 /// The elements of a result beyond which longer sums matter more.
 constexpr double enoughElements = 256;
 
+/// A long sum lands where a function after it has saturated, so a budget is
+/// also tested with dynamic sums of these lengths.
+constexpr int64_t shortLengths[] = {1, 12};
+
 namespace {
 class SummedValidator final : public ResultValidator {
 public:
@@ -59,6 +63,9 @@ private:
   Expected<NodeId> addForm(Value form);
   /// Runs `form` on the distributions up to `last`.
   Expected<Findings> examine(Bench &bench, NodeId form, Distribution last);
+  /// Runs `form` on the small bench and on the short ones.
+  Expected<Findings> screen(NodeId form);
+  void addShortBenches();
 
   std::optional<Budget> budget;
   const Choices *parts;
@@ -67,6 +74,7 @@ private:
   Roles roles;
   AxisTable axes;
   std::optional<Bench> small, large;
+  std::deque<Bench> shortSums;
   std::map<std::pair<NodeId, Effort>, Findings> known;
   double totalWork = 0;
 };
@@ -152,7 +160,25 @@ llvm::Error SummedValidator::addSource(CandidatesOp op) {
   if (start->work > maxWork)
     return createStringError("it is too large to validate");
   small.emplace(grow(std::move(*start), screenWork));
+  if (budget)
+    addShortBenches();
   return llvm::Error::success();
+}
+
+void SummedValidator::addShortBenches() {
+  bool sumsDynamic = llvm::any_of(tape.slice(source), [&](NodeId id) {
+    return llvm::any_of(llvm::enumerate(tape[id].shape), [&](auto size) {
+      return ShapedType::isDynamic(size.value()) &&
+             roles.get(id, size.index()).isSummed;
+    });
+  });
+  if (!sumsDynamic)
+    return;
+  for (int64_t length : shortLengths)
+    if (std::optional<Fit> start = llvm::expectedToOptional(
+            fit({minSummedPeriod, minOtherPeriod,
+                 small->getMiniature().periods.wholeConstants, length})))
+      shortSums.push_back(grow(std::move(*start), screenWork));
 }
 
 Expected<Findings> SummedValidator::examine(Bench &bench, NodeId form,
@@ -178,6 +204,23 @@ Expected<Findings> SummedValidator::examine(Bench &bench, NodeId form,
   return findings;
 }
 
+Expected<Findings> SummedValidator::screen(NodeId form) {
+  Expected<Findings> findings = examine(*small, form, Distribution::Special);
+  for (Bench &bench : shortSums) {
+    if (!findings || !findings->isValid)
+      break;
+    // The source may have no meaning at such a length.
+    std::optional<Findings> more =
+        llvm::expectedToOptional(examine(bench, form, Distribution::Shifted));
+    if (more && (!more->isValid ||
+                 more->worst.getShare() > findings->worst.getShare())) {
+      findings->isValid = more->isValid;
+      findings->worst = more->worst;
+    }
+  }
+  return findings;
+}
+
 Expected<Findings> SummedValidator::validate(Value value, Effort effort) {
   if (effort == Effort::Prove)
     return createStringError("a summed result can only be sampled");
@@ -189,7 +232,7 @@ Expected<Findings> SummedValidator::validate(Value value, Effort effort) {
   if (effort == Effort::Screen) {
     if (totalWork > maxTotalWork)
       return createStringError("too many forms were tried");
-    Expected<Findings> findings = examine(*small, *form, Distribution::Special);
+    Expected<Findings> findings = screen(*form);
     if (findings)
       known[{*form, effort}] = *findings;
     return findings;
@@ -197,8 +240,7 @@ Expected<Findings> SummedValidator::validate(Value value, Effort effort) {
 
   auto screened = known.find({*form, Effort::Screen});
   Expected<Findings> first =
-      screened != known.end() ? screened->second
-                              : examine(*small, *form, Distribution::Special);
+      screened != known.end() ? screened->second : screen(*form);
   if (!first || !first->isValid)
     return first;
   Periods before = small->getMiniature().periods;
