@@ -1,5 +1,6 @@
 """The tuning database under stress, and the compile cache."""
 
+import functools
 import json
 import resource
 import signal
@@ -32,7 +33,9 @@ def count_trials(tuner):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_search_keeps_its_trials(tuner, how, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tuner.folder))
-    with start(tuner, "--trials=200", "--workers=1") as process:
+    # A shell's background job inherits an ignored SIGINT.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with start(tuner, "--trials=200", "--workers=1", preexec_fn=heed) as process:
         while (saved := count_trials(tuner)) < 2 and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(how)
