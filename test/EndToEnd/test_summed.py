@@ -100,6 +100,20 @@ def test_a_budget_holds_after_a_short_dynamic_sum(run, target):
     assert np.sqrt(np.mean((out - result.value) ** 2)) < 1.5e-3
 
 
+@pytest.mark.parametrize("name, function", [("atan", np.arctan), ("log1p", np.log1p)])
+def test_a_budget_holds_after_a_long_sum_of_small_terms(run, target, name, function):
+    p = Program()
+    x = p.argument(1024, 256)
+    x.value = np.arange(1024 * 256).reshape(1024, 256) // 256 * 3 / 2**18
+    total = p.reduce(x, 1)
+    body = f"%r = math.{name} %x0 : f32"
+    result = p.generic("a->a", [total], body, function(total.value), "f32")
+    source = p.text(result).replace(")", " {superopt.range = [0.0, 1.0]})", 1)
+    out = run(source, p.inputs(), f"--target={target}", "--rtol=1e-4", "--atol=1e-4")
+    error, size = (np.sqrt(np.mean(v**2)) for v in (out - result.value, result.value))
+    assert error < 1e-4 + 1e-4 * size
+
+
 def layers(count, limit=0.3):
     """tanh(x @ w) again and again, with one w."""
     lines = "".join(
@@ -125,7 +139,7 @@ def remarks(tool, tmp_path, source, options):
 
 @pytest.mark.parametrize("count, parts", [(4, 0), (20, 2)])
 def test_only_a_long_program_is_cut(tool, tmp_path, count, parts):
-    text = remarks(tool, tmp_path, layers(count), "target=sm_90a rtol=1e-2")
+    text = remarks(tool, tmp_path, layers(count), "target=sm_90a rtol=3e-2")
     assert "evidence sampled" in text
     assert text.count("for a part") == parts
 

@@ -32,9 +32,9 @@ unsigned Bench::countDraws(double size) {
 }
 
 std::string Bench::describe(ArrayRef<Cell> input) {
-  return (numerics::describe(Distribution(input[0].integer)) +
-          (input[1].integer ? ", by norm" : ""))
-      .str();
+  return numerics::describe(
+             Data(Distribution(input[0].integer), input[2].integer)) +
+         (input[1].integer ? ", by norm" : "");
 }
 
 /// Whether `result` is near `reference`, as after an overflow that does no
@@ -48,23 +48,22 @@ static bool isUnharmed(ArrayRef<Cell> result, ArrayRef<long double> reference) {
   return std::isfinite(error) && error <= 1e-3 * norm;
 }
 
-MutableArrayRef<Bench::Trial> Bench::getTrials(Distribution distribution) {
-  auto [entry, isNew] = trials.try_emplace(distribution);
+MutableArrayRef<Bench::Trial> Bench::getTrials(Data data) {
+  auto [entry, isNew] = trials.try_emplace(data);
   if (!isNew)
     return entry->second;
   SmallVector<Draw> draws;
   for (unsigned seed :
        llvm::seq(countDraws(miniature->getAxes(source.back()).size())))
-    draws.push_back({distribution, seed});
-  size_t limit =
-      draws.size() + (distribution == Distribution::Special) * maxSpecialDraws;
+    draws.push_back({data, seed});
+  size_t limit = draws.size() +
+                 (data.distribution == Distribution::Special) * maxSpecialDraws;
   for (NodeId id : source)
     if (const Node &node = miniature->tape[id];
         node.kind == Node::Input && node.type.format)
       for (double special : {-INFINITY, INFINITY, NAN})
         if (draws.size() < limit && Domain(node.type, node.range).find(special))
-          draws.push_back(
-              {distribution, unsigned(draws.size()), {{id, special}}});
+          draws.push_back({data, unsigned(draws.size()), {{id, special}}});
   for (const Draw &draw : draws) {
     Run run(*miniature, source, draw);
     ArrayRef<Cell> result = run.lookup(source.back())->cells;
@@ -115,8 +114,7 @@ Outcome Bench::getOutcome(const Trial &trial, uint32_t element, double value,
 }
 
 Bench::Comparison Bench::compare(ArrayRef<NodeId> cone, const Layout &common,
-                                 Distribution distribution, Errors errors,
-                                 bool reorderSource) {
+                                 Data data, Errors errors, bool reorderSource) {
   int64_t rowLength = 1;
   for (const Axis *axis : common.axes)
     rowLength = axis->size > 1 ? axis->getNumGroups() : rowLength;
@@ -127,7 +125,7 @@ Bench::Comparison Bench::compare(ArrayRef<NodeId> cone, const Layout &common,
 
   Comparison comparison;
   std::vector<std::vector<Outcome>> &rows = comparison.rows;
-  for (Trial &trial : getTrials(distribution)) {
+  for (Trial &trial : getTrials(data)) {
     while (reorderSource && trial.reordered.size() < numOrders) {
       Run run(*miniature, source, trial.draw,
               {.order = unsigned(trial.reordered.size() + 1)});
@@ -158,8 +156,7 @@ Bench::Comparison Bench::compare(ArrayRef<NodeId> cone, const Layout &common,
   return comparison;
 }
 
-Expected<bool> Bench::examine(NodeId form, Distribution distribution,
-                              Findings &findings) {
+Expected<bool> Bench::examine(NodeId form, Data data, Findings &findings) {
   const TensorTape &tape = miniature->tape;
   Expected<Layout> common = miniature->align(source.back(), form);
   if (!common)
@@ -169,14 +166,15 @@ Expected<bool> Bench::examine(NodeId form, Distribution distribution,
     return tape[id].formula && tape[id].formula->isUncertain;
   });
   auto note = [&](Observation observation, bool isByNorm) {
-    observation.input = {{.integer = int64_t(distribution)},
-                         {.integer = isByNorm}};
+    observation.input = {{.integer = int64_t(data.distribution)},
+                         {.integer = isByNorm},
+                         {.integer = data.rung}};
     return observation;
   };
 
   for (Errors errors : {Errors::Systematic, Errors::Scattered}) {
     Comparison comparison =
-        compare(cone, *common, distribution, errors, /*reorderSource=*/false);
+        compare(cone, *common, data, errors, /*reorderSource=*/false);
     if (comparison.failure) {
       findings.isValid = false;
       findings.worst = note(*comparison.failure, /*isByNorm=*/false);
@@ -186,14 +184,13 @@ Expected<bool> Bench::examine(NodeId form, Distribution distribution,
       return false;
     Ruling ruling = applyNormRule(comparison.rows, tape[form].type, budget);
     if (!ruling.isValid && ruling.worst.getShare() < doubtfulShare) {
-      comparison =
-          compare(cone, *common, distribution, errors, /*reorderSource=*/true);
+      comparison = compare(cone, *common, data, errors, /*reorderSource=*/true);
       ruling = applyNormRule(comparison.rows, tape[form].type, budget);
     }
     if (!ruling.isValid || findings.worst.input.empty() ||
         ruling.worst.getShare() > findings.worst.getShare())
       findings.worst = note(ruling.worst, ruling.isByNorm);
-    if (ruling.shortfall && isTypical(distribution) &&
+    if (ruling.shortfall && isTypical(data.distribution) &&
         (!findings.shortfall ||
          ruling.shortfall->getShare() > findings.shortfall->getShare()))
       findings.shortfall = note(*ruling.shortfall, /*isByNorm=*/true);

@@ -21,10 +21,9 @@ public:
 
   Miniature &getMiniature() { return *miniature; }
 
-  /// Adds what `form`, which the miniature has, gives on `distribution` to
+  /// Adds what `form`, which the miniature has, gives on `data` to
   /// `findings`. Returns whether any finite element could be compared.
-  llvm::Expected<bool> examine(NodeId form, Distribution distribution,
-                               Findings &findings);
+  llvm::Expected<bool> examine(NodeId form, Data data, Findings &findings);
 
   /// Names the input of an observation.
   static std::string describe(ArrayRef<Cell> input);
@@ -47,19 +46,18 @@ private:
 
   /// Runs `cone` on each trial. With `reorderSource`, the source's error is
   /// taken from several orders of its sums.
-  Comparison compare(ArrayRef<NodeId> cone, const Layout &common,
-                     Distribution distribution, Errors errors,
-                     bool reorderSource);
+  Comparison compare(ArrayRef<NodeId> cone, const Layout &common, Data data,
+                     Errors errors, bool reorderSource);
   Outcome getOutcome(const Trial &trial, uint32_t element, double value,
                      bool reorderSource) const;
 
   /// Those on which the source does not overflow.
-  MutableArrayRef<Trial> getTrials(Distribution distribution);
+  MutableArrayRef<Trial> getTrials(Data data);
 
   std::unique_ptr<Miniature> miniature;
   SmallVector<NodeId> source;
   std::optional<Budget> budget;
-  std::map<Distribution, std::vector<Trial>> trials;
+  std::map<Data, std::vector<Trial>> trials;
 };
 
 } // namespace mlir::superopt::numerics

@@ -3,6 +3,7 @@
 #include "Draws.h"
 #include "superopt/Numerics/Sampler.h"
 
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
 #include <random>
@@ -11,7 +12,14 @@ using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
 
-StringRef numerics::describe(Distribution distribution) {
+double Data::getScale() const {
+  return std::ldexp(rung & 1 ? 1.5 : 1, rung >> 1);
+}
+
+std::string numerics::describe(Data data) {
+  if (data.distribution > Distribution::Special)
+    return llvm::formatv("{0:e1} {1}(0, 1)", data.getScale(),
+                         data.distribution == Distribution::Bell ? "N" : "U");
   static constexpr StringLiteral names[] = {"N(0, 1) with scaled weights",
                                             "N(0, 1)",
                                             "U(0, 1)",
@@ -22,7 +30,7 @@ StringRef numerics::describe(Distribution distribution) {
                                             "tiny data",
                                             "data far from zero",
                                             "data with a NaN or an infinity"};
-  return names[unsigned(distribution)];
+  return names[unsigned(data.distribution)].str();
 }
 
 namespace {
@@ -37,8 +45,9 @@ constexpr int numTerms = 6, termBits = 21;
 /// Its radius, in standard deviations.
 constexpr double bellRadius = 4.242640687119285;
 
-static Spread getSpread(Distribution distribution, Scalar type,
+static Spread getSpread(Data data, Scalar type,
                         std::optional<double> weightScale) {
+  Distribution distribution = data.distribution;
   if (distribution == Distribution::Uniform)
     return {0.5, 0.5};
   if (distribution == Distribution::Shifted)
@@ -60,8 +69,10 @@ static Spread getSpread(Distribution distribution, Scalar type,
     // The squares of these have lost all digits of their differences.
     return {std::max(256.0, std::ldexp(2.0, type.getPrecision() / 2)),
             bellRadius};
+  case Distribution::Positive:
+    return {data.getScale() / 2, data.getScale() / 2};
   default:
-    return {0, bellRadius};
+    return {0, data.getScale() * bellRadius};
   }
 }
 
@@ -100,7 +111,8 @@ static int64_t pickIndex(const Axis &axis, int64_t group, const Draw &draw) {
     return axis.size - 1;
   int64_t begin = axis.size * group / count;
   int64_t end = axis.size * (group + 1) / count;
-  std::array<int64_t, 3> key = {group, draw.seed, int64_t(draw.distribution)};
+  std::array<int64_t, 3> key = {group, draw.seed,
+                                int64_t(draw.data.distribution)};
   uint64_t hash = llvm::xxh3_64bits(
       ArrayRef(reinterpret_cast<const uint8_t *>(key.data()), sizeof(key)));
   return begin + int64_t(hash % (end - begin));
@@ -129,13 +141,15 @@ std::vector<Cell> numerics::drawLeaf(const Miniature &miniature, NodeId id,
                       (node.kind == Node::Input ? terms : 1));
   }
 
-  std::mt19937_64 random(uint64_t(id) << 32 | draw.seed << 8 |
-                         unsigned(draw.distribution));
+  std::mt19937_64 random(uint64_t(id) << 32 | uint8_t(draw.data.rung) << 16 |
+                         draw.seed << 8 | unsigned(draw.data.distribution));
   std::vector<Cell> cells;
   if (node.kind == Node::Input) {
-    cells = drawInput(node, layout.size(),
-                      getSpread(draw.distribution, node.type, scale),
-                      draw.distribution == Distribution::Uniform, random);
+    cells =
+        drawInput(node, layout.size(), getSpread(draw.data, node.type, scale),
+                  draw.data.distribution == Distribution::Uniform ||
+                      draw.data.distribution == Distribution::Positive,
+                  random);
     if (draw.special && draw.special->first == id)
       cells[random() % cells.size()].real = draw.special->second;
     return cells;
@@ -148,7 +162,7 @@ std::vector<Cell> numerics::drawLeaf(const Miniature &miniature, NodeId id,
     if (scale && node.type.format && !miniature.periods.wholeConstants)
       cell.real = node.type.round(cell.real * *scale);
   });
-  if (hasExtremes(draw.distribution) &&
+  if (hasExtremes(draw.data.distribution) &&
       countStored(layout.axes) < countRepresented(layout.axes)) {
     uint64_t place = random();
     for (Cell extreme : miniature.roles.getExtremes(id))

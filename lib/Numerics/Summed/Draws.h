@@ -21,6 +21,22 @@ enum class Distribution {
   Distant,
   // `Scaled`, with a NaN or an infinity in most draws.
   Special,
+  // What an approximation is about. These come in many scales, but for weights.
+  Bell,
+  Positive,
+};
+
+/// A distribution at one scale.
+struct Data {
+  Data(Distribution distribution, int rung = 0)
+      : distribution(distribution), rung(rung) {}
+
+  auto operator<=>(const Data &) const = default;
+  double getScale() const;
+
+  Distribution distribution;
+  /// Two rungs double the scale.
+  int rung;
 };
 
 inline bool isTypical(Distribution distribution) {
@@ -28,11 +44,11 @@ inline bool isTypical(Distribution distribution) {
 }
 
 /// Such as "N(0, 1)".
-StringRef describe(Distribution distribution);
+std::string describe(Data data);
 
 /// Data for all inputs.
 struct Draw {
-  Distribution distribution;
+  Data data;
   unsigned seed = 0;
   /// An input and the value of one of its elements.
   std::optional<std::pair<NodeId, double>> special;

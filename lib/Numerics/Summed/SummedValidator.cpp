@@ -27,6 +27,12 @@ constexpr double enoughElements = 256;
 /// also tested with dynamic sums of these lengths.
 constexpr int64_t shortLengths[] = {1, 12};
 
+/// An approximation errs most somewhere, and only data of the right scale lead
+/// there. These rungs span what sums of millions of terms need.
+constexpr int lowestRung = -44, highestRung = 10;
+/// The work of one sweep over them, beyond which rungs are left out.
+constexpr double sweepWork = 1 << 24;
+
 namespace {
 class SummedValidator final : public ResultValidator {
 public:
@@ -66,6 +72,9 @@ private:
   /// Runs `form` on the small bench and on the short ones.
   Expected<Findings> screen(NodeId form);
   void addShortBenches();
+  /// Adds what `form` gives on data of all scales to `findings`. Later
+  /// screenings include the scale at which it fails most.
+  void sweep(NodeId form, Findings &findings);
 
   std::optional<Budget> budget;
   const Choices *parts;
@@ -75,6 +84,8 @@ private:
   AxisTable axes;
   std::optional<Bench> small, large;
   std::deque<Bench> shortSums;
+  /// The scales at which forms have failed.
+  SmallVector<Data> pitfalls;
   std::map<std::pair<NodeId, Effort>, Findings> known;
   double totalWork = 0;
 };
@@ -204,8 +215,50 @@ Expected<Findings> SummedValidator::examine(Bench &bench, NodeId form,
   return findings;
 }
 
+void SummedValidator::sweep(NodeId form, Findings &findings) {
+  bool isCurved = llvm::any_of(tape.slice(source), [&](NodeId id) {
+    const Formula *formula = tape[id].formula;
+    return formula && (formula->opcode == Opcode::DivF ||
+                       formula->opcode == Opcode::Sqrt ||
+                       getKind(formula->opcode) == OpcodeKind::Function);
+  });
+  if (!budget || !isCurved)
+    return;
+  Miniature &miniature = small->getMiniature();
+  double work = cantFail(miniature.add(form)) *
+                Bench::countDraws(miniature.getAxes(source).size());
+  int stride =
+      std::min(8.0, 1 + 2 * (highestRung - lowestRung) * work / sweepWork);
+  std::optional<Data> pitfall;
+  for (int rung = highestRung; rung >= lowestRung; rung -= stride)
+    for (Distribution shape : {Distribution::Bell, Distribution::Positive}) {
+      Findings more;
+      // The screening has aligned this form with the source before.
+      cantFail(small->examine(form, {shape, rung}, more));
+      if (more.worst.input.empty())
+        continue;
+      if (more.isValid == findings.isValid
+              ? more.worst.getShare() <= findings.worst.getShare()
+              : more.isValid)
+        continue;
+      findings.isValid = more.isValid;
+      findings.worst = more.worst;
+      if (!more.isValid)
+        pitfall.emplace(shape, rung);
+    }
+  if (!pitfall)
+    return;
+  pitfalls.push_back(*pitfall);
+  std::erase_if(known, [](const auto &entry) {
+    return entry.first.second == Effort::Screen && entry.second.isValid;
+  });
+}
+
 Expected<Findings> SummedValidator::screen(NodeId form) {
   Expected<Findings> findings = examine(*small, form, Distribution::Special);
+  for (Data data : pitfalls)
+    if (findings && findings->isValid)
+      cantFail(small->examine(form, data, *findings));
   for (Bench &bench : shortSums) {
     if (!findings || !findings->isValid)
       break;
@@ -243,6 +296,9 @@ Expected<Findings> SummedValidator::validate(Value value, Effort effort) {
       screened != known.end() ? screened->second : screen(*form);
   if (!first || !first->isValid)
     return first;
+  sweep(*form, *first);
+  if (!first->isValid)
+    return known[{*form, effort}] = *first;
   Periods before = small->getMiniature().periods;
   Periods after = getLargeBench().getMiniature().periods;
   if (before.summed == after.summed && before.other == after.other)

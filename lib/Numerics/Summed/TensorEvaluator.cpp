@@ -152,7 +152,8 @@ Run::Run(Miniature &miniature, ArrayRef<NodeId> cone, const Draw &draw,
          Manner manner, const Run *base)
     : base(base) {
   std::minstd_rand random(
-      (1 + draw.seed * 16 + unsigned(draw.distribution)) * 2654435761U >> 2);
+      (1 + draw.seed * 16 + unsigned(draw.data.distribution)) * 2654435761U >>
+      2);
   for (NodeId id : cone) {
     if (lookup(id))
       continue;
