@@ -1,27 +1,14 @@
 superopt_add_library(SuperoptSchedule
   ApplySchedules.cpp
-  BlockProduct.cpp
-  BlockSketch.cpp
-  Buffers.cpp
   Bufferize.cpp
+  Bufferize.cpp
+  Buffers.cpp
   CheckSizes.cpp
   CheckTarget.cpp
   ChooseSchedules.cpp
   Combiner.cpp
   Contraction.cpp
-  CPU/Code.cpp
-  CPU/Extremum.cpp
-  CPU/NarrowRows.cpp
-  CPU/PackedProduct.cpp
-  CPU/ProductSketches.cpp
-  CPU/ReductionSketches.cpp
-  CPU/RowFacts.cpp
-  CPU/RowTasks.cpp
-  CPU/RowTiles.cpp
-  CPU/TransposeSketch.cpp
   CreateEntries.cpp
-  CublasEpilogue.cpp
-  CublasSketch.cpp
   Decompose.cpp
   DesignSpace.cpp
   Destinations.cpp
@@ -30,43 +17,24 @@ superopt_add_library(SuperoptSchedule
   FoldViews.cpp
   FormKernels.cpp
   FreeBuffers.cpp
-  Bufferize.cpp
   Fusable.cpp
   Fuse.cpp
   FusionPlan.cpp
   Generalize.cpp
   Generics.cpp
-  GPU/ReductionSketches.cpp
-  GPU/RowCost.cpp
-  GPU/RowGroup.cpp
-  GPU/RowLaunches.cpp
-  GPU/RowLayout.cpp
-  GPU/RowSweep.cpp
-  GPU/RowThread.cpp
-  GPU/RowTile.cpp
-  GPU/TransposeSketch.cpp
-  GPUProduct.cpp
-  Hopper.cpp
   KeepEntry.cpp
   KernelPlan.cpp
   KernelShape.cpp
   Lanes.cpp
-  Launch.cpp
   Loops.cpp
-  MapCPU.cpp
-  MapGPU.cpp
   Maps.cpp
   MarkRelaxed.cpp
   Nest.cpp
-  OnlineSum.cpp
   Plain.cpp
   Plan.cpp
   PlanWorkspace.cpp
   Point.cpp
   PrintSchedules.cpp
-  ProductParts.cpp
-  ProductSketch.cpp
-  ProductTiles.cpp
   Reduction.cpp
   Reshapes.cpp
   Selection.cpp
@@ -76,9 +44,41 @@ superopt_add_library(SuperoptSchedule
   Sketches.cpp
   Slices.cpp
   StageGraph.cpp
-  TensorMap.cpp
   UploadConstants.cpp
-  WarpgroupConsumer.cpp
-  WarpgroupProduct.cpp
-  WarpgroupSketch.cpp
-  WarpProduct.cpp)
+  CPU/Code.cpp
+  CPU/Extremum.cpp
+  CPU/MapSketch.cpp
+  CPU/NarrowRows.cpp
+  CPU/PackedProduct.cpp
+  CPU/ProductSketches.cpp
+  CPU/ReductionSketches.cpp
+  CPU/RowFacts.cpp
+  CPU/RowTasks.cpp
+  CPU/RowTiles.cpp
+  CPU/TransposeSketch.cpp
+  GPU/BlockProduct.cpp
+  GPU/BlockSketch.cpp
+  GPU/CublasEpilogue.cpp
+  GPU/CublasSketch.cpp
+  GPU/GPUProduct.cpp
+  GPU/Hopper.cpp
+  GPU/Launch.cpp
+  GPU/MapSketch.cpp
+  GPU/OnlineSum.cpp
+  GPU/ProductParts.cpp
+  GPU/ProductSketch.cpp
+  GPU/ProductTiles.cpp
+  GPU/ReductionSketches.cpp
+  GPU/RowCost.cpp
+  GPU/RowGroup.cpp
+  GPU/RowLaunches.cpp
+  GPU/RowLayout.cpp
+  GPU/RowSweep.cpp
+  GPU/RowThread.cpp
+  GPU/RowTile.cpp
+  GPU/TensorMap.cpp
+  GPU/TransposeSketch.cpp
+  GPU/WarpgroupConsumer.cpp
+  GPU/WarpgroupProduct.cpp
+  GPU/WarpgroupSketch.cpp
+  GPU/WarpProduct.cpp)

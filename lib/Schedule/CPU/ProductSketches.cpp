@@ -28,7 +28,7 @@ public:
                       double(guess(Contraction::Batch)) * double(m) *
                           double(guess(Contraction::N)))),
         batches(double(guess(Contraction::Batch)) *
-                double(guess(Contraction::N) / n)) {}
+                std::floor(double(guess(Contraction::N)) / double(n))) {}
 
 protected:
   int64_t guess(Contraction::Group group) const {

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Launch.h"
+#include "Launch.h"
 #include "RowLaunches.h"
 #include "superopt/Schedule/Passes.h"
 

@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Launch.h"
+#include "Launch.h"
 #include "RowLayout.h"
 
 #include <cmath>

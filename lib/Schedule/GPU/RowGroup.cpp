@@ -1,9 +1,9 @@
 //===- RowGroup.cpp - The threads that share a row ------------------------===//
 
 #include "RowGroup.h"
-#include "../Launch.h"
 #include "../Loops.h"
 #include "../Maps.h"
+#include "Launch.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

@@ -8,8 +8,8 @@
 
 #include "RowLaunches.h"
 #include "../Buffers.h"
-#include "../Launch.h"
 #include "../Loops.h"
+#include "Launch.h"
 #include "RowThread.h"
 #include "RowTile.h"
 

@@ -1,8 +1,8 @@
 //===- RowLayout.cpp - How a GPU's threads share a reduction --------------===//
 
 #include "RowLayout.h"
-#include "../Launch.h"
 #include "../Maps.h"
+#include "Launch.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -9,9 +9,9 @@
 #ifndef SUPEROPT_LIB_SCHEDULE_GPU_ROWLAYOUT_H
 #define SUPEROPT_LIB_SCHEDULE_GPU_ROWLAYOUT_H
 
-#include "../OnlineSum.h"
 #include "../Reduction.h"
 #include "../Sketches.h"
+#include "OnlineSum.h"
 
 namespace mlir::superopt {
 

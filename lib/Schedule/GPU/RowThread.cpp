@@ -1,8 +1,8 @@
 //===- RowThread.cpp - The work of one thread of a GPU reduction ----------===//
 
 #include "RowThread.h"
-#include "../Launch.h"
 #include "../Loops.h"
+#include "Launch.h"
 #include "RowSweep.h"
 #include "RowTile.h"
 

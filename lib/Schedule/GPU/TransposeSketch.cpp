@@ -6,11 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Launch.h"
 #include "../Loops.h"
 #include "../Maps.h"
 #include "../Point.h"
 #include "../Sketches.h"
+#include "Launch.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"

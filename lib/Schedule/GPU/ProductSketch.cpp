@@ -1,7 +1,7 @@
 //===- ProductSketch.cpp - What the GPU's sketches for products share -----===//
 
 #include "ProductSketch.h"
-#include "Maps.h"
+#include "../Maps.h"
 
 #include "mlir/IR/TypeUtilities.h"
 

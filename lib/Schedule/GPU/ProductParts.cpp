@@ -7,9 +7,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Loops.h"
+#include "../Sizes.h"
 #include "BlockProduct.h"
-#include "Loops.h"
-#include "Sizes.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -1,7 +1,7 @@
 //===- WarpgroupConsumer.cpp - The warps that multiply and store ----------===//
 
-#include "Loops.h"
-#include "Maps.h"
+#include "../Loops.h"
+#include "../Maps.h"
 #include "WarpgroupThread.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"

@@ -1,9 +1,9 @@
 //===- Launch.h - GPU kernels and their launches --------------------------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_LAUNCH_H
-#define SUPEROPT_LIB_SCHEDULE_LAUNCH_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_LAUNCH_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_LAUNCH_H
 
-#include "Int.h"
+#include "../Int.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -58,4 +58,4 @@ Value shuffleXor(ImplicitLocOpBuilder &builder, Value value, unsigned mask);
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_LAUNCH_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_LAUNCH_H

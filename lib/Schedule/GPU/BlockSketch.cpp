@@ -1,8 +1,8 @@
 //===- BlockSketch.cpp - The sketches `tiled` and `mma` -------------------===//
 
+#include "../Maps.h"
 #include "BlockProduct.h"
 #include "Launch.h"
-#include "Maps.h"
 #include "ProductSketch.h"
 
 using namespace mlir;

@@ -1,9 +1,9 @@
 //===- GPUProduct.h - A contraction as the GPU's emitters see it ----------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_GPUPRODUCT_H
-#define SUPEROPT_LIB_SCHEDULE_GPUPRODUCT_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_GPUPRODUCT_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_GPUPRODUCT_H
 
-#include "Contraction.h"
+#include "../Contraction.h"
 #include "superopt/Target/Precision.h"
 
 namespace mlir::superopt {
@@ -77,4 +77,4 @@ private:
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_GPUPRODUCT_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_GPUPRODUCT_H

@@ -1,7 +1,7 @@
 //===- TensorMap.h - A product's operand as the copy engine sees it -------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_TENSORMAP_H
-#define SUPEROPT_LIB_SCHEDULE_TENSORMAP_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_TENSORMAP_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_TENSORMAP_H
 
 #include "Launch.h"
 #include "ProductTiles.h"
@@ -51,4 +51,4 @@ void passByValue(LaunchedKernel kernel);
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_TENSORMAP_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_TENSORMAP_H

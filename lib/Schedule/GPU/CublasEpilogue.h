@@ -1,7 +1,7 @@
 //===- CublasEpilogue.h - What cuBLASLt can do around a product -----------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_CUBLASEPILOGUE_H
-#define SUPEROPT_LIB_SCHEDULE_CUBLASEPILOGUE_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_CUBLASEPILOGUE_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_CUBLASEPILOGUE_H
 
 #include "GPUProduct.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
@@ -24,4 +24,4 @@ struct CublasEpilogue {
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_CUBLASEPILOGUE_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_CUBLASEPILOGUE_H

@@ -1,6 +1,6 @@
 //===- WarpgroupSketch.cpp - The sketch `wgmma` ---------------------------===//
 
-#include "Maps.h"
+#include "../Maps.h"
 #include "ProductSketch.h"
 #include "TensorMap.h"
 #include "WarpgroupProduct.h"
@@ -189,9 +189,9 @@ private:
     // A narrow instruction waits for shared memory.
     double multiply = 0.85 * rows * std::max(columns + 32, 112.0) *
                       WarpgroupShape::depth * units / rates.narrowMultiplyAdds;
-    double fetched =
-        double(swizzleBytes) *
-        double(shape.tile[Lhs] + shape.tile[Rhs] / shape.multicast);
+    double fetched = double(swizzleBytes) *
+                     (double(shape.tile[Lhs]) +
+                      double(shape.tile[Rhs]) / double(shape.multicast));
     double trip = std::max({multiply, double(shape.getStageBytes()) / unitRate,
                             fetched * std::min(blocks, units) / cacheRate,
                             latency / double(shape.stages - 1)}) +

@@ -1,10 +1,10 @@
 //===- ProductTiles.cpp - A product's tiles on a GPU, and their way out ---===//
 
 #include "ProductTiles.h"
-#include "Buffers.h"
-#include "Loops.h"
-#include "Maps.h"
-#include "Sizes.h"
+#include "../Buffers.h"
+#include "../Loops.h"
+#include "../Maps.h"
+#include "../Sizes.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -1,7 +1,7 @@
 //===- ProductTiles.h - A product's tiles on a GPU, and their way out -----===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_PRODUCTTILES_H
-#define SUPEROPT_LIB_SCHEDULE_PRODUCTTILES_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_PRODUCTTILES_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_PRODUCTTILES_H
 
 #include "GPUProduct.h"
 #include "Launch.h"
@@ -143,4 +143,4 @@ private:
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_PRODUCTTILES_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_PRODUCTTILES_H

@@ -1,7 +1,7 @@
 //===- WarpgroupThread.h - What the producer and the consumers share ------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_WARPGROUPTHREAD_H
-#define SUPEROPT_LIB_SCHEDULE_WARPGROUPTHREAD_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_WARPGROUPTHREAD_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_WARPGROUPTHREAD_H
 
 #include "TensorMap.h"
 #include "WarpgroupProduct.h"
@@ -76,4 +76,4 @@ struct WarpgroupThread : Hopper {
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_WARPGROUPTHREAD_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_WARPGROUPTHREAD_H

@@ -6,9 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Loops.h"
+#include "../Maps.h"
 #include "CublasEpilogue.h"
-#include "Loops.h"
-#include "Maps.h"
 #include "ProductSketch.h"
 #include "ProductTiles.h"
 

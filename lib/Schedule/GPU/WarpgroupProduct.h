@@ -1,7 +1,7 @@
 //===- WarpgroupProduct.h - Products with producer and consumer warps -----===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_WARPGROUPPRODUCT_H
-#define SUPEROPT_LIB_SCHEDULE_WARPGROUPPRODUCT_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_WARPGROUPPRODUCT_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_WARPGROUPPRODUCT_H
 
 #include "Hopper.h"
 #include "Launch.h"
@@ -70,4 +70,4 @@ void emitWarpgroupProduct(const ProductCall &call, const WarpgroupShape &shape);
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_WARPGROUPPRODUCT_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_WARPGROUPPRODUCT_H

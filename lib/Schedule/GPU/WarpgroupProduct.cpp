@@ -14,9 +14,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Loops.h"
+#include "../Maps.h"
 #include "BlockProduct.h"
-#include "Loops.h"
-#include "Maps.h"
 #include "WarpgroupThread.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 

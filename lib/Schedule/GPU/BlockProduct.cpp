@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "BlockProduct.h"
-#include "Loops.h"
-#include "Maps.h"
+#include "../Loops.h"
+#include "../Maps.h"
 #include "WarpProduct.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

@@ -1,8 +1,8 @@
 //===- GPUProduct.cpp - A contraction as the GPU's emitters see it --------===//
 
 #include "GPUProduct.h"
-#include "Generics.h"
-#include "Maps.h"
+#include "../Generics.h"
+#include "../Maps.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
@@ -90,10 +90,11 @@ Access GPUProduct::getFactorAccess(Side side, unsigned width) const {
         number == findStream(nest, side))
       streams.push_back(number);
   // The stream that moves along the most loops has the most to load.
-  auto widest = llvm::max_element(streams, [&](unsigned lhs, unsigned rhs) {
-    return llvm::count(nest.streams[lhs].strides, Extent(0)) >
-           llvm::count(nest.streams[rhs].strides, Extent(0));
-  });
+  const auto *widest =
+      llvm::max_element(streams, [&](unsigned lhs, unsigned rhs) {
+        return llvm::count(nest.streams[lhs].strides, Extent(0)) >
+               llvm::count(nest.streams[rhs].strides, Extent(0));
+      });
   std::optional<unsigned> unit;
   if (widest != streams.end())
     unit = getUnitLoop(*widest);

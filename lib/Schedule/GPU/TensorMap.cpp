@@ -1,9 +1,9 @@
 //===- TensorMap.cpp - A product's operand as the copy engine sees it -----===//
 
 #include "TensorMap.h"
+#include "../Loops.h"
+#include "../Maps.h"
 #include "Hopper.h"
-#include "Loops.h"
-#include "Maps.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

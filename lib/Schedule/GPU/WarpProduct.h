@@ -1,7 +1,7 @@
 //===- WarpProduct.h - A warp's product of tiles in shared memory ---------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_WARPPRODUCT_H
-#define SUPEROPT_LIB_SCHEDULE_WARPPRODUCT_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_WARPPRODUCT_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_WARPPRODUCT_H
 
 #include "ProductTiles.h"
 
@@ -43,4 +43,4 @@ public:
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_WARPPRODUCT_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_WARPPRODUCT_H

@@ -1,8 +1,8 @@
 //===- Launch.cpp - GPU kernels and their launches ------------------------===//
 
 #include "Launch.h"
-#include "Nest.h"
-#include "Sizes.h"
+#include "../Nest.h"
+#include "../Sizes.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Transforms/RegionUtils.h"

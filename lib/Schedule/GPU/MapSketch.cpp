@@ -1,4 +1,4 @@
-//===- MapGPU.cpp - The sketch for maps on a GPU --------------------------===//
+//===- MapSketch.cpp - The sketch for maps on a GPU -----------------------===//
 //
 // The points, in row-major order, are cut into items: vectors of `width` points
 // and then the single points that are left over. A block of `threads` threads
@@ -6,11 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Loops.h"
+#include "../Maps.h"
+#include "../Point.h"
+#include "../Sketches.h"
 #include "Launch.h"
-#include "Loops.h"
-#include "Maps.h"
-#include "Point.h"
-#include "Sketches.h"
 
 #include "mlir/IR/TypeUtilities.h"
 

@@ -1,7 +1,7 @@
 //===- BlockProduct.h - Products whose threads load and multiply in turn --===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_BLOCKPRODUCT_H
-#define SUPEROPT_LIB_SCHEDULE_BLOCKPRODUCT_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_BLOCKPRODUCT_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_BLOCKPRODUCT_H
 
 #include "ProductTiles.h"
 
@@ -34,4 +34,4 @@ void emitStridedProduct(const ProductCall &call, bool usesTensorCores);
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_BLOCKPRODUCT_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_BLOCKPRODUCT_H

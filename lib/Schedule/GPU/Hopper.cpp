@@ -1,7 +1,7 @@
 //===- Hopper.cpp - Asynchronous copies, barriers and products ------------===//
 
 #include "Hopper.h"
-#include "Lanes.h"
+#include "../Lanes.h"
 #include "Launch.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"

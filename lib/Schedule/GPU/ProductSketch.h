@@ -1,10 +1,10 @@
 //===- ProductSketch.h - What the GPU's sketches for products share -------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_PRODUCTSKETCH_H
-#define SUPEROPT_LIB_SCHEDULE_PRODUCTSKETCH_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_PRODUCTSKETCH_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_PRODUCTSKETCH_H
 
+#include "../Sketches.h"
 #include "GPUProduct.h"
-#include "Sketches.h"
 
 namespace mlir::superopt {
 
@@ -63,4 +63,4 @@ createCublasSketch(const Contraction &contraction, const Target &target);
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_PRODUCTSKETCH_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_PRODUCTSKETCH_H

@@ -1,9 +1,9 @@
 //===- Hopper.h - Asynchronous copies, barriers and products --------------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_HOPPER_H
-#define SUPEROPT_LIB_SCHEDULE_HOPPER_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_HOPPER_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_HOPPER_H
 
-#include "Int.h"
+#include "../Int.h"
 
 namespace mlir::superopt {
 
@@ -75,4 +75,4 @@ struct Hopper {
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_HOPPER_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_HOPPER_H

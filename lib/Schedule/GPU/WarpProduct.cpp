@@ -1,7 +1,7 @@
 //===- WarpProduct.cpp - A warp's product of tiles in shared memory -------===//
 
 #include "WarpProduct.h"
-#include "Maps.h"
+#include "../Maps.h"
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

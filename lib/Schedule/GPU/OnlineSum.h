@@ -1,9 +1,9 @@
 //===- OnlineSum.h - A maximum and a sum of exponentials in one pass ------===//
 
-#ifndef SUPEROPT_LIB_SCHEDULE_ONLINESUM_H
-#define SUPEROPT_LIB_SCHEDULE_ONLINESUM_H
+#ifndef SUPEROPT_LIB_SCHEDULE_GPU_ONLINESUM_H
+#define SUPEROPT_LIB_SCHEDULE_GPU_ONLINESUM_H
 
-#include "Reduction.h"
+#include "../Reduction.h"
 
 namespace mlir::superopt {
 
@@ -34,4 +34,4 @@ struct OnlineSum {
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_SCHEDULE_ONLINESUM_H
+#endif // SUPEROPT_LIB_SCHEDULE_GPU_ONLINESUM_H

@@ -1,4 +1,4 @@
-//===- MapCPU.cpp - The sketch for maps on a CPU --------------------------===//
+//===- MapSketch.cpp - The sketch for maps on a CPU -----------------------===//
 //
 // Threads split the points in row-major order. Within a row, a loop takes
 // `unroll` vectors of `width` lanes at a time, as one wide vector whose parts
@@ -6,9 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CPU/Code.h"
-#include "Loops.h"
-#include "Maps.h"
+#include "../Loops.h"
+#include "../Maps.h"
+#include "Code.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
