@@ -81,7 +81,8 @@ FailureOr<Verdict> mlir::superopt::checkRun(ModuleOp source, StringRef entry,
       expected = Array::create(actual.getFormat(), /*sizes=*/{});
       expected[{}] = values[number].scalar;
     }
-    judge.judge("result " + Twine(number), actual, expected);
+    judge.judge("result " + Twine(number), actual, expected,
+                run.outputs[number].suspect);
   }
   for (auto [number, type] : llvm::enumerate(types)) {
     const auto *written = llvm::find(run.writtenArguments, number);
@@ -90,7 +91,7 @@ FailureOr<Verdict> mlir::superopt::checkRun(ModuleOp source, StringRef entry,
       size_t output =
           function.getNumResults() + (written - run.writtenArguments.begin());
       judge.judge("argument " + Twine(number), wrap(run.outputs[output], type),
-                  expected);
+                  expected, run.outputs[output].suspect);
     } else if (isa<MemRefType>(type) && expected.storage->isMaterialized()) {
       judge.judge("argument " + Twine(number), inputs[number], expected);
     }

@@ -42,10 +42,11 @@ Demands Deferred::getDemands(const Array &view) const {
   return viewed;
 }
 
-/// `count` different numbers below `size`, the first and the last first.
-static SmallVector<int64_t> pick(int64_t count, int64_t size) {
+/// `count` different numbers below `size`: `lead`, the two ends, and others.
+static SmallVector<int64_t> pick(int64_t count, int64_t size, int64_t lead) {
   std::mt19937_64 random(size);
   llvm::SetVector<int64_t> picked;
+  picked.insert(lead);
   picked.insert(0);
   picked.insert(size - 1);
   while (int64_t(picked.size()) < std::min(count, size))
@@ -53,11 +54,12 @@ static SmallVector<int64_t> pick(int64_t count, int64_t size) {
   return SmallVector<int64_t>(picked.getArrayRef());
 }
 
-Sample check::drawSample(const Array &array, const double &work) {
+Sample check::drawSample(const Array &array, int64_t suspect,
+                         const double &work) {
   int64_t length = array.getRowLength();
   int64_t numRows = array.getNumElements() / length;
-  SmallVector<int64_t> columns =
-      pick(std::max(wantedColumns, maxElements / numRows), length);
+  SmallVector<int64_t> columns = pick(
+      std::max(wantedColumns, maxElements / numRows), length, suspect % length);
 
   double start = work;
   std::vector<int64_t> positions;
@@ -67,13 +69,15 @@ Sample check::drawSample(const Array &array, const double &work) {
     elements.push_back(array.read(getPoint(positions.back(), array.sizes)));
   };
   // The first element pays for what a row shares.
-  read(0, columns[0]);
+  int64_t firstRow = suspect / length;
+  read(firstRow, columns[0]);
   for (double shared = work; elements.size() < columns.size() &&
                              (work - shared < sampleWork / 4 ||
                               int64_t(elements.size()) < minColumns);)
-    read(0, columns[elements.size()]);
+    read(firstRow, columns[elements.size()]);
   columns.truncate(elements.size());
-  SmallVector<int64_t> rows = pick(maxElements / columns.size(), numRows);
+  SmallVector<int64_t> rows =
+      pick(maxElements / columns.size(), numRows, firstRow);
   for (int64_t row : llvm::drop_begin(rows))
     if (work - start < sampleWork)
       for (int64_t column : columns)

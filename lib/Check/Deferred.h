@@ -63,9 +63,10 @@ struct Sample {
   std::vector<int64_t> positions;
 };
 
-/// Reads the first and last and some seeded rows and columns of `array`, as
-/// many as it can before `work`, which reading increases, has grown too much.
-Sample drawSample(const Array &array, const double &work);
+/// Reads the row and column of the element at `suspect`, and then the first,
+/// the last and some seeded ones of `array`, as many as it can before `work`,
+/// which reading increases, has grown too much.
+Sample drawSample(const Array &array, int64_t suspect, const double &work);
 
 } // namespace mlir::superopt::check
 

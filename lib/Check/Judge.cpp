@@ -175,7 +175,8 @@ static double getRowScale(const Array &expected, int64_t position,
   return std::sqrt(squares / length);
 }
 
-void Judge::judge(const Twine &name, const Array &actual, const Array &source) {
+void Judge::judge(const Twine &name, const Array &actual, const Array &source,
+                  int64_t suspect) {
   if (actual.sizes != source.sizes) {
     auto describe = [](const Array &array) {
       return llvm::formatv("shape [{0}]", llvm::make_range(array.sizes.begin(),
@@ -193,7 +194,7 @@ void Judge::judge(const Twine &name, const Array &actual, const Array &source) {
     return compare(name, actual, isRowMajor ? source : source.clone(),
                    source.sizes, [](int64_t position) { return position; });
   }
-  Sample sample = drawSample(source, work);
+  Sample sample = drawSample(source, suspect, work);
   Array picked = Array::create(actual.getFormat(), sample.elements.sizes);
   for (auto [index, position] : llvm::enumerate(sample.positions))
     (*picked.storage)[index] = actual.storage->read(position);

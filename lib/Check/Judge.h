@@ -17,8 +17,10 @@ public:
   Judge(const Policy &policy, ArrayRef<Array> inputs, const double &work)
       : policy(policy), inputs(inputs), work(work) {}
 
-  /// Compares `actual`, which is row-major, with `expected`.
-  void judge(const Twine &name, const Array &actual, const Array &expected);
+  /// Compares `actual`, which is row-major, with `expected`. A sample
+  /// includes the position `suspect`.
+  void judge(const Twine &name, const Array &actual, const Array &expected,
+             int64_t suspect = 0);
 
   const Verdict &getVerdict() const { return verdict; }
 

@@ -39,6 +39,10 @@ Connection::open(llvm::StringRef path, bool create) {
   if (!path.empty())
     if (std::error_code error = llvm::sys::fs::make_absolute(name))
       return llvm::errorCodeToError(error);
+  // SQLite would take a file of one byte for an empty one, and overwrite it.
+  if (uint64_t size = 0;
+      !path.empty() && !llvm::sys::fs::file_size(name, size) && size == 1)
+    return createStringError("file is not a database");
   // Even a reader may have to roll back what a killed writer left.
   std::unique_ptr<Connection> connection(new Connection());
   if (SQLITE(open_v2)(name.c_str(), &connection->handle,

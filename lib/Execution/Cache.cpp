@@ -16,7 +16,6 @@
 #include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Host.h"
 
-#include <dlfcn.h>
 #include <sys/time.h>
 
 using namespace mlir;
@@ -41,15 +40,27 @@ static std::string getDigest(StringRef first, StringRef second) {
   return llvm::toHex(hasher.final(), /*LowerCase=*/true);
 }
 
-/// What tells the file that holds `code` from any other build of it.
+/// The file that is mapped at `code`. If it has been replaced since, the name
+/// ends in " (deleted)".
+static std::string findMappedFile(const void *code) {
+  auto address = reinterpret_cast<uintptr_t>(code);
+  auto maps = llvm::MemoryBuffer::getFileAsStream("/proc/self/maps");
+  if (!maps)
+    return "";
+  for (StringRef line : llvm::split((*maps)->getBuffer(), '\n')) {
+    uintptr_t begin = 0, end = 0;
+    if (!line.consumeInteger(16, begin) && line.consume_front("-") &&
+        !line.consumeInteger(16, end) && begin <= address && address < end)
+      return line.substr(line.find('/')).str();
+  }
+  return "";
+}
+
+/// What tells the file that holds `code` from any other build of it. Nothing
+/// once it is replaced, or an old compiler would write a new one's entries.
 static std::optional<std::string> identifyFile(const void *code) {
-  Dl_info info;
   fs::file_status status;
-  // The main program's name is only what it was called by.
-  if (!dladdr(code, &info) ||
-      fs::status(StringRef(info.dli_fname).contains(".so") ? info.dli_fname
-                                                           : "/proc/self/exe",
-                 status))
+  if (fs::status(findMappedFile(code), status))
     return std::nullopt;
   return (Twine(status.getUniqueID().getFile()) + " " +
           Twine(status.getSize()) + " " +

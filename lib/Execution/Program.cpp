@@ -332,13 +332,16 @@ llvm::Expected<OwningOpRef<ModuleOp>> Program::scheduleKernels(Fusion fusion,
 
 llvm::Expected<Verdict> Program::check(ArrayRef<Array> inputs,
                                        ArrayRef<Array> outputs,
-                                       const std::optional<Policy> &other) {
+                                       const std::optional<Policy> &other,
+                                       ArrayRef<int64_t> suspects) {
   auto view = [](const Array &array) {
     return HostArray{array.getData(), llvm::to_vector(array.getShape())};
   };
   ObservedRun run{llvm::map_to_vector(inputs, view),
                   llvm::map_to_vector(outputs, view),
                   signature.getWrittenArguments()};
+  for (auto [output, suspect] : llvm::zip(run.outputs, suspects))
+    output.suspect = suspect;
   FailureOr<Verdict> verdict;
   if (llvm::Error error = diagnose([&]() -> LogicalResult {
         return verdict = checkRun(*source, options.entry,

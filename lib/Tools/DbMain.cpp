@@ -25,9 +25,12 @@ Usage:
 static void list(ArrayRef<Winner> winners, ArrayRef<Trial> trials) {
   raw_ostream &os = llvm::outs();
   SmallVector<Problem, 0> problems;
-  for (const Trial &trial : trials)
-    if (!llvm::is_contained(problems, trial.problem))
-      problems.push_back(trial.problem);
+  auto note = [&](const auto &record) {
+    if (!llvm::is_contained(problems, record.problem))
+      problems.push_back(record.problem);
+  };
+  llvm::for_each(trials, note);
+  llvm::for_each(winners, note);
   for (const Problem &problem : problems) {
     auto isOwn = [&](const auto &record) { return record.problem == problem; };
     const Winner *winner = llvm::find_if(winners, isOwn);

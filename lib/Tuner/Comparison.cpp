@@ -21,10 +21,10 @@ static double getRounding(ElementType type, bool summed) {
   return 8 * epsilon + (summed ? 48 * accumulator : 0);
 }
 
-std::string superopt::compareOutput(const Array &output, const Array &reference,
-                                    const Policy &policy, bool summed) {
+Difference superopt::compareOutput(const Array &output, const Array &reference,
+                                   const Policy &policy, bool summed) {
   if (output.getShape() != reference.getShape())
-    return "it has another shape";
+    return {"it has another shape"};
   if (!std::memcmp(output.getData(), reference.getData(), output.getNumBytes()))
     return {};
   ElementType type = output.getType();
@@ -36,7 +36,8 @@ std::string superopt::compareOutput(const Array &output, const Array &reference,
   for (int64_t size : output.getShape())
     rowLength = size > 1 ? size : rowLength;
   std::vector<double> row(rowLength);
-  double errors = 0, squares = 0;
+  double errors = 0, squares = 0, worstShare = 0;
+  int64_t worst = 0;
   for (int64_t first = 0; first < count; first += rowLength) {
     double rowSquares = 0;
     for (auto [index, value] : llvm::enumerate(row))
@@ -52,17 +53,23 @@ std::string superopt::compareOutput(const Array &output, const Array &reference,
               : output.format(position) == reference.format(position))
         continue;
       errors += error * error;
-      if (isExact || !std::isfinite(expected) ||
-          !(error <= getBudgetAllowance(budget, std::abs(expected) + scale)))
-        return llvm::formatv("element {0} is {1}, not {2}", position,
-                             output.format(position),
-                             reference.format(position));
+      double share =
+          error / getBudgetAllowance(budget, std::abs(expected) + scale);
+      if (isExact || !std::isfinite(error))
+        share = INFINITY;
+      if (share > worstShare)
+        std::tie(worstShare, worst) = std::pair(share, position);
     }
   }
+  if (worstShare > 1)
+    return {llvm::formatv("element {0} is {1}, not {2}", worst,
+                          output.format(worst), reference.format(worst)),
+            worst};
   double allowance =
       budget.atol * std::sqrt(double(count)) + budget.rtol * std::sqrt(squares);
   if (std::sqrt(errors) <= allowance)
-    return {};
-  return llvm::formatv("its error by norm is {0:e2} of {1:e2} allowed",
-                       std::sqrt(errors), allowance);
+    return {"", worst};
+  return {llvm::formatv("its error by norm is {0:e2} of {1:e2} allowed",
+                        std::sqrt(errors), allowance),
+          worst};
 }

@@ -49,10 +49,12 @@ Error SearchSpace::addVariant(unsigned form, Fusion fusion,
       variant.kernels.emplace_back(op, program.getTarget(), rules);
     variant.estimate += DesignSpace(op, program.getTarget()).estimate(schedule);
   });
+  // Forms may differ outside their kernels.
   auto isRedundant = [&](const Variant &other) {
     return variant.estimate > hopelessFactor * other.estimate ||
-           llvm::equal(llvm::make_first_range(variant.plan.schedules),
-                       llvm::make_first_range(other.plan.schedules));
+           (other.plan.form == form &&
+            llvm::equal(llvm::make_first_range(variant.plan.schedules),
+                        llvm::make_first_range(other.plan.schedules)));
   };
   if (llvm::any_of(llvm::drop_end(variants), isRedundant))
     variants.pop_back();
@@ -68,7 +70,7 @@ Expected<SearchSpace> SearchSpace::create(llvm::MemoryBufferRef source,
     return rules.takeError();
   SearchSpace space;
   std::string last;
-  for (unsigned form = 0; form < maxForms; ++form) {
+  for (unsigned form = 0; form < (options.optimize ? maxForms : 1); ++form) {
     options.plan = Plan{form};
     auto program =
         Program::compile(llvm::MemoryBuffer::getMemBuffer(source), options);

@@ -20,9 +20,6 @@ using llvm::Error;
 using llvm::Expected;
 namespace json = llvm::json;
 
-/// The interpreter judges a finalist whose arrays are no larger.
-constexpr int64_t maxInterpretedBytes = 32 << 20;
-
 static json::Object answer(StringRef status, StringRef message = "") {
   return json::Object{{"status", status.str()},
                       {"message", json::fixUTF8(message)}};
@@ -50,7 +47,9 @@ public:
   }
 
   Expected<json::Object> start(StringRef path, ArrayRef<std::string> specs);
-  json::Object load(StringRef path, StringRef plan, bool isFinalist);
+  json::Object load(StringRef path, StringRef plan);
+  /// The interpreter's word on the last load. It knows the exact rules.
+  json::Object interpret();
   json::Object time(double seconds);
 
 private:
@@ -61,8 +60,10 @@ private:
   CompileOptions options;
   SuperoptThreadPool *pool;
   std::unique_ptr<Program> source, candidate;
-  std::vector<Array> inputs, references;
-  int64_t bytes = 0;
+  std::vector<Array> inputs, references, outputs;
+  /// Of the last load: what is wrong, and the worst element of each output.
+  std::string fault;
+  SmallVector<int64_t> suspects;
   std::unique_ptr<Invocation> invocation;
 };
 } // namespace
@@ -104,6 +105,7 @@ Expected<json::Object> Server::start(StringRef path,
   SmallVector<std::string> shapes;
   for (const Array &input : inputs)
     shapes.push_back(formatShape(input.getShape(), input.getType()));
+  int64_t bytes = 0;
   for (const Array &array : llvm::concat<Array>(inputs, references))
     bytes += array.getNumBytes();
   std::string device = getDeviceName(source->getTarget());
@@ -114,33 +116,33 @@ Expected<json::Object> Server::start(StringRef path,
                       {"bytes", bytes}};
 }
 
-json::Object Server::load(StringRef path, StringRef plan, bool isFinalist) {
+json::Object Server::load(StringRef path, StringRef plan) {
   invocation.reset();
+  outputs.clear();
   options.plan = cantFail(Plan::parse(plan));
   if (Error error = compile(path, options).moveInto(candidate))
     return answer("failed", toString(std::move(error)));
-  Expected<std::vector<Array>> outputs = run(*candidate);
-  if (!outputs)
-    return answer("crashed", toString(outputs.takeError()));
-
-  // The interpreter knows the exact rules, so its word is the last.
-  auto interpret = [&]() -> std::optional<Verdict> {
-    if (bytes > maxInterpretedBytes)
-      return std::nullopt;
-    return llvm::expectedToOptional(source->check(inputs, *outputs));
-  };
-  std::string fault;
-  for (auto [output, reference] : llvm::zip_equal(*outputs, references))
+  if (Error error = run(*candidate).moveInto(outputs))
+    return answer("crashed", toString(std::move(error)));
+  fault.clear();
+  suspects.clear();
+  for (auto [output, reference] : llvm::zip_equal(outputs, references)) {
+    Difference difference = compareOutput(
+        output, reference, source->getPolicy(), hasSums(source->getSource()));
+    suspects.push_back(difference.worst);
     if (fault.empty())
-      fault = compareOutput(output, reference, source->getPolicy(),
-                            hasSums(source->getSource()));
-  if (!fault.empty() || isFinalist) {
-    if (std::optional<Verdict> verdict = interpret()) {
-      fault.clear();
-      llvm::raw_string_ostream os(fault);
-      if (!verdict->passed)
-        verdict->print(os);
-    }
+      fault = difference.fault;
+  }
+  return answer(fault.empty() ? "ok" : "wrong", fault);
+}
+
+json::Object Server::interpret() {
+  if (std::optional<Verdict> verdict = llvm::expectedToOptional(
+          source->check(inputs, outputs, {}, suspects))) {
+    fault.clear();
+    llvm::raw_string_ostream os(fault);
+    if (!verdict->passed)
+      verdict->print(os);
   }
   return answer(fault.empty() ? "ok" : "wrong", fault);
 }
@@ -171,9 +173,9 @@ Error superopt::serveTrials(const CompileOptions &compile,
       channel.send(reply ? std::move(*reply)
                          : answer("failed", toString(reply.takeError())));
     } else if (std::optional<StringRef> form = request->getString("load")) {
-      channel.send(
-          server.load(*form, request->getString("plan").value_or(""),
-                      request->getBoolean("finalist").value_or(false)));
+      channel.send(server.load(*form, request->getString("plan").value_or("")));
+    } else if (request->get("interpret")) {
+      channel.send(server.interpret());
     } else {
       channel.send(server.time(request->getNumber("time").value_or(0)));
     }

@@ -19,6 +19,9 @@ using llvm::createStringError;
 using llvm::Error;
 namespace json = llvm::json;
 
+/// The interpreter is asked only if the arrays are no larger.
+constexpr int64_t maxInterpretedBytes = 32 << 20;
+
 /// Starts this executable again, with `socket` as its channel and with nothing
 /// to read or print. Returns an error number.
 static int spawn(ArrayRef<std::string> arguments, int socket, pid_t &process) {
@@ -102,7 +105,9 @@ void Worker::ask(Trial &trial, json::Object request) {
   trial.status = reply->getString("status").value_or("failed");
   trial.message = reply->getString("message").value_or("");
   trial.microseconds = reply->getNumber("microseconds").value_or(0);
-  // Code that goes wrong may have damaged memory or the CUDA context.
+}
+
+void Worker::stopIfSpoiled(const Trial &trial) {
   if (!trial.isOk() && trial.status != "failed")
     stop();
 }
@@ -110,13 +115,23 @@ void Worker::ask(Trial &trial, json::Object request) {
 Error Worker::load(Trial &trial, StringRef path, bool isFinalist) {
   if (Error error = start())
     return error;
-  ask(trial, json::Object{{"load", path},
-                          {"plan", trial.plan.print()},
-                          {"finalist", isFinalist}});
+  ask(trial, json::Object{{"load", path}, {"plan", trial.plan.print()}});
+  if (mayInterpret && description.bytes <= maxInterpretedBytes &&
+      (trial.isOk() ? isFinalist : trial.status == "wrong")) {
+    ask(trial, json::Object{{"interpret", true}});
+    // That is not the candidate's fault.
+    if (!channel) {
+      mayInterpret = false;
+      return load(trial, path, isFinalist);
+    }
+  }
+  stopIfSpoiled(trial);
   return Error::success();
 }
 
 void Worker::time(Trial &trial, double seconds) {
-  if (trial.isOk())
-    ask(trial, json::Object{{"time", seconds}});
+  if (!trial.isOk())
+    return;
+  ask(trial, json::Object{{"time", seconds}});
+  stopIfSpoiled(trial);
 }

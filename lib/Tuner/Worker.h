@@ -31,20 +31,26 @@ public:
 
   /// Compiles the optimized program at `path` by the trial's plan, runs it once
   /// and judges its outputs, which sets the trial's status. With `isFinalist`,
-  /// the interpreter judges them too.
+  /// or on a mismatch, the interpreter has the last word if it can give it in
+  /// time.
   llvm::Error load(Trial &trial, StringRef path, bool isFinalist);
 
   /// Times the loaded trial for about `seconds`, if it is ok.
   void time(Trial &trial, double seconds);
 
 private:
+  /// Sets the trial's outcome. Without an answer, it ends the process.
   void ask(Trial &trial, llvm::json::Object request);
+  /// Code that goes wrong may have damaged memory or the CUDA context.
+  void stopIfSpoiled(const Trial &trial);
   /// Ends the process, and says how it ended.
   std::string stop();
 
   const TuneOptions &options;
   std::string source;
   Description description;
+  /// Until the interpreter has taken too long or too much memory.
+  bool mayInterpret = true;
   pid_t process = 0;
   std::optional<Channel> channel;
 };

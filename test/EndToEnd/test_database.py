@@ -10,7 +10,7 @@ import sys
 import time
 
 import pytest
-from conftest import BIN
+from conftest import BIN, ROOT
 from tuning import MAP
 
 INPUT = "--input=100xf32"
@@ -85,6 +85,7 @@ def test_a_full_disk_is_an_error_that_loses_nothing(tuner):
     ("kind", "message"),
     [
         ("text", "file is not a database"),
+        ("byte", "file is not a database"),
         ("foreign", "it is another program's database"),
         ("newer", "it has format version 2, and this release reads up to 1"),
     ],
@@ -94,6 +95,8 @@ def test_other_files_are_refused_untouched(tuner, tool, kind, message):
     good.touch()
     if kind == "text":
         tuner.db.write_text("These are notes.\n" * 20)
+    elif kind == "byte":
+        tuner.db.write_text("1")
     elif kind == "foreign":
         tuner.execute("CREATE TABLE notes (text)")
     else:
@@ -154,6 +157,23 @@ def test_whatever_changes_the_code_is_a_miss(cache, launch, tuner):
     assert launch(*flags)[1]["schedules"] == ["map{grain=77,unroll=2,width=2}"]
     rules.write_text("superopt-rules 1\n# Changed.\n")
     assert not launch(*flags)[0]
+
+
+def test_a_replaced_compiler_writes_no_entry(cache, tmp_path):
+    # As when a package is upgraded under a running process.
+    built, path = BIN.parent / "lib" / "libSuperopt.so", tmp_path / "libCopy.so"
+    for needed in (*built.parent.glob("libgmp*"), *built.parent.glob("libmpfr*")):
+        (tmp_path / needed.name).symlink_to(needed.resolve())
+    script = f"""if True:
+        import os, pathlib, shutil
+        from benchmarks import capi
+        built, path = {str(built)!r}, {str(path)!r}
+        library = capi.Library(pathlib.Path(shutil.copy(built, path)))
+        capi.Program(library, {MAP!r}, []).functions
+        os.replace(shutil.copy(built, path + ".new"), path)
+        capi.Program(library, {MAP!r}, []).functions"""
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+    assert len(list(cache.glob("llvmcache-*"))) == 1
 
 
 def test_a_damaged_entry_is_a_miss(cache, launch):

@@ -27,7 +27,7 @@ void cblas_sgemm(int order, int ta, int tb, int m, int n, int k, float alpha,
       float sum = beta == 0 ? 0 : beta * c[i * ldc + j];
       for (int l = fault == 'w'; l < k; ++l)
         sum += a[i * lda + l] * b[l * ldb + j];
-      c[i * ldc + j] = sum;
+      c[i * ldc + j] = sum + (fault == 'o' && i == 5 && j == 7);
     }
 }
 """
@@ -65,6 +65,39 @@ def test_a_faulty_candidate_is_recorded(tuner, blas, monkeypatch, fault, status)
     assert {each for name, each in statuses if name == "cblas"} == {status}
     assert ("packed", "ok") in statuses
     assert status == "ok" or "cblas" not in found["schedules"][0]
+
+
+def test_a_sample_does_not_excuse_one_wrong_element(tuner, blas, monkeypatch):
+    monkeypatch.setenv("SUPEROPT_CBLAS", str(blas))
+    monkeypatch.setenv("FAULT", "one")
+    flags = ["--trials=1", "--schedule-rules=library", "--sketch=cblas", "--tune"]
+    program = PRODUCT.replace("96", "384")
+    tuner.tool("superopt-run", *tuner.arguments(program, *flags))
+    (trial,) = tuner.export()["trials"]
+    assert trial["status"] == "wrong"
+    assert "[5, 7]" in trial["message"]
+
+
+def test_a_slow_interpreter_is_not_a_hanging_candidate(tuner):
+    program = """!m = memref<768x768xf32>
+    func.func @main(%a: !m, %b: !m, %c: !m) {
+      linalg.matmul ins(%a, %b : !m, !m) outs(%c : !m)
+      return
+    }"""
+    found = tuner.tune(program, "--trials=1", "--timeout=3")
+    assert found["tune"]["untuned"]["median_us"] > 0
+
+
+def test_forms_are_searched_without_kernels(tuner):
+    program = """func.func @main(%x: f32, %a: f32, %b: f32) -> f32 {
+      %p = arith.mulf %x, %a : f32
+      %q = arith.mulf %x, %b : f32
+      %r = arith.mulf %p, %q : f32
+      %s = arith.divf %r, %x : f32
+      return %s : f32
+    }"""
+    tuner.tune(program, "--rtol=1e-3", "--trials=2")
+    assert [trial["plan"]["form"] for trial in tuner.export()["trials"]] == [0, 1]
 
 
 def test_the_winner_replays_in_a_new_process(tuner, target):

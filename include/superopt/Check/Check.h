@@ -24,6 +24,8 @@ namespace mlir::superopt {
 struct HostArray {
   const void *data = nullptr;
   SmallVector<int64_t> shape;
+  /// The position of an element that a sample of this output must include.
+  int64_t suspect = 0;
 };
 
 /// What went into one call and what came out.

@@ -65,8 +65,10 @@ public:
   llvm::Expected<const SuperoptFunctions *> load();
 
   /// Judges one call's outputs against the source, by `other` if it is given.
+  /// `suspects` has a position in each output that a sample must include.
   llvm::Expected<Verdict> check(ArrayRef<Array> inputs, ArrayRef<Array> outputs,
-                                const std::optional<Policy> &other = {});
+                                const std::optional<Policy> &other = {},
+                                ArrayRef<int64_t> suspects = {});
 
   /// The kernels under `fusion`, with the schedules that the heuristic picks
   /// or, with `isForced`, that the `sketch` option does.
