@@ -38,7 +38,7 @@ public:
         nest(graph, {loops}, /*assumeContiguous=*/true),
         written(nest.getInnermost(0)) {
     for (auto [number, stream] : llvm::enumerate(nest.streams)) {
-      auto unit = llvm::find(stream.strides, 1);
+      const auto *unit = llvm::find(stream.strides, 1);
       if (stream.operand >= graph.stages[0].op.getNumDpsInputs() ||
           stream.twin != number || unit == stream.strides.end() ||
           stream.strides[written] == 0 || stream.strides[written] == 1)
