@@ -188,8 +188,10 @@ private:
     if (lhs == rhs)
       return implied.push_back(op);
     // Only the entry block dominates all that is visited later.
-    if (op->getBlock() != &function.front())
+    if (op->getBlock() != &function.front()) {
+      equalities[op->getBlock()].emplace_back(lhs, rhs);
       return;
+    }
     if (isa<Attribute>(rhs))
       std::swap(lhs, rhs);
     if (auto value = dyn_cast<Value>(rhs))
@@ -272,6 +274,19 @@ private:
     }
   }
 
+  /// Whether the requirements in `block` make `size` equal to `other`.
+  bool requiresEqual(Block *block, OpFoldResult size, OpFoldResult other) {
+    SmallVector<OpFoldResult> equal = {size};
+    for (size_t index = 0; index < equal.size(); ++index)
+      for (auto [lhs, rhs] : equalities[block]) {
+        if (rhs == equal[index])
+          std::swap(lhs, rhs);
+        if (lhs == equal[index] && !llvm::is_contained(equal, rhs))
+          equal.push_back(rhs);
+      }
+    return llvm::is_contained(equal, other);
+  }
+
   void leave(scf::IfOp branch) {
     for (OpResult result : branch.getResults()) {
       if (!isRanked(result))
@@ -280,7 +295,10 @@ private:
       for (int64_t dim :
            llvm::seq(cast<ShapedType>(result.getType()).getRank())) {
         OpFoldResult size = get(branch.thenYield().getOperand(position), dim);
-        if (size == get(branch.elseYield().getOperand(position), dim))
+        OpFoldResult other = get(branch.elseYield().getOperand(position), dim);
+        if (requiresEqual(branch.thenBlock(), size, other))
+          sizes.try_emplace({result, dim}, other);
+        else if (requiresEqual(branch.elseBlock(), size, other))
           sizes.try_emplace({result, dim}, size);
       }
     }
@@ -290,6 +308,9 @@ private:
   DenseMap<std::pair<Value, int64_t>, OpFoldResult> sizes;
   /// Sizes that are known to equal earlier ones.
   DenseMap<Value, OpFoldResult> leaders;
+  /// Sizes that are equal once a nested block has run.
+  DenseMap<Block *, SmallVector<std::pair<OpFoldResult, OpFoldResult>>>
+      equalities;
   SmallVector<RequireOp> implied;
 };
 } // namespace

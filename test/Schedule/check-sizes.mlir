@@ -34,3 +34,36 @@ func.func @static(%x: tensor<8xf32>, %y: tensor<8xf32>) -> tensor<8xf32> {
   %a = arith.addf %x, %y : tensor<8xf32>
   return %a : tensor<8xf32>
 }
+
+// A branch that checks its sizes gives its result the size of the other.
+// CHECK-LABEL: @updated_or_not
+// CHECK: %[[SIZE:.*]] = tensor.dim %arg1
+// CHECK: scf.if
+// CHECK-NOT: tensor.dim
+// CHECK: return %{{.*}}, %[[SIZE]]
+func.func @updated_or_not(%x: tensor<?xf32>, %y: tensor<?xf32>, %c: i1) -> (tensor<?xf32>, index) {
+  %r = scf.if %c -> tensor<?xf32> {
+    %a = arith.addf %x, %y : tensor<?xf32>
+    scf.yield %a : tensor<?xf32>
+  } else {
+    scf.yield %y : tensor<?xf32>
+  }
+  %zero = arith.constant 0 : index
+  %size = tensor.dim %r, %zero : tensor<?xf32>
+  return %r, %size : tensor<?xf32>, index
+}
+
+// CHECK-LABEL: @one_or_the_other
+// CHECK: %[[RESULT:.*]] = scf.if
+// CHECK: tensor.dim %[[RESULT]]
+func.func @one_or_the_other(%x: tensor<?xf32>, %y: tensor<?xf32>, %c: i1) -> index {
+  %r = scf.if %c -> tensor<?xf32> {
+    %a = arith.addf %x, %x : tensor<?xf32>
+    scf.yield %a : tensor<?xf32>
+  } else {
+    scf.yield %y : tensor<?xf32>
+  }
+  %zero = arith.constant 0 : index
+  %size = tensor.dim %r, %zero : tensor<?xf32>
+  return %size : index
+}
