@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/Support/Parallel.h"
 
 #include <numeric>
@@ -329,6 +330,24 @@ LogicalResult LoopNest::operator()(Frame &frame) const {
   return success();
 }
 
+/// Frontends transpose all weights. As a view, such a tensor stays in the
+/// host's memory, where products read it quickly.
+static Step viewIfExact(linalg::TransposeOp op, Interpreter &interpreter,
+                        Step otherwise) {
+  return [otherwise = std::move(otherwise), order = op.getPermutation(),
+          input = interpreter.getSlot(op.getInput()),
+          init = interpreter.getSlot(op.getInit()),
+          result = interpreter.getSlot(op->getResult(0))](Frame &frame) {
+    Array view = frame.getArray(input);
+    applyPermutationToVector(view.sizes, order);
+    applyPermutationToVector(view.strides, order);
+    if (!view.storage->isExact() || view.sizes != frame.getArray(init).sizes)
+      return otherwise(frame);
+    frame.getArray(result) = std::move(view);
+    return success();
+  };
+}
+
 Step check::translateLinalgOp(Operation *op, Interpreter &interpreter) {
   // The enclosing loop nest sets its slot.
   if (isa<linalg::IndexOp>(op))
@@ -336,5 +355,10 @@ Step check::translateLinalgOp(Operation *op, Interpreter &interpreter) {
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   if (!structured)
     return nullptr;
-  return interpreter.containBranches(op, LoopNest(structured, interpreter));
+  Step step =
+      interpreter.containBranches(op, LoopNest(structured, interpreter));
+  if (auto transpose = dyn_cast<linalg::TransposeOp>(op);
+      transpose && transpose.hasPureTensorSemantics())
+    return viewIfExact(transpose, interpreter, std::move(step));
+  return step;
 }

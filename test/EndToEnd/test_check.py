@@ -70,6 +70,22 @@ def test_a_sample_of_a_large_result_passes(tool, target, tmp_path):
     assert verdict["checked"] + verdict["skipped"] == 264 * 264
 
 
+def test_a_transposed_input_is_reshaped_and_updated(tool, tmp_path):
+    source = """
+    !a = tensor<2x3x4xf32>
+    !t = tensor<3x4x2xf32>
+    func.func @main(%a: !a, %b: !t) -> (!t, tensor<24xf32>, !t, !a) {
+      %t = linalg.transpose ins(%a : !a) outs(%b : !t) permutation = [1, 2, 0]
+      %flat = tensor.collapse_shape %t [[0, 1, 2]] : !t into tensor<24xf32>
+      %sum = linalg.add ins(%t, %b : !t, !t) outs(%t : !t) -> !t
+      return %t, %flat, %sum, %a : !t, tensor<24xf32>, !t, !a
+    }
+    """
+    verdict = json.loads(check(tool, tmp_path, source).stdout)["check"]
+    assert verdict["passed"]
+    assert verdict["checked"] == 4 * 24
+
+
 def test_a_sample_shows_a_false_rule(tool, tmp_path):
     rules = tmp_path / "false.rules"
     rules.write_text("superopt-rules 1\nexact wrong: arith.subf(x, y) => x\n")
