@@ -110,6 +110,25 @@ static size_t countInputs(Value form) {
   return inputs.size();
 }
 
+/// The most elements that any op of `form` is known to read.
+static double countLargestOperand(Value form) {
+  double count = 0;
+  for (Operation *op : getCone(form))
+    for (Value operand : getElementOperands(op))
+      if (auto type = dyn_cast<ShapedType>(operand.getType());
+          type && type.hasStaticShape())
+        count = std::max<double>(count, type.getNumElements());
+  return count;
+}
+
+/// Whether `op` is a function, other than the root that each thread of a GPU
+/// takes to normalize a row.
+static bool isTranscendental(Operation *op) {
+  std::optional<Opcode> opcode = getOpcode(op);
+  return opcode && getKind(*opcode) == OpcodeKind::Function &&
+         !isa<math::RsqrtOp>(op);
+}
+
 FloatRange Catalog::getRange(Value value) {
   auto found = tightRanges.find(value);
   if (found != tightRanges.end())
@@ -189,14 +208,19 @@ std::vector<Offer> Catalog::getOffers(Value form, ResultValidator &validator,
   unsigned resolution = countInputs(form) == 1 ? 96 : 12;
 
   double leastShare = 0.25 / std::max<double>(llvm::count_if(ops, isHeavy), 2);
+  double bulk = validator.isSummed() ? countLargestOperand(form)
+                                     : countElements(form.getType());
   DenseSet<Operation *> covered;
   for (auto [index, order] : llvm::enumerate(orders)) {
     Operation *op = order.getOp();
     std::optional<Curve> curve = order.getCurve();
     // Work before a broadcast should rather leave more of the budget to others.
-    bool isShared = !validator.isSummed() &&
-                    countElements(op->getResult(0).getType()) * sharedEnough <=
-                        countElements(form.getType());
+    // So should a function of a long sum, whose result may go on to cancel, as
+    // in a cross-entropy.
+    bool isShared =
+        countElements(op->getResult(0).getType()) * sharedEnough <= bulk &&
+        (!validator.isSummed() ||
+         llvm::any_of(order.site.ops, isTranscendental));
     if (!curve || (isShared && !order.isForFunction()))
       continue;
     Demand demand =

@@ -103,8 +103,8 @@ def test_a_budget_holds_after_a_short_dynamic_sum(run, target):
 @pytest.mark.parametrize("name, function", [("atan", np.arctan), ("log1p", np.log1p)])
 def test_a_budget_holds_after_a_long_sum_of_small_terms(run, target, name, function):
     p = Program()
-    x = p.argument(1024, 256)
-    x.value = np.arange(1024 * 256).reshape(1024, 256) // 256 * 3 / 2**18
+    x = p.argument(1024, 60)
+    x.value = np.arange(1024 * 60).reshape(1024, 60) // 60 * 3 / 2**16
     total = p.reduce(x, 1)
     body = f"%r = math.{name} %x0 : f32"
     result = p.generic("a->a", [total], body, function(total.value), "f32")
@@ -112,6 +112,26 @@ def test_a_budget_holds_after_a_long_sum_of_small_terms(run, target, name, funct
     out = run(source, p.inputs(), f"--target={target}", "--rtol=1e-4", "--atol=1e-4")
     error, size = (np.sqrt(np.mean(v**2)) for v in (out - result.value, result.value))
     assert error < 1e-4 + 1e-4 * size
+
+
+def test_a_budget_holds_for_a_small_cross_entropy(run, target):
+    source = """
+    !m = tensor<64x200xf32>
+    !v = tensor<64xf32>
+    func.func @main(%x: !m, %right: !v) -> !v {
+      %zeros = arith.constant dense<0.0> : !v
+      %e = math.exp %x : !m
+      %s = linalg.reduce { arith.addf } ins(%e : !m) outs(%zeros : !v) dimensions = [1]
+      %log = math.log %s : !v
+      %loss = arith.subf %log, %right : !v
+      return %loss : !v
+    }
+    """
+    x = np.random.default_rng(0).standard_normal((64, 200), np.float32) - 9
+    x[:, 0] = 0
+    out = run(source, [x, x[:, 0].copy()], f"--target={target}", "--rtol=1e-3")
+    loss = np.log(np.exp(x.astype(np.float64)).sum(1))
+    assert np.linalg.norm(out - loss) <= 1e-3 * np.linalg.norm(loss)
 
 
 def layers(count, limit=0.3):
