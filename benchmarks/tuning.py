@@ -13,7 +13,7 @@ from .compile_time import print_row
 from .rows import ROWS
 from .tools import run_row
 
-BAD_DEFAULT = {"cpu": "map{width=1,unroll=1}", "cuda": "map{threads=1,width=1}"}
+BAD_DEFAULT = {"cpu": "map{width=2,unroll=1}", "cuda": "map{threads=1,width=1}"}
 TRIALS, MAX_GAP_PERCENT, TURNS = 48, 5, 5
 MAX_COLD_SECONDS, MAX_CACHED_MILLISECONDS = 1, 20
 
