@@ -1,0 +1,5 @@
+"""A NumPy function in, a superoptimized CPU or CUDA kernel out."""
+
+from superopt._errors import CompileError
+
+__all__ = ["CompileError"]
