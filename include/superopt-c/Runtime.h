@@ -31,6 +31,7 @@ enum {
 const char *superoptGetLastError(void);
 
 /// Contexts may share a pool. A call that finds it busy runs on its own thread.
+/// In the child of a `fork`, a pool starts new workers when it is next used.
 typedef struct SuperoptThreadPool SuperoptThreadPool;
 
 /// A pool of `threads` threads, the calling one included. 0 asks for
@@ -39,6 +40,10 @@ typedef struct SuperoptThreadPool SuperoptThreadPool;
 SuperoptThreadPool *superoptCreateThreadPool(int32_t threads);
 int32_t superoptGetNumThreads(const SuperoptThreadPool *pool);
 void superoptDestroyThreadPool(SuperoptThreadPool *pool);
+
+/// A pool that is made at the first call and lasts as long as the process. Null
+/// if `superoptCreateThreadPool(0)` fails.
+SuperoptThreadPool *superoptGetSharedThreadPool(void);
 
 /// What a call may use. Calls with different contexts can run at once.
 typedef struct SuperoptContext {
@@ -76,12 +81,32 @@ typedef SuperoptStatus (*SuperoptShapesFn)(const SuperoptBuffer *arguments,
 typedef int64_t (*SuperoptWorkspaceFn)(const SuperoptBuffer *arguments);
 
 /*===----------------------------------------------------------------------===*\
-|* Called by compiled code                                                    *|
+|* The GPU, for callers without a CUDA library of their own                   *|
 \*===----------------------------------------------------------------------===*/
 
-/// The pool of the wrappers, which is made at the first call and lasts as long
-/// as this library. Null if `superoptCreateThreadPool(0)` fails.
-SuperoptThreadPool *superoptGetSharedThreadPool(void);
+/// All GPU work goes to the thread's current CUDA context, or else to the
+/// primary context of device 0. This makes that of `device` current. After a
+/// success, `superoptLeaveDevice(*previous)` undoes it.
+SuperoptStatus superoptEnterDevice(int32_t device, void **previous);
+void superoptLeaveDevice(void *previous);
+
+/// Aligned to 256 bytes, and null only after a failure.
+void *superoptAllocateOnDevice(int64_t bytes);
+/// May wait for the GPU. Null is ignored.
+void superoptFreeOnDevice(void *memory);
+
+/// These enqueue a copy on `stream`. Synchronize it before you use `host`.
+SuperoptStatus superoptCopyToDevice(void *device, const void *host,
+                                    int64_t bytes, void *stream);
+SuperoptStatus superoptCopyToHost(void *host, const void *device, int64_t bytes,
+                                  void *stream);
+
+/// Waits for the work on `stream`, and reports a kernel's fault.
+SuperoptStatus superoptSynchronizeStream(void *stream);
+
+/*===----------------------------------------------------------------------===*\
+|* Called by compiled code                                                    *|
+\*===----------------------------------------------------------------------===*/
 
 /// Calls `body` on disjoint parts that cover [0, count), and returns when all
 /// have ended. Parts begin at multiples of `grain`, the least work worth a
@@ -189,6 +214,20 @@ void *superoptUploadConstant(SuperoptConstant *constant, const void *data,
 
 /// Frees the copies. No kernel that reads one may be running, or be in a graph.
 void superoptFreeConstant(SuperoptConstant *constant);
+
+/// What a buffer does not say of itself. A scalar has 0 `elementBytes`.
+typedef struct SuperoptBufferType {
+  int32_t rank, elementBytes;
+} SuperoptBufferType;
+
+/// Runs a GPU's entry on copies of buffers that are in the host's memory, waits
+/// for it, and copies back what changed. `buffers` and `types` have the
+/// arguments and then the results. A device error is printed, and aborts.
+SuperoptStatus superoptCallOnCopies(SuperoptEntryFn entry,
+                                    int64_t workspaceBytes,
+                                    const SuperoptBuffer *buffers,
+                                    const SuperoptBufferType *types,
+                                    int32_t numArguments, int32_t numResults);
 
 #ifdef __cplusplus
 }

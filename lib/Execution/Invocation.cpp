@@ -35,10 +35,11 @@ public:
     if (Error error = buffer->fill(contents, parameter.written))
       return error;
     if (onGpu && parameter.kind != Parameter::Scalar) {
-      buffer->device = superopt_rt::allocateOnDevice(buffer->getNumBytes());
+      buffer->device.reset(superoptAllocateOnDevice(buffer->getNumBytes()));
       if (!buffer->device ||
-          !superopt_rt::copyToDevice(buffer->device.get(), buffer->host,
-                                     buffer->getNumBytes()))
+          superoptCopyToDevice(buffer->device.get(), buffer->host,
+                               buffer->getNumBytes(), /*stream=*/nullptr) ||
+          superoptSynchronizeStream(nullptr))
         return getRuntimeError();
     }
     return buffer;
@@ -53,7 +54,9 @@ public:
 
   /// Copies out a buffer that the function has written.
   Expected<Array> read() {
-    if (device && !superopt_rt::copyToHost(host, device.get(), getNumBytes()))
+    if (device && (superoptCopyToHost(host, device.get(), getNumBytes(),
+                                      /*stream=*/nullptr) ||
+                   superoptSynchronizeStream(nullptr)))
       return getRuntimeError();
     Expected<Array> array = Array::allocate(shape, type);
     if (array)

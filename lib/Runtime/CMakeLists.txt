@@ -1,6 +1,7 @@
 superopt_add_library(SuperoptRuntime NO_MLIR
   Cblas.cpp
   Constants.cpp
+  Copies.cpp
   Cublas.cpp
   CublasLibrary.cpp
   Cuda.cpp
@@ -12,6 +13,8 @@ superopt_add_library(SuperoptRuntime NO_MLIR
   Timer.cpp)
 # This code is on the path of every call, so it is optimized in every build.
 target_compile_options(SuperoptRuntime PRIVATE -O2)
+# Workers and the destructors of threads would outlive a `dlclose`.
+target_link_options(SuperoptRuntime INTERFACE LINKER:-z,nodelete)
 
 # All that compiled code needs, for programs that run it without the compiler.
 add_library(SuperoptRuntimeShared SHARED)

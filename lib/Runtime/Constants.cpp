@@ -81,10 +81,7 @@ void superoptFreeConstant(SuperoptConstant *constant) {
   auto *copy =
       static_cast<Copy *>(std::atomic_ref(constant->handle).exchange(nullptr));
   while (copy) {
-    if (const Driver *driver = Driver::getWithContext()) {
-      OutsideCapture scope(*driver);
-      driver->cuMemFree(copy->memory);
-    }
+    superoptFreeOnDevice(reinterpret_cast<void *>(copy->memory));
     delete std::exchange(copy, copy->next);
   }
 }

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CublasLibrary.h"
+#include "PerThread.h"
 
 #include "superopt-c/Runtime.h"
 
@@ -243,7 +244,7 @@ int32_t superoptTryCublas(const SuperoptContext *context,
   key.product.workspace = 0;
 
   constexpr size_t maxPlans = 1024;
-  thread_local std::map<Key, Plan> plans;
+  auto &plans = getPerThread<std::map<Key, Plan>>();
   if (plans.size() >= maxPlans && !plans.contains(key))
     plans.clear();
   return plans.try_emplace(key, *cublas, key)

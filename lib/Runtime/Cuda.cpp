@@ -53,53 +53,83 @@ std::optional<std::string> superopt_rt::getDeviceName() {
 
 int64_t superoptCountMultiprocessors() {
   const Driver *driver = Driver::getWithContext();
-  const char *action = "query the GPU";
   int device = 0, count = 0;
-  if (driver && driver->check(driver->cuCtxGetDevice(&device), action))
+  if (driver && driver->check(driver->cuCtxGetDevice(&device), query))
     driver->check(
         driver->cuDeviceGetAttribute(&count, multiprocessorCount, device),
-        action);
+        query);
   return count;
 }
 
-void DeviceDeleter::operator()(void *memory) const {
-  if (const Driver *driver = Driver::getWithContext())
-    driver->cuMemFree(toDevicePointer(memory));
+/// The status of `call(driver)`, which is made in a context.
+template <typename Call>
+static SuperoptStatus attempt(const char *action, Call call) {
+  const Driver *driver = Driver::getWithContext();
+  return driver && driver->check(call(*driver), action) ? SUPEROPT_OK
+                                                        : SUPEROPT_DEVICE_ERROR;
 }
 
-DeviceMemory superopt_rt::allocateOnDevice(size_t bytes) {
-  const Driver *driver = Driver::getWithContext();
+SuperoptStatus superoptEnterDevice(int32_t device, void **previous) {
+  const Driver *driver = Driver::get();
+  const char *action = "switch to the GPU";
+  Handle context = driver ? driver->getPrimaryContext(device) : nullptr;
+  bool isEntered = context &&
+                   driver->check(driver->cuCtxGetCurrent(previous), action) &&
+                   (*previous == context ||
+                    driver->check(driver->cuCtxSetCurrent(context), action));
+  return isEntered ? SUPEROPT_OK : SUPEROPT_DEVICE_ERROR;
+}
+
+void superoptLeaveDevice(void *previous) {
+  if (const Driver *driver = Driver::get())
+    driver->cuCtxSetCurrent(previous);
+}
+
+void *superoptAllocateOnDevice(int64_t bytes) {
   std::string action =
       "allocate " + std::to_string(bytes) + " bytes on the GPU";
   DevicePointer memory = 0;
-  // The driver refuses to allocate nothing.
-  if (!driver ||
-      !driver->check(driver->cuMemAlloc(&memory, std::max<size_t>(bytes, 1)),
-                     action.c_str()))
-    return nullptr;
-  return DeviceMemory(reinterpret_cast<void *>(memory));
+  SuperoptStatus status = attempt(action.c_str(), [&](const Driver &driver) {
+    // The driver refuses to allocate nothing.
+    return driver.cuMemAlloc(&memory, std::max<size_t>(bytes, 1));
+  });
+  return status ? nullptr : reinterpret_cast<void *>(memory);
 }
 
-bool superopt_rt::copyToDevice(void *device, const void *host, size_t bytes) {
-  if (!bytes)
-    return true;
-  const Driver *driver = Driver::getWithContext();
-  return driver && driver->check(driver->cuMemcpyHtoD(toDevicePointer(device),
-                                                      host, bytes),
-                                 "copy to the GPU");
+void superoptFreeOnDevice(void *memory) {
+  // A garbage collector may come here while a graph is captured.
+  if (const Driver *driver = memory ? Driver::getWithContext() : nullptr) {
+    OutsideCapture scope(*driver);
+    driver->cuMemFree(toDevicePointer(memory));
+  }
 }
 
-bool superopt_rt::copyToHost(void *host, const void *device, size_t bytes) {
-  if (!bytes)
-    return true;
-  const Driver *driver = Driver::getWithContext();
-  return driver && driver->check(driver->cuMemcpyDtoH(
-                                     host, toDevicePointer(device), bytes),
-                                 "copy from the GPU");
+SuperoptStatus superoptCopyToDevice(void *device, const void *host,
+                                    int64_t bytes, void *stream) {
+  return attempt("copy to the GPU", [&](const Driver &driver) {
+    return bytes ? driver.cuMemcpyHtoDAsync(toDevicePointer(device), host,
+                                            bytes, stream)
+                 : 0;
+  });
+}
+
+SuperoptStatus superoptCopyToHost(void *host, const void *device, int64_t bytes,
+                                  void *stream) {
+  return attempt("copy from the GPU", [&](const Driver &driver) {
+    return bytes ? driver.cuMemcpyDtoHAsync(host, toDevicePointer(device),
+                                            bytes, stream)
+                 : 0;
+  });
+}
+
+SuperoptStatus superoptSynchronizeStream(void *stream) {
+  return attempt("finish the GPU's work", [&](const Driver &driver) {
+    return driver.cuStreamSynchronize(stream);
+  });
 }
 
 bool superopt_rt::synchronizeDevice() {
-  const Driver *driver = Driver::getWithContext();
-  return driver &&
-         driver->check(driver->cuCtxSynchronize(), "finish the GPU's work");
+  return !attempt("finish the GPU's work", [](const Driver &driver) {
+    return driver.cuCtxSynchronize();
+  });
 }

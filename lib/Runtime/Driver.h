@@ -24,7 +24,8 @@ constexpr int jitErrorLog = 5, jitErrorLogBytes = 6;
 constexpr int maxDynamicSharedBytes = 8, largeClustersAllowed = 14;
 constexpr int clusterDimensions = 4;
 constexpr int captureThreadLocal = 1, captureRelaxed = 2;
-constexpr unsigned streamNonBlocking = 1;
+constexpr unsigned streamNonBlocking = 1, eventWithoutTiming = 2;
+constexpr unsigned attachToAllStreams = 1;
 
 struct LaunchAttribute {
   int id;
@@ -53,12 +54,22 @@ struct LaunchConfig {
   FUNCTION(cuCtxGetId, "", Handle context, unsigned long long *id)             \
   FUNCTION(cuCtxSynchronize, "", void)                                         \
   FUNCTION(cuMemAlloc, "_v2", DevicePointer *memory, size_t bytes)             \
+  FUNCTION(cuMemAllocManaged, "", DevicePointer *memory, size_t bytes,         \
+           unsigned flags)                                                     \
   FUNCTION(cuMemFree, "_v2", DevicePointer memory)                             \
-  FUNCTION(cuMemcpyHtoD, "_v2", DevicePointer to, const void *from,            \
-           size_t bytes)                                                       \
+  FUNCTION(cuMemHostRegister, "_v2", void *memory, size_t bytes,               \
+           unsigned flags)                                                     \
+  FUNCTION(cuMemHostUnregister, "", void *memory)                              \
+  FUNCTION(cuMemsetD16Async, "", DevicePointer to, unsigned short value,       \
+           size_t count, Handle stream)                                        \
+  FUNCTION(cuMemsetD32Async, "", DevicePointer to, unsigned value,             \
+           size_t count, Handle stream)                                        \
+  FUNCTION(cuMemcpyAsync, "", DevicePointer to, DevicePointer from,            \
+           size_t bytes, Handle stream)                                        \
+  FUNCTION(cuMemcpyDtoHAsync, "_v2", void *to, DevicePointer from,             \
+           size_t bytes, Handle stream)                                        \
   FUNCTION(cuMemcpyHtoDAsync, "_v2", DevicePointer to, const void *from,       \
            size_t bytes, Handle stream)                                        \
-  FUNCTION(cuMemcpyDtoH, "_v2", void *to, DevicePointer from, size_t bytes)    \
   FUNCTION(cuLibraryLoadData, "", Handle *library, const void *image,          \
            int *jitOptions, void **jitValues, unsigned numJitOptions,          \
            int *options, void **values, unsigned numOptions)                   \
@@ -76,6 +87,7 @@ struct LaunchConfig {
            int swizzle, int promotion, int fill)                               \
   FUNCTION(cuStreamCreate, "", Handle *stream, unsigned flags)                 \
   FUNCTION(cuStreamSynchronize, "", Handle stream)                             \
+  FUNCTION(cuStreamWaitEvent, "", Handle stream, Handle event, unsigned flags) \
   FUNCTION(cuStreamDestroy, "_v2", Handle stream)                              \
   FUNCTION(cuStreamBeginCapture, "_v2", Handle stream, int mode)               \
   FUNCTION(cuStreamEndCapture, "", Handle stream, Handle *graph)               \
@@ -102,12 +114,23 @@ struct Driver {
   /// Likewise, and gives the calling thread a context if it has none.
   static const Driver *getWithContext();
 
-  /// The driver's words for `result`.
+  /// Null, with the last error set, if there is no such device.
+  Handle getPrimaryContext(int ordinal) const;
+
+  /// The driver's words for `result`, and what we know of its cause.
   std::string describe(int result) const;
   /// Whether `result` is success. If not, sets the last error to
   /// "cannot <action>: <cause>".
   bool check(int result, const char *action) const;
+
+  /// The newest CUDA that it supports, such as 12040 for 12.4.
+  int version = 0;
+  /// The process that opened it.
+  int process = 0;
 };
+
+/// For callers that cannot return a status.
+[[noreturn]] void abortWithLastError();
 
 /// Loading is no work on a stream, so it may go on while a graph is captured.
 /// In this scope the driver does not take it for a breach of the capture.

@@ -2,10 +2,20 @@
 
 #include "superopt/Runtime/Error.h"
 
-static thread_local std::string lastError;
+#include "PerThread.h"
+
+using namespace superopt_rt;
+
+namespace {
+struct LastError {
+  std::string text;
+};
+} // namespace
 
 void superopt_rt::setLastError(std::string message) {
-  lastError = std::move(message);
+  getPerThread<LastError>().text = std::move(message);
 }
 
-const char *superoptGetLastError() { return lastError.c_str(); }
+const char *superoptGetLastError() {
+  return getPerThread<LastError>().text.c_str();
+}

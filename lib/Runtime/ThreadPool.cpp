@@ -24,8 +24,8 @@
 #include <charconv>
 #include <chrono>
 #include <cstdlib>
-#include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 using namespace std::chrono_literals;
@@ -117,12 +117,21 @@ bool spinUntil(Predicate done, std::chrono::nanoseconds limit) {
 
 int64_t divideUp(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
-} // namespace
+/// The forks that lie between this process and the one that made the first
+/// pool. Unlike `getpid`, it is no system call.
+int countForks() {
+  static std::atomic<int> forks;
+  [[maybe_unused]] static int registered =
+      pthread_atfork(/*prepare=*/nullptr, /*parent=*/nullptr, [] { ++forks; });
+  return forks.load(std::memory_order_relaxed);
+}
 
-struct SuperoptThreadPool {
-  explicit SuperoptThreadPool(int threads) : runs(threads), beds(threads) {
-    auto start = [](void *pool) -> void * {
-      static_cast<SuperoptThreadPool *>(pool)->serve();
+/// A pool's workers in one process.
+class Team {
+public:
+  explicit Team(int threads) : runs(threads), beds(threads) {
+    auto start = [](void *team) -> void * {
+      static_cast<Team *>(team)->serve();
       return nullptr;
     };
     // If the system refuses a thread, the others steal its run.
@@ -131,9 +140,8 @@ struct SuperoptThreadPool {
         workers.push_back(worker);
   }
 
-  ~SuperoptThreadPool() {
-    // Workers do not survive a fork.
-    if (getpid() != process)
+  ~Team() {
+    if (!isAlive())
       return;
     stopping = true;
     for (Bed &bed : beds)
@@ -143,6 +151,9 @@ struct SuperoptThreadPool {
   }
 
   int getNumThreads() const { return runs.size(); }
+
+  /// Workers do not survive a fork.
+  bool isAlive() const { return forks == countForks(); }
 
   /// Runs the job, or returns false if the pool has one already.
   bool tryRun(int64_t count, int64_t grain, Body body, void *closure) {
@@ -216,7 +227,7 @@ private:
   std::vector<Run> runs;
   std::vector<Bed> beds;
   std::vector<pthread_t> workers;
-  pid_t process = getpid();
+  int forks = countForks();
   std::atomic<int> started = 0;
 
   alignas(cacheLine) Job job;
@@ -228,6 +239,38 @@ private:
   alignas(cacheLine) std::atomic<uint32_t> epoch = 0;
   std::atomic<int> participants = 0;
   std::atomic<bool> stopping = false;
+};
+
+} // namespace
+
+struct SuperoptThreadPool {
+  explicit SuperoptThreadPool(int threads)
+      : newest(new Generation{Team(threads)}) {}
+  ~SuperoptThreadPool() {
+    for (Generation *generation = newest; generation;)
+      delete std::exchange(generation, generation->older);
+  }
+
+  int getNumThreads() const { return newest.load()->team.getNumThreads(); }
+
+  /// Takes no lock, since a fork could leave that held for good.
+  Team &getTeam() {
+    Generation *current = newest;
+    if (current->team.isAlive())
+      return current->team;
+    auto *fresh = new Generation{Team(getNumThreads()), current};
+    if (!newest.compare_exchange_strong(current, fresh))
+      delete fresh;
+    return newest.load()->team;
+  }
+
+private:
+  struct Generation {
+    Team team;
+    /// From before a fork. Other threads may still be looking at it.
+    Generation *older = nullptr;
+  };
+  std::atomic<Generation *> newest;
 };
 
 static int countProcessors() {
@@ -264,8 +307,15 @@ int32_t superoptGetNumThreads(const SuperoptThreadPool *pool) {
 void superoptDestroyThreadPool(SuperoptThreadPool *pool) { delete pool; }
 
 SuperoptThreadPool *superoptGetSharedThreadPool() {
-  static std::unique_ptr<SuperoptThreadPool> pool(superoptCreateThreadPool(0));
-  return pool.get();
+  // Never destroyed, since other threads may be using it while the process
+  // exits. After a failure, each call tries again and so names the cause.
+  static std::atomic<SuperoptThreadPool *> shared;
+  if (SuperoptThreadPool *pool = shared)
+    return pool;
+  SuperoptThreadPool *fresh = superoptCreateThreadPool(0), *none = nullptr;
+  if (!shared.compare_exchange_strong(none, fresh))
+    delete fresh;
+  return shared;
 }
 
 void superoptParallelFor(const SuperoptContext *context, int64_t count,
@@ -276,6 +326,6 @@ void superoptParallelFor(const SuperoptContext *context, int64_t count,
   SuperoptThreadPool *pool = context ? context->pool : nullptr;
   // The last part may be short, so it takes two whole grains to repay a thread.
   if (count / 2 < grain || superoptGetNumThreads(pool) == 1 ||
-      !pool->tryRun(count, grain, body, closure))
+      !pool->getTeam().tryRun(count, grain, body, closure))
     body(closure, 0, count);
 }

@@ -42,13 +42,14 @@ TEST_F(CudaTest, ChipNeedsNoContext) {
 }
 
 TEST_F(CudaTest, Memory) {
-  DeviceMemory memory = allocateOnDevice(4);
+  DeviceMemory memory(superoptAllocateOnDevice(4));
   char text[4] = {};
-  ASSERT_TRUE(copyToDevice(memory.get(), "abc", 4));
-  ASSERT_TRUE(copyToHost(text, memory.get(), 4));
+  ASSERT_EQ(superoptCopyToDevice(memory.get(), "abc", 4, nullptr), SUPEROPT_OK);
+  ASSERT_EQ(superoptCopyToHost(text, memory.get(), 4, nullptr), SUPEROPT_OK);
+  ASSERT_EQ(superoptSynchronizeStream(nullptr), SUPEROPT_OK);
   EXPECT_STREQ(text, "abc");
-  EXPECT_TRUE(allocateOnDevice(0));
-  EXPECT_FALSE(allocateOnDevice(4'000'000'000));
+  EXPECT_TRUE(DeviceMemory(superoptAllocateOnDevice(0)));
+  EXPECT_FALSE(superoptAllocateOnDevice(4'000'000'000));
   EXPECT_STREQ(superoptGetLastError(),
                "cannot allocate 4000000000 bytes on the GPU: out of memory "
                "(CUDA error 2)");
@@ -64,6 +65,31 @@ TEST_F(CudaTest, LaunchUsesCurrentContextOrElsePrimary) {
   ASSERT_EQ(launch(), SUPEROPT_OK);
   EXPECT_EQ(lastLaunch.context, this);
   EXPECT_EQ(librariesLoaded, 1);
+}
+
+TEST_F(CudaTest, EnteringADeviceIsUndone) {
+  for (void *before : {static_cast<void *>(nullptr), primaryContext,
+                       static_cast<void *>(this)})
+    for (int device : {0, 1}) {
+      void *previous = &device;
+      currentContext = before;
+      ASSERT_EQ(superoptEnterDevice(device, &previous), SUPEROPT_OK);
+      ASSERT_EQ(launch(), SUPEROPT_OK);
+      EXPECT_EQ(lastLaunch.context,
+                static_cast<char *>(primaryContext) + device);
+      superoptLeaveDevice(previous);
+      EXPECT_EQ(currentContext, before);
+    }
+}
+
+TEST_F(CudaTest, EnteringAMissingDevice) {
+  void *previous = nullptr;
+  for (int device : {-1, 1000, 2})
+    EXPECT_EQ(superoptEnterDevice(device, &previous), SUPEROPT_DEVICE_ERROR);
+  EXPECT_STREQ(
+      superoptGetLastError(),
+      "cannot create a context on GPU 2: mock failure (CUDA error 101)");
+  EXPECT_EQ(currentContext, nullptr);
 }
 
 TEST_F(CudaTest, ConstantIsUploadedOnceForEachContext) {

@@ -1,4 +1,4 @@
-//===- Cuda.h - The GPU and its memory ------------------------------------===//
+//===- Cuda.h - What the tools ask of the GPU -----------------------------===//
 //
 // The CUDA driver is opened on first use. Work goes to the thread's current
 // context, or else to the primary context of device 0, which other frameworks
@@ -11,7 +11,6 @@
 
 #include "superopt-c/Runtime.h"
 
-#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,16 +24,9 @@ std::optional<std::string> getDeviceChip();
 std::optional<std::string> getDeviceName();
 
 struct DeviceDeleter {
-  void operator()(void *memory) const;
+  void operator()(void *memory) const { superoptFreeOnDevice(memory); }
 };
 using DeviceMemory = std::unique_ptr<void, DeviceDeleter>;
-
-/// Aligned to 256 bytes, and null only on failure.
-DeviceMemory allocateOnDevice(size_t bytes);
-
-/// These are ordered with the work on the default stream.
-[[nodiscard]] bool copyToDevice(void *device, const void *host, size_t bytes);
-[[nodiscard]] bool copyToHost(void *host, const void *device, size_t bytes);
 
 /// Waits for all streams, and reports a kernel's fault.
 [[nodiscard]] bool synchronizeDevice();
