@@ -148,16 +148,20 @@ Expected<Database> Database::open(StringRef path, bool create) {
   return database;
 }
 
-Expected<std::vector<Trial>> Database::getTrials(const Problem *only) {
+Expected<std::vector<Trial>> Database::getTrials(const Problem *like) {
   if (isBlank)
     return std::vector<Trial>();
+  SmallVector<Field, 3> fields;
+  if (like)
+    fields = {like->function, like->shapes, like->numerics};
   auto trials = select<Trial>(
       *connection,
       "SELECT function, shapes, numerics, target, device, plan, status, "
       "microseconds, message FROM trials WHERE " +
-          StringRef(only ? isProblem : "1") + " ORDER BY rowid",
-      only ? getFields(*only) : SmallVector<Field, 10>(),
-      [](Problem &problem, Plan &plan, ArrayRef<Field> rest) {
+          StringRef(like ? "function = ? AND shapes = ? AND numerics = ?"
+                         : "1") +
+          " ORDER BY rowid",
+      fields, [](Problem &problem, Plan &plan, ArrayRef<Field> rest) {
         return Trial{problem, plan, getText(rest[0]), getNumber(rest[1]),
                      getText(rest[2])};
       });
@@ -185,7 +189,11 @@ Expected<std::vector<Winner>> Database::getWinners() {
 Error Database::add(const Trial &trial) {
   return explain(
       connection->run(
-          "INSERT OR IGNORE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          ("INSERT OR REPLACE INTO trials SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, "
+           "?8, ?9 WHERE NOT EXISTS (SELECT 1 FROM trials WHERE " +
+           isProblem +
+           " AND plan = ?6 AND status NOT IN ('hung', 'undecided'))")
+              .str(),
           getFields(trial.problem, {trial.plan.print(), trial.status,
                                     trial.microseconds, trial.message})),
       "write");

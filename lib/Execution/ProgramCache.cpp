@@ -4,6 +4,7 @@
 #include "Jit.h"
 #include "superopt/Database/Database.h"
 #include "superopt/Execution/Program.h"
+#include "superopt/Target/Libdevice.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -54,8 +55,9 @@ bool Program::restore(StringRef text, StringRef name) {
   // A GPU's entry is code for the host.
   Target host =
       *Target::get("cpu", [&] { return emitError(source->getLoc()); });
-  const char *toolkit = std::getenv("CUDA_HOME");
-  if (!rules || !costs || !winners)
+  std::optional<std::string> libdevice =
+      readFile(target.isGpu() ? findLibdevice().value_or("") : "");
+  if (!rules || !costs || !winners || !libdevice)
     return false;
   std::optional<CacheEntry> entry =
       CacheEntry::find({text,
@@ -78,7 +80,7 @@ bool Program::restore(StringRef text, StringRef name) {
                         target.getFeatures(),
                         host.getChip(),
                         host.getFeatures(),
-                        toolkit ? toolkit : ""});
+                        *libdevice});
   if (!entry)
     return false;
   cacheEntry = std::make_unique<CacheEntry>(*entry);

@@ -8,6 +8,8 @@
 using namespace mlir;
 using llvm::sys::Process;
 
+constexpr const char *file = "nvvm/libdevice/libdevice.10.bc";
+
 /// Adds the folders where NVIDIA's wheels would be in a Python environment.
 static void addWheels(StringRef prefix, SmallVector<std::string> &toolkits) {
   SmallVector<std::string> libraries;
@@ -33,13 +35,18 @@ static SmallVector<std::string> getToolkits() {
   return toolkits;
 }
 
-FailureOr<std::string>
-superopt::findLibdevice(function_ref<InFlightDiagnostic()> emitError) {
-  constexpr const char *file = "nvvm/libdevice/libdevice.10.bc";
+std::optional<std::string> superopt::findLibdevice() {
   for (const std::string &toolkit : getToolkits())
     if (std::string path = toolkit + "/" + file;
         llvm::sys::fs::is_regular_file(path))
       return path;
+  return std::nullopt;
+}
+
+FailureOr<std::string>
+superopt::findLibdevice(function_ref<InFlightDiagnostic()> emitError) {
+  if (std::optional<std::string> path = findLibdevice())
+    return *path;
   return emitError() << "this function needs NVIDIA's libdevice on a GPU; set "
                         "CUDA_HOME to a folder that has "
                      << file;

@@ -247,7 +247,9 @@ static Error run(ArrayRef<char *> arguments) {
   if (!pool)
     return createStringError(Twine(superoptGetLastError()));
   if (options->isWorker)
-    return serveTrials(options->compile, options->inputs, pool.get());
+    return serveTrials(options->compile, pool.get());
+  if (Error error = options->spoolPipes())
+    return error;
   auto source = llvm::MemoryBuffer::getFileOrSTDIN(options->file);
   if (!source)
     return createStringError("cannot read '" + options->file +
@@ -259,9 +261,9 @@ static Error run(ArrayRef<char *> arguments) {
   std::signal(SIGXFSZ, SIG_IGN);
   std::optional<TuneResult> tuned;
   if (options->tune) {
-    if (Error error =
-            tune(**source, options->compile, options->tuning, llvm::errs())
-                .moveInto(tuned))
+    if (Error error = tune(**source, options->compile, options->inputs,
+                           options->tuning, llvm::errs())
+                          .moveInto(tuned))
       return error;
     options->compile.plan = tuned->winner.plan;
     options->compile.sketch.clear();

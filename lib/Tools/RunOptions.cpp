@@ -95,7 +95,7 @@ setTuneOption(TuneOptions &options, StringRef name, StringRef value) {
     return require(parse(value, count) && count > 0, "from 1 to 1000000");
   };
   if (name == "trials")
-    return setCount(options.trials);
+    return require(parse(value, options.trials), "from 0 to 1000000");
   if (name == "trials-per-round")
     return setCount(options.trialsPerRound);
   if (name == "timeout")
@@ -143,6 +143,16 @@ static llvm::Error setOption(RunOptions &options, StringRef name,
   else if (!llvm::to_integer(value, options.threads, 10) || options.threads < 1)
     return createStringError("--threads must be a positive integer, not '" +
                              value + "'");
+  return llvm::Error::success();
+}
+
+llvm::Error RunOptions::spoolPipes() {
+  SmallVector<std::string *> paths = {&compile.rules, &compile.costs};
+  if (tune)
+    llvm::append_range(paths, llvm::make_pointer_range(inputs));
+  for (std::string *path : paths)
+    if (llvm::Error error = spoolPipe(*path))
+      return error;
   return llvm::Error::success();
 }
 

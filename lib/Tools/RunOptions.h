@@ -24,6 +24,8 @@ struct RunOptions {
 
   static llvm::Expected<RunOptions> parse(ArrayRef<char *> arguments);
   static void printHelp(raw_ostream &os);
+  /// Puts copies in place of the pipes that would be read more than once.
+  llvm::Error spoolPipes();
 };
 
 } // namespace mlir::superopt

@@ -1,6 +1,7 @@
 superopt_add_library(SuperoptTuner
   Channel.cpp
   Comparison.cpp
+  MemoryFile.cpp
   Result.cpp
   Search.cpp
   SearchSpace.cpp

@@ -22,7 +22,7 @@ void TuneResult::print(raw_ostream &os) const {
                        stringify(row.plan.fusion).data())
        << llvm::join(row.kernels, " ") << '\n';
   }
-  os << "trials:";
+  os << (statuses.empty() ? "trials: none" : "trials:");
   llvm::interleave(
       statuses, os,
       [&](const auto &entry) {
@@ -31,6 +31,8 @@ void TuneResult::print(raw_ostream &os) const {
       ",");
   if (numResumed > 0)
     os << "; " << numResumed << " were in the database";
+  if (numElsewhere > 0)
+    os << "; " << numElsewhere << " more ran on other devices";
   os << (winner.plan == untuned.plan ? "; the untuned choice stays\n" : "\n");
 }
 
@@ -47,9 +49,14 @@ json::Object TuneResult::toJSON() const {
   json::Object counts;
   for (const auto &[status, count] : statuses)
     counts[status] = count;
+  std::string table;
+  llvm::raw_string_ostream os(table);
+  print(os);
   return json::Object{{"untuned", describe(untuned)},
                       {"winner", describe(winner)},
                       {"best", json::Array(llvm::map_range(best, describe))},
                       {"statuses", std::move(counts)},
-                      {"resumed", numResumed}};
+                      {"resumed", numResumed},
+                      {"elsewhere", numElsewhere},
+                      {"table", std::move(table)}};
 }

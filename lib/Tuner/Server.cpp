@@ -20,6 +20,9 @@ using llvm::Error;
 using llvm::Expected;
 namespace json = llvm::json;
 
+/// The interpreter stores a written memref whole, at 64 bytes an element.
+constexpr int64_t maxStoredElements = 1 << 26;
+
 static json::Object answer(StringRef status, StringRef message = "") {
   return json::Object{{"status", status.str()},
                       {"message", json::fixUTF8(message)}};
@@ -46,24 +49,33 @@ public:
     options.optimize = options.cache = false;
   }
 
-  Expected<json::Object> start(StringRef path, ArrayRef<std::string> specs);
-  json::Object load(StringRef path, StringRef plan);
+  Expected<json::Object> start(const json::Object &files);
+  /// With `keep`, it can still be timed after others have been loaded.
+  json::Object load(StringRef path, StringRef plan, bool keep);
   /// The interpreter's word on the last load. It knows the exact rules.
   json::Object interpret();
-  json::Object time(double seconds);
+  json::Object time(StringRef plan, double seconds);
 
 private:
   Expected<std::unique_ptr<Program>> compile(StringRef path,
                                              const CompileOptions &settings);
   Expected<std::vector<Array>> run(Program &program);
+  /// What tells `outputs` from `expected`, or nothing. It sets `suspects`.
+  std::string compare(ArrayRef<Array> expected);
 
   CompileOptions options;
   SuperoptThreadPool *pool;
-  std::unique_ptr<Program> source, candidate;
+  std::shared_ptr<Program> source, candidate;
+  /// By their plans.
+  llvm::StringMap<std::shared_ptr<Program>> kept;
   std::vector<Array> inputs, references, outputs;
+  /// Outputs that differ from `references` and that the interpreter has passed.
+  /// They spare it the other candidates that are more accurate than the source.
+  std::vector<Array> confirmed;
   /// Of the last load: what is wrong, and the worst element of each output.
   std::string fault;
   SmallVector<int64_t> suspects;
+  /// Of `candidate`.
   std::unique_ptr<Invocation> invocation;
 };
 } // namespace
@@ -88,8 +100,14 @@ Expected<std::vector<Array>> Server::run(Program &program) {
   return invocation->run();
 }
 
-Expected<json::Object> Server::start(StringRef path,
-                                     ArrayRef<std::string> specs) {
+Expected<json::Object> Server::start(const json::Object &files) {
+  std::string path = llvm::fromHex(*files.getString("source"));
+  options.rules = llvm::fromHex(*files.getString("rules"));
+  options.costs = llvm::fromHex(*files.getString("costs"));
+  std::vector<std::string> specs;
+  for (const json::Value &spec : *files.getArray("inputs"))
+    specs.push_back(llvm::fromHex(*spec.getAsString()));
+
   // No library computes the reference, and no schedule may spend the budget.
   CompileOptions plain = options;
   plain.scheduleRules = "inline,cross-thread,rfactor,tile,cache,parallelize,"
@@ -116,7 +134,20 @@ Expected<json::Object> Server::start(StringRef path,
                       {"bytes", bytes}};
 }
 
-json::Object Server::load(StringRef path, StringRef plan) {
+std::string Server::compare(ArrayRef<Array> expected) {
+  std::string first;
+  suspects.clear();
+  for (auto [output, reference] : llvm::zip_equal(outputs, expected)) {
+    Difference difference = compareOutput(
+        output, reference, source->getPolicy(), hasSums(source->getSource()));
+    suspects.push_back(difference.worst);
+    if (first.empty())
+      first = difference.fault;
+  }
+  return first;
+}
+
+json::Object Server::load(StringRef path, StringRef plan, bool keep) {
   invocation.reset();
   outputs.clear();
   options.plan = cantFail(Plan::parse(plan));
@@ -124,21 +155,26 @@ json::Object Server::load(StringRef path, StringRef plan) {
     return answer("failed", toString(std::move(error)));
   if (Error error = run(*candidate).moveInto(outputs))
     return answer("crashed", toString(std::move(error)));
-  fault.clear();
-  suspects.clear();
-  for (auto [output, reference] : llvm::zip_equal(outputs, references)) {
-    Difference difference = compareOutput(
-        output, reference, source->getPolicy(), hasSums(source->getSource()));
-    suspects.push_back(difference.worst);
-    if (fault.empty())
-      fault = difference.fault;
-  }
+  if (keep)
+    kept[plan] = candidate;
+  fault = compare(references);
+  // What the search has passed this way, the interpreter sees as a finalist.
+  if (!fault.empty() && !confirmed.empty() && compare(confirmed).empty() &&
+      !keep)
+    fault.clear();
   return answer(fault.empty() ? "ok" : "wrong", fault);
 }
 
 json::Object Server::interpret() {
+  int64_t stored = 0;
+  for (unsigned index : source->getSignature().getWrittenArguments())
+    stored += inputs[index].getNumElements();
+  if (stored > maxStoredElements)
+    return answer("wrong", fault + ", and it is too large for the interpreter");
   if (std::optional<Verdict> verdict = llvm::expectedToOptional(
           source->check(inputs, outputs, {}, suspects))) {
+    if (verdict->passed && !fault.empty())
+      confirmed = std::move(outputs);
     fault.clear();
     llvm::raw_string_ostream os(fault);
     if (!verdict->passed)
@@ -147,7 +183,16 @@ json::Object Server::interpret() {
   return answer(fault.empty() ? "ok" : "wrong", fault);
 }
 
-json::Object Server::time(double seconds) {
+json::Object Server::time(StringRef plan, double seconds) {
+  // Only one has its arrays at a time, for they may be large.
+  if (std::shared_ptr<Program> other = kept.lookup(plan);
+      other && other != candidate) {
+    invocation.reset();
+    candidate = std::move(other);
+    if (Error error =
+            Invocation::create(*candidate, inputs, pool).moveInto(invocation))
+      return answer("crashed", toString(std::move(error)));
+  }
   Expected<superopt_rt::Timing> timing = invocation->benchmark(seconds);
   if (!timing)
     return answer("crashed", toString(timing.takeError()));
@@ -155,7 +200,6 @@ json::Object Server::time(double seconds) {
 }
 
 Error superopt::serveTrials(const CompileOptions &compile,
-                            ArrayRef<std::string> inputs,
                             SuperoptThreadPool *pool) {
   // Not even a candidate that hangs may outlive the tuner.
   std::thread([] {
@@ -168,16 +212,17 @@ Error superopt::serveTrials(const CompileOptions &compile,
   Channel channel(Channel::workerDescriptor);
   Server server(compile, pool);
   while (std::optional<json::Object> request = channel.receive()) {
-    if (std::optional<StringRef> path = request->getString("source")) {
-      Expected<json::Object> reply = server.start(*path, inputs);
+    StringRef plan = request->getString("plan").value_or("");
+    if (request->get("source")) {
+      Expected<json::Object> reply = server.start(*request);
       channel.send(reply ? std::move(*reply)
                          : answer("failed", toString(reply.takeError())));
     } else if (std::optional<StringRef> form = request->getString("load")) {
-      channel.send(server.load(*form, request->getString("plan").value_or("")));
+      channel.send(server.load(*form, plan, *request->getBoolean("keep")));
     } else if (request->get("interpret")) {
       channel.send(server.interpret());
     } else {
-      channel.send(server.time(request->getNumber("time").value_or(0)));
+      channel.send(server.time(plan, request->getNumber("time").value_or(0)));
     }
   }
   return Error::success();

@@ -1,13 +1,12 @@
 //===- Tuner.cpp - Finds the fastest plan by measuring --------------------===//
 
 #include "superopt/Tuner/Tuner.h"
+#include "MemoryFile.h"
 #include "Search.h"
 #include "Worker.h"
 
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FileSystem.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/Threading.h"
 
 #include <thread>
@@ -31,22 +30,18 @@ class Tuner {
 public:
   Tuner(const SearchSpace &space, Database &database,
         const TuneOptions &options, raw_ostream &progress)
-      : space(space), database(database), options(options), progress(progress) {
-  }
-  ~Tuner() {
-    for (const std::string &path : files)
-      (void)llvm::sys::fs::remove(path);
-  }
+      : space(space), database(database), options(options), progress(progress),
+        assignment{options} {}
 
-  Error prepare(StringRef source);
+  Error prepare(StringRef source, ArrayRef<std::string> inputs);
   Error search();
   Expected<TuneResult> finish();
 
 private:
-  Error writeFile(StringRef text);
   /// Loads a trial into each of the first workers, all at once.
   Error load(MutableArrayRef<Trial> batch, bool isFinal);
   Error measure(ArrayRef<Plan> plans);
+  Error compare(MutableArrayRef<Trial> finalists);
   TuneResult::Row getRow(const Trial &trial, bool isFinalist) const;
   const Program &getProgram() const { return *space.getForms().front(); }
 
@@ -54,42 +49,34 @@ private:
   Database &database;
   const TuneOptions &options;
   raw_ostream &progress;
-  /// Each form, and then the source.
-  std::vector<std::string> files;
+  Assignment assignment;
+  std::vector<std::string> formPaths;
   std::deque<Worker> workers;
   Problem problem;
   std::vector<Trial> trials;
+  /// Those of the same function, shapes and numerics on other devices.
+  std::vector<Trial> elsewhere;
   unsigned numResumed = 0;
 };
 } // namespace
 
-Error Tuner::writeFile(StringRef text) {
-  int descriptor = -1;
-  llvm::SmallString<128> path;
-  std::error_code error =
-      llvm::sys::fs::createTemporaryFile("superopt", "mlir", descriptor, path);
-  if (!error) {
-    files.emplace_back(path);
-    llvm::sys::RemoveFileOnSignal(path);
-    llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/true);
-    os << text;
-    os.close();
-    error = os.error();
-    os.clear_error();
-  }
-  if (error)
-    return createStringError("cannot write a temporary file: " +
-                             error.message());
-  return Error::success();
-}
-
-Error Tuner::prepare(StringRef source) {
+Error Tuner::prepare(StringRef source, ArrayRef<std::string> inputs) {
   for (const std::unique_ptr<Program> &form : space.getForms())
-    if (Error error = writeFile(form->printOptimized()))
+    if (Error error = createMemoryFile(form->printOptimized())
+                          .moveInto(formPaths.emplace_back()))
       return error;
-  if (Error error = writeFile(source))
-    return error;
-  Worker &first = workers.emplace_back(options, files.back());
+  Expected<std::string> sourcePath = createMemoryFile(source);
+  if (!sourcePath)
+    return sourcePath.takeError();
+  // JSON holds only UTF-8, and a path need not be that.
+  auto encode = [](StringRef path) { return llvm::toHex(path); };
+  const Program &program = getProgram();
+  assignment.files = llvm::json::Object{
+      {"source", encode(*sourcePath)},
+      {"rules", encode(program.getOptions().rules)},
+      {"costs", encode(program.getOptions().costs)},
+      {"inputs", llvm::json::Array(llvm::map_range(inputs, encode))}};
+  Worker &first = workers.emplace_back(assignment);
   if (Error error = first.start())
     return error;
   const auto &[shapes, device, bytes] = first.getDescription();
@@ -99,21 +86,21 @@ Error Tuner::prepare(StringRef source) {
         std::min({int64_t(llvm::hardware_concurrency().compute_thread_count()),
                   maxWorkers, maxBytes / (4 * bytes + 1)});
   while (std::ssize(workers) < count)
-    workers.emplace_back(options, files.back());
+    workers.emplace_back(assignment);
 
-  const Program &program = getProgram();
   ModuleOp module = program.getSource();
   problem = {
       getStructureKey(module.lookupSymbol(program.getOptions().entry), module),
       shapes,
       describeNumerics(program.getPolicy(), program.getOptions().evidence),
       program.getTarget().getChip().str(), device};
-  if (Error error = database.getTrials(&problem).moveInto(trials))
-    return error;
-  // Another release or other rules may have had other kernels.
-  llvm::erase_if(trials,
-                 [&](const Trial &trial) { return !space.find(trial.plan); });
-  numResumed = trials.size();
+  Expected<std::vector<Trial>> known = database.getTrials(&problem);
+  if (!known)
+    return known.takeError();
+  // Another release, target or rules may have had other kernels.
+  for (const Trial &trial : *known)
+    if (space.find(trial.plan))
+      (trial.problem == problem ? trials : elsewhere).push_back(trial);
   return Error::success();
 }
 
@@ -125,7 +112,7 @@ Error Tuner::load(MutableArrayRef<Trial> batch, bool isFinal) {
       threads.emplace_back([&, index] {
         Trial &trial = batch[index];
         failures[index] = toString(
-            workers[index].load(trial, files[trial.plan.form], isFinal));
+            workers[index].load(trial, formPaths[trial.plan.form], isFinal));
       });
   }
   for (const std::string &failure : failures)
@@ -147,9 +134,8 @@ Error Tuner::measure(ArrayRef<Plan> plans) {
       if (Error error = database.add(trial))
         return error;
       if (!trial.isOk())
-        progress << "a candidate "
-                 << (trial.status == "wrong" ? "was wrong" : trial.status)
-                 << ": " << trial.message << '\n';
+        progress << "a candidate is out (" << trial.status
+                 << "): " << trial.message << '\n';
       trials.push_back(trial);
     }
   }
@@ -158,6 +144,17 @@ Error Tuner::measure(ArrayRef<Plan> plans) {
 
 Error Tuner::search() {
   Search search(space, options);
+  std::vector<Plan> retries;
+  auto isRetried = [&](const Trial &trial) {
+    return options.trials > 0 && !trial.isSettled() && search.owns(trial.plan);
+  };
+  for (const Trial &trial : llvm::make_filter_range(trials, isRetried))
+    retries.push_back(trial.plan);
+  llvm::erase_if(trials, isRetried);
+  numResumed = trials.size();
+  if (Error error = measure(retries))
+    return error;
+
   size_t share = (options.trials + options.numShards - 1 - options.shard) /
                  options.numShards;
   auto countDone = [&]() -> size_t {
@@ -190,11 +187,58 @@ TuneResult::Row Tuner::getRow(const Trial &trial, bool isFinalist) const {
   return row;
 }
 
+/// The fastest plans of each device, its first before any other's second. The
+/// times of different devices cannot be compared.
+static std::vector<Plan> getLeaders(std::vector<Trial> trials) {
+  llvm::erase_if(trials, [](const Trial &trial) { return !trial.isOk(); });
+  std::ranges::sort(trials, {}, &Trial::microseconds);
+  llvm::StringMap<size_t> counts;
+  std::multimap<size_t, Plan> ranked;
+  for (const Trial &trial : trials)
+    if (size_t rank = counts[trial.problem.device]++; rank < numFinalists)
+      ranked.emplace(rank, trial.plan);
+  auto plans = llvm::make_second_range(ranked);
+  return {plans.begin(), plans.end()};
+}
+
+/// The fastest of many short measurements was partly lucky, or had the machine
+/// to itself when others did not. These take turns.
+Error Tuner::compare(MutableArrayRef<Trial> finalists) {
+  for (size_t first = 0; first < finalists.size(); first += workers.size())
+    if (Error error =
+            load(finalists.drop_front(first).take_front(workers.size()),
+                 /*isFinal=*/true))
+      return error;
+  std::vector<std::vector<double>> times(finalists.size());
+  for (size_t round = 0; round < numFinalRounds; ++round) {
+    for (auto [index, trial] : llvm::enumerate(finalists)) {
+      Worker &worker = workers[index % workers.size()];
+      // Another finalist may have ended the process that they shared.
+      if (trial.isOk() && !worker.holds(trial.plan))
+        if (Error error = worker.load(trial, formPaths[trial.plan.form],
+                                      /*isFinalist=*/true))
+          return error;
+      worker.time(trial, finalSeconds);
+      times[index].push_back(trial.microseconds);
+    }
+  }
+  for (auto [trial, own] : llvm::zip(finalists, times)) {
+    llvm::sort(own);
+    trial.microseconds = trial.isOk() ? own[own.size() / 2] : INFINITY;
+  }
+  return Error::success();
+}
+
 Expected<TuneResult> Tuner::finish() {
   TuneResult result;
   result.numResumed = numResumed;
-  for (const Trial &trial : trials)
+  result.numElsewhere = elsewhere.size();
+  llvm::StringSet<> faulty;
+  for (const Trial &trial : trials) {
     ++result.statuses[trial.status];
+    if (!trial.isOk())
+      faulty.insert(trial.plan.print());
+  }
   llvm::erase_if(trials, [](const Trial &trial) { return !trial.isOk(); });
   std::ranges::sort(trials, {}, &Trial::microseconds);
 
@@ -212,22 +256,14 @@ Expected<TuneResult> Tuner::finish() {
   for (const Trial &trial : ArrayRef(trials).take_front(numFinalists))
     if (!isFinalist(trial.plan))
       finalists.push_back({problem, trial.plan});
+  for (const Plan &plan : getLeaders(elsewhere))
+    if (finalists.size() < maxRows && !isFinalist(plan) &&
+        !faulty.contains(plan.print()))
+      finalists.push_back({problem, plan});
 
-  // The fastest of many short measurements was partly lucky. These take turns.
-  while (workers.size() < finalists.size())
-    workers.emplace_back(options, files.back());
-  if (Error error = load(finalists, /*isFinal=*/true))
+  if (Error error = compare(finalists))
     return error;
-  std::vector<std::vector<double>> times(finalists.size());
-  for (size_t round = 0; round < numFinalRounds; ++round) {
-    for (auto [trial, worker, own] : llvm::zip(finalists, workers, times)) {
-      worker.time(trial, finalSeconds);
-      own.push_back(trial.microseconds);
-    }
-  }
-  for (auto [trial, own] : llvm::zip(finalists, times)) {
-    llvm::sort(own);
-    trial.microseconds = trial.isOk() ? own[own.size() / 2] : INFINITY;
+  for (const Trial &trial : finalists) {
     if (trial.isOk())
       result.best.push_back(getRow(trial, /*isFinalist=*/true));
     else
@@ -261,6 +297,7 @@ Expected<TuneResult> Tuner::finish() {
 
 Expected<TuneResult> superopt::tune(llvm::MemoryBufferRef source,
                                     const CompileOptions &compile,
+                                    ArrayRef<std::string> inputs,
                                     const TuneOptions &options,
                                     raw_ostream &progress) {
   Expected<SearchSpace> space = SearchSpace::create(source, compile);
@@ -270,7 +307,7 @@ Expected<TuneResult> superopt::tune(llvm::MemoryBufferRef source,
   if (!database)
     return database.takeError();
   Tuner tuner(*space, *database, options, progress);
-  if (Error error = tuner.prepare(source.getBuffer()))
+  if (Error error = tuner.prepare(source.getBuffer(), inputs))
     return error;
   if (Error error = tuner.search())
     return error;

@@ -19,8 +19,16 @@ using llvm::createStringError;
 using llvm::Error;
 namespace json = llvm::json;
 
-/// The interpreter is asked only if the arrays are no larger.
-constexpr int64_t maxInterpretedBytes = 32 << 20;
+/// With larger arrays the interpreter is asked only about a mismatch, and by
+/// one worker at a time.
+constexpr int64_t maxSmallBytes = 32 << 20;
+
+static std::string describeEnd(int status) {
+  if (WIFSIGNALED(status))
+    return "ended by the signal '" + std::string(strsignal(WTERMSIG(status))) +
+           "'";
+  return "exited with status " + std::to_string(WEXITSTATUS(status));
+}
 
 /// Starts this executable again, with `socket` as its channel and with nothing
 /// to read or print. Returns an error number.
@@ -52,7 +60,7 @@ Error Worker::start() {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
     return createStringError("cannot start a worker: " + llvm::sys::StrError());
-  int error = spawn(options.workerArguments, ends[1], process);
+  int error = spawn(assignment.options.workerArguments, ends[1], process);
   close(ends[1]);
   if (error) {
     close(ends[0]);
@@ -60,11 +68,12 @@ Error Worker::start() {
                              llvm::sys::StrError(error));
   }
   channel.emplace(ends[0]);
-  channel->send(json::Object{{"source", source}});
+  channel->send(assignment.files);
   // The source may be slow, and a user can interrupt it.
   std::optional<json::Object> reply = channel->receive();
   if (!reply)
-    return createStringError("the function as it was written " + stop());
+    return createStringError("the function as it was written " +
+                             describeEnd(stop()));
   if (std::optional<StringRef> message = reply->getString("message"))
     return createStringError(*message);
   description = {reply->getString("shapes").value_or("").str(),
@@ -73,38 +82,39 @@ Error Worker::start() {
   return Error::success();
 }
 
-std::string Worker::stop() {
+int Worker::stop() {
   if (!channel)
-    return {};
+    return 0;
   // This does not change the status of a process that has begun to end.
   kill(process, SIGKILL);
   int status = 0;
   llvm::sys::RetryAfterSignal(-1, waitpid, process, &status, 0);
   channel.reset();
-  if (WIFSIGNALED(status))
-    return "ended by the signal '" + std::string(strsignal(WTERMSIG(status))) +
-           "'";
-  return "exited with status " + std::to_string(WEXITSTATUS(status));
+  finalists.clear();
+  return status;
 }
 
 void Worker::ask(Trial &trial, json::Object request) {
-  auto deadline =
-      Channel::Clock::now() + std::chrono::seconds(options.timeoutSeconds);
+  unsigned seconds = assignment.options.timeoutSeconds;
+  auto deadline = Channel::Clock::now() + std::chrono::seconds(seconds);
   channel->send(std::move(request));
   std::optional<json::Object> reply = channel->receive(deadline);
   trial.microseconds = 0;
-  if (!reply) {
-    bool isLate = Channel::Clock::now() >= deadline;
-    std::string end = stop();
-    trial.status = isLate ? "hung" : "crashed";
-    trial.message =
-        isLate ? "no answer in " + std::to_string(options.timeoutSeconds) + " s"
-               : "its worker " + end;
-    return;
+  if (reply) {
+    trial.status = reply->getString("status").value_or("failed");
+    trial.message = reply->getString("message").value_or("");
+    trial.microseconds = reply->getNumber("microseconds").value_or(0);
+  } else if (Channel::Clock::now() >= deadline) {
+    stop();
+    trial.status = "hung";
+    trial.message = "no answer in " + std::to_string(seconds) + " s";
+  } else {
+    // That signal comes from outside, as when the machine is out of memory.
+    int status = stop();
+    bool isKilled = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+    trial.status = isKilled ? "undecided" : "crashed";
+    trial.message = "its worker " + describeEnd(status);
   }
-  trial.status = reply->getString("status").value_or("failed");
-  trial.message = reply->getString("message").value_or("");
-  trial.microseconds = reply->getNumber("microseconds").value_or(0);
 }
 
 void Worker::stopIfSpoiled(const Trial &trial) {
@@ -112,19 +122,38 @@ void Worker::stopIfSpoiled(const Trial &trial) {
     stop();
 }
 
+bool Worker::interpret(Trial &trial) {
+  std::unique_lock turn(assignment.largeTurn, std::defer_lock);
+  if (description.bytes > maxSmallBytes)
+    turn.lock();
+  if (!assignment.mayInterpret)
+    return false;
+  Trial judged = trial;
+  ask(judged, json::Object{{"interpret", true}});
+  if (!channel)
+    return assignment.mayInterpret = false;
+  trial = std::move(judged);
+  return true;
+}
+
 Error Worker::load(Trial &trial, StringRef path, bool isFinalist) {
   if (Error error = start())
     return error;
-  ask(trial, json::Object{{"load", path}, {"plan", trial.plan.print()}});
-  if (mayInterpret && description.bytes <= maxInterpretedBytes &&
-      (trial.isOk() ? isFinalist : trial.status == "wrong")) {
-    ask(trial, json::Object{{"interpret", true}});
-    // That is not the candidate's fault.
-    if (!channel) {
-      mayInterpret = false;
-      return load(trial, path, isFinalist);
+  std::string plan = trial.plan.print();
+  ask(trial,
+      json::Object{{"load", path}, {"plan", plan}, {"keep", isFinalist}});
+  // The source may be the one that is inaccurate.
+  if (trial.status == "wrong") {
+    if (!interpret(trial)) {
+      trial.status = "undecided";
+      trial.message += ", and the interpreter did not finish";
     }
+  } else if (trial.isOk() && isFinalist && description.bytes <= maxSmallBytes &&
+             !interpret(trial) && !channel) {
+    return load(trial, path, isFinalist);
   }
+  if (trial.isOk() && isFinalist)
+    finalists.insert(plan);
   stopIfSpoiled(trial);
   return Error::success();
 }
@@ -132,6 +161,6 @@ Error Worker::load(Trial &trial, StringRef path, bool isFinalist) {
 void Worker::time(Trial &trial, double seconds) {
   if (!trial.isOk())
     return;
-  ask(trial, json::Object{{"time", seconds}});
+  ask(trial, json::Object{{"time", seconds}, {"plan", trial.plan.print()}});
   stopIfSpoiled(trial);
 }

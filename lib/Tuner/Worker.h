@@ -6,15 +6,29 @@
 #include "Channel.h"
 #include "superopt/Tuner/Tuner.h"
 
+#include "llvm/ADT/StringSet.h"
+
+#include <atomic>
+#include <mutex>
+
 namespace mlir::superopt {
+
+/// What all the workers of a search share.
+struct Assignment {
+  const TuneOptions &options;
+  /// The request that starts one. It names the files to read.
+  llvm::json::Object files;
+  /// Until the interpreter has taken too long or too much memory.
+  std::atomic<bool> mayInterpret = true;
+  /// Held while large arrays are interpreted, which takes much memory.
+  std::mutex largeTurn;
+};
 
 /// The tuner's handle on a worker. It starts the process when it is needed, and
 /// again after a candidate has crashed, hung or spoiled it.
 class Worker {
 public:
-  /// `source` is the path of the program as it was written.
-  Worker(const TuneOptions &options, std::string source)
-      : options(options), source(std::move(source)) {}
+  explicit Worker(Assignment &assignment) : assignment(assignment) {}
   Worker(const Worker &) = delete;
   ~Worker() { stop(); }
 
@@ -32,25 +46,30 @@ public:
   /// Compiles the optimized program at `path` by the trial's plan, runs it once
   /// and judges its outputs, which sets the trial's status. With `isFinalist`,
   /// or on a mismatch, the interpreter has the last word if it can give it in
-  /// time.
+  /// time. The process keeps a finalist, and any other until the next load.
   llvm::Error load(Trial &trial, StringRef path, bool isFinalist);
 
-  /// Times the loaded trial for about `seconds`, if it is ok.
+  /// Whether the process still has this finalist.
+  bool holds(const Plan &plan) const {
+    return finalists.contains(plan.print());
+  }
+
+  /// Times a loaded trial for about `seconds`, if it is ok.
   void time(Trial &trial, double seconds);
 
 private:
   /// Sets the trial's outcome. Without an answer, it ends the process.
   void ask(Trial &trial, llvm::json::Object request);
+  /// Has the interpreter judge the last load. Returns whether it could.
+  bool interpret(Trial &trial);
   /// Code that goes wrong may have damaged memory or the CUDA context.
   void stopIfSpoiled(const Trial &trial);
-  /// Ends the process, and says how it ended.
-  std::string stop();
+  /// Ends the process, and returns its status as `waitpid` does.
+  int stop();
 
-  const TuneOptions &options;
-  std::string source;
+  Assignment &assignment;
   Description description;
-  /// Until the interpreter has taken too long or too much memory.
-  bool mayInterpret = true;
+  llvm::StringSet<> finalists;
   pid_t process = 0;
   std::optional<Channel> channel;
 };

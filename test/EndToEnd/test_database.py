@@ -32,7 +32,8 @@ def count_trials(tuner):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_search_keeps_its_trials(tuner, how, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tuner.folder))
+    (tuner.folder / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tuner.folder / "tmp"))
     # A shell's background job inherits an ignored SIGINT.
     heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with start(tuner, "--trials=200", "--workers=1", preexec_fn=heed) as process:
@@ -40,6 +41,7 @@ def test_an_interrupted_search_keeps_its_trials(tuner, how, monkeypatch):
             time.sleep(0.02)
         process.send_signal(how)
     assert process.returncode == -how
+    assert not list((tuner.folder / "tmp").iterdir())
     assert tuner.tune(MAP, INPUT, "--trials=2")["tune"]["resumed"] >= saved
 
 
@@ -157,6 +159,23 @@ def test_whatever_changes_the_code_is_a_miss(cache, launch, tuner):
     assert launch(*flags)[1]["schedules"] == ["map{grain=77,unroll=2,width=2}"]
     rules.write_text("superopt-rules 1\n# Changed.\n")
     assert not launch(*flags)[0]
+
+
+def test_another_libdevice_is_a_miss(cache, tool, tuner, monkeypatch):
+    mock = BIN.parent / "lib" / "mock"
+    if not mock.exists():
+        pytest.skip("unsupported: no mock driver")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(mock))
+    monkeypatch.setenv("CUDA_HOME", str(tuner.folder))
+    libdevice = tuner.folder / "nvvm" / "libdevice" / "libdevice.10.bc"
+    libdevice.parent.mkdir(parents=True)
+
+    def is_cached(contents):
+        libdevice.write_text(contents)
+        arguments = [tuner.write(MAP), INPUT, "--json", "--target=cuda"]
+        return "cached" in json.loads(tool("superopt-run", *arguments).stdout)
+
+    assert list(map(is_cached, ["old", "old", "new"])) == [False, True, False]
 
 
 def test_a_replaced_compiler_writes_no_entry(cache, tmp_path):

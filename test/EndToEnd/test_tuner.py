@@ -7,12 +7,23 @@ import subprocess
 
 import numpy as np
 import pytest
+from conftest import BIN
 from tuning import MAP, PRODUCT, UNFUSED
 
-# A BLAS whose products go wrong in the way that FAULT names.
+# A BLAS whose products go wrong in the way that FAULT names. Each process that
+# loads it adds a line to the file that LOADS names.
 BLAS = r"""
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+__attribute__((constructor)) static void note(void) {
+  if (getenv("LOADS")) {
+    FILE *file = fopen(getenv("LOADS"), "a");
+    fputs("loaded\n", file);
+    fclose(file);
+  }
+}
 void cblas_dgemm(void) {}
 void cblas_sgemm(int order, int ta, int tb, int m, int n, int k, float alpha,
                  const float *a, int lda, const float *b, int ldb, float beta,
@@ -20,6 +31,8 @@ void cblas_sgemm(int order, int ta, int tb, int m, int n, int k, float alpha,
   char fault = getenv("FAULT")[0];
   if (fault == 'c')
     *(volatile int *)0 = 0;
+  if (fault == 'k')
+    raise(SIGKILL);
   while (fault == 'h')
     pause();
   for (int i = 0; i < m - (fault == 'p'); ++i)
@@ -49,6 +62,7 @@ def blas(tmp_path_factory):
         ("partial", "wrong"),
         ("crash", "crashed"),
         ("hang", "hung"),
+        ("killed", "undecided"),
     ],
 )
 def test_a_faulty_candidate_is_recorded(tuner, blas, monkeypatch, fault, status):
@@ -67,11 +81,66 @@ def test_a_faulty_candidate_is_recorded(tuner, blas, monkeypatch, fault, status)
     assert status == "ok" or "cblas" not in found["schedules"][0]
 
 
-def test_a_sample_does_not_excuse_one_wrong_element(tuner, blas, monkeypatch):
+def test_a_rerun_retries_what_a_busy_machine_may_have_spoiled(tuner):
+    flags = ["--input=100xf32", "--trials=4"]
+    tuner.tune(MAP, *flags)
+    before = ["hung", "undecided", "crashed", "wrong"]
+    for row, status in enumerate(before, 1):
+        tuner.execute("UPDATE trials SET status = ? WHERE rowid = ?", status, row)
+    tried = plans(tuner.export())
+    assert tuner.tune(MAP, *flags)["tune"]["resumed"] == 2
+    after = {json.dumps(t["plan"]): t["status"] for t in tuner.export()["trials"]}
+    assert after == dict(zip(tried, ["ok", "ok", "crashed", "wrong"], strict=True))
+
+
+def test_the_finalists_share_the_workers(tuner, blas, monkeypatch, tmp_path):
+    monkeypatch.setenv("LD_PRELOAD", str(blas))
+    monkeypatch.setenv("LOADS", str(tmp_path / "loads"))
+    slow = "--sketch=map{width=1,unroll=1}"
+    found = tuner.tune(MAP, "--input=20000xf32", "--trials=4", "--workers=1", slow)
+    assert len((tmp_path / "loads").read_text().split()) == 2
+    # Each was timed with its own code.
+    assert len(found["tune"]["best"]) >= 3
+    assert found["tune"]["winner"]["kernels"] != found["tune"]["untuned"]["kernels"]
+
+
+def test_pipes_reach_the_workers(tuner, tmp_path):
+    x = np.linspace(-1, 1, 50, dtype=np.float32)
+    np.save(tmp_path / "x.npy", x)
+    (tmp_path / "my.rules").write_text("superopt-rules 1\n")
+    script = """cat x.npy | "$0" <(cat "$1") --tune --trials=2 --db="$2" --rtol=1e-5 \
+        --input=- --rules=<(cat my.rules) --output=out.npy"""
+    command = ["bash", "-c", script, BIN / "superopt-run", tuner.write(MAP), tuner.db]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    trials = tuner.export()["trials"]
+    assert [(t["shapes"], t["status"]) for t in trials] == [("50xf32", "ok")] * 2
+    np.testing.assert_allclose(np.load(tmp_path / "out.npy"), np.tanh(x), rtol=2e-5)
+
+
+def test_a_large_source_that_cancels_is_no_standard(tuner, tmp_path):
+    # The source gives zeros, and a fused multiply-add the exact remainders.
+    program = """!v = tensor<?xf32>
+    func.func @main(%x: !v, %square: !v) -> !v {
+      %p = arith.mulf %x, %x : !v
+      %r = arith.subf %p, %square : !v
+      return %r : !v
+    }"""
+    x = np.random.default_rng(0).uniform(1, 2, 4_200_000).astype(np.float32)
+    np.save(tmp_path / "x.npy", x)
+    np.save(tmp_path / "square.npy", x * x)
+    flags = [f"--input={tmp_path / name}.npy" for name in ("x", "square")]
+    flags += ["--fp=relaxed", f"--output={tmp_path / 'out.npy'}", "--workers=1"]
+    assert tuner.tune(program, *flags, "--trials=1")["tune"]["statuses"] == {"ok": 1}
+    assert np.load(tmp_path / "out.npy").any()
+
+
+@pytest.mark.parametrize("unused", [1, 4_200_000])
+def test_a_sample_does_not_excuse_one_wrong_element(tuner, blas, monkeypatch, unused):
     monkeypatch.setenv("SUPEROPT_CBLAS", str(blas))
     monkeypatch.setenv("FAULT", "one")
     flags = ["--trials=1", "--schedule-rules=library", "--sketch=cblas", "--tune"]
     program = PRODUCT.replace("96", "384")
+    program = program.replace("%b: !m)", f"%b: !m, %unused: tensor<{unused}xf64>)")
     tuner.tool("superopt-run", *tuner.arguments(program, *flags))
     (trial,) = tuner.export()["trials"]
     assert trial["status"] == "wrong"
@@ -196,11 +265,22 @@ def test_shards_are_disjoint_and_merge(tuner, tool, tmp_path):
     assert "main(100xf32) fp=strict on " in tool("superopt-db", "list", tuner.db).stdout
 
 
+def test_the_fastest_of_another_device_are_finalists(tuner):
+    flags = ["--input=20000xf32", "--sketch=map{width=1,unroll=1}"]
+    tuner.tune(MAP, *flags, "--trials=3")
+    tuner.execute("UPDATE trials SET device = 'Another'")
+    tuner.execute("DELETE FROM winners")
+    found = tuner.tune(MAP, *flags, "--trials=0")["tune"]
+    assert (found["statuses"], found["elsewhere"], len(found["best"])) == ({}, 3, 3)
+    assert found["winner"]["kernels"] != found["untuned"]["kernels"]
+    assert tuner.export()["winners"][0]["device"] != "Another"
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
         (["--trials=3"], "--trials needs --tune"),
-        (["--tune", "--trials=0"], "--trials must be from 1"),
+        (["--tune", "--trials=-1"], "--trials must be from 0"),
         (["--tune", "--shard=2/2"], "--shard must be I/N"),
         (["--tune", "--strategy=best"], "'evolve' or 'replay'"),
         (["--tune", "--input=4xf64"], "f64"),

@@ -27,13 +27,15 @@ std::string describeNumerics(const Policy &policy, StringRef evidence);
 struct Trial {
   Problem problem;
   Plan plan;
-  /// "ok", "wrong", "failed", "crashed" or "hung".
+  /// "ok", "wrong", "failed", "crashed", "hung" or "undecided".
   std::string status;
   /// Only if it is ok; else `message` says more.
   double microseconds = 0;
   std::string message;
 
   bool isOk() const { return status == "ok"; }
+  /// Whether the plan is to thank or to blame, and not a busy machine.
+  bool isSettled() const { return status != "hung" && status != "undecided"; }
 };
 
 /// The fastest plan for a problem.
@@ -57,11 +59,12 @@ public:
   Database(Database &&) noexcept;
   ~Database();
 
-  /// Both are in the order of their writing.
-  llvm::Expected<std::vector<Trial>> getTrials(const Problem *only = nullptr);
+  /// Both are in the order of their writing. With `like`, the trials are only
+  /// those of that problem, on any target and device.
+  llvm::Expected<std::vector<Trial>> getTrials(const Problem *like = nullptr);
   llvm::Expected<std::vector<Winner>> getWinners();
 
-  /// A plan that has a trial already keeps it.
+  /// A plan that has a trial already keeps it, if it is settled.
   llvm::Error add(const Trial &trial);
   /// The problem's winner stays if it is faster, unless its plan is `beaten`.
   llvm::Error add(const Winner &winner, const Plan *beaten = nullptr);

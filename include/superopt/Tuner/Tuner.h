@@ -16,6 +16,7 @@ enum class Strategy : uint8_t {
 };
 
 struct TuneOptions {
+  /// With no trials, there is only the comparison of the finalists.
   unsigned trials = 128, trialsPerRound = 16;
   Strategy strategy = Strategy::Evolve;
   uint64_t seed = 0;
@@ -45,21 +46,29 @@ struct TuneResult {
   /// How many trials have each status, those of earlier searches included.
   std::map<std::string, unsigned> statuses;
   unsigned numResumed = 0;
+  /// The trials of this function that other devices have run.
+  unsigned numElsewhere = 0;
 
   void print(raw_ostream &os) const;
   llvm::json::Object toJSON() const;
 };
 
 /// Searches the plans of the entry of `source`, and records the trials and the
-/// winner in the database that `compile` names, if any.
+/// winner in the database that `compile` names, if any. `inputs` are as
+/// `makeInputs` takes them. Each worker reads them, and the rules and costs.
 llvm::Expected<TuneResult> tune(llvm::MemoryBufferRef source,
                                 const CompileOptions &compile,
+                                ArrayRef<std::string> inputs,
                                 const TuneOptions &options,
                                 raw_ostream &progress);
 
-/// The life of a worker process. `inputs` are as `makeInputs` takes them.
+/// If only one process can read `path`, and only once, this does so and changes
+/// it to the path of a copy that has neither limit.
+llvm::Error spoolPipe(std::string &path);
+
+/// The life of a worker process.
 llvm::Error serveTrials(const CompileOptions &compile,
-                        ArrayRef<std::string> inputs, SuperoptThreadPool *pool);
+                        SuperoptThreadPool *pool);
 
 } // namespace mlir::superopt
 
