@@ -1,5 +1,6 @@
 """A NumPy function in, a superoptimized CPU or CUDA kernel out."""
 
+from superopt._compile import compile
 from superopt._errors import CompileError
 
-__all__ = ["CompileError"]
+__all__ = ["CompileError", "compile"]

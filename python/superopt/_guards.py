@@ -18,7 +18,17 @@ from superopt._types import Guards
 MISSING: Any = object()
 
 _IMMUTABLE = (int, float, complex, str, bytes, np.generic, np.dtype, type(None))
-_LIBRARIES = ["cupy", "jax", "jaxlib", "ml_dtypes", "numba", "numpy", "scipy", "superopt", "torch"]
+_LIBRARIES = [
+    "cupy",
+    "jax",
+    "jaxlib",
+    "ml_dtypes",
+    "numba",
+    "numpy",
+    "scipy",
+    "superopt",
+    "torch",
+]
 
 
 def same(new: Any, old: Any) -> bool:

@@ -1,0 +1,314 @@
+//===- Elementwise.cpp - A call that broadcasts, as a ufunc's does --------===//
+//
+// The axes of the operands are ordered by their strides and merged into as few
+// loops as possible. A program is compiled for the types, the number of loops
+// and the loops along which each argument varies, so one serves all contiguous
+// arrays of any shape.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Exchange.h"
+#include "Program.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+using namespace superopt;
+using namespace superopt::python;
+
+namespace {
+
+class LoopNest {
+public:
+  /// Gives each argument that is an array the common shape.
+  explicit LoopNest(Operands &operands);
+
+  /// Equal for two nests if one program runs both.
+  nb::bytes getKey() const;
+  nb::tuple describe() const;
+
+  /// Makes the axes of `array` the loops in the set `loops`.
+  void project(Array &array, uint64_t loops) const;
+
+  Sizes shape;
+  /// The axes, from the outermost in memory.
+  Sizes order;
+  /// For each argument, the set of loops along which it varies.
+  std::vector<uint64_t> varies;
+
+private:
+  void broadcast();
+  void sortAxes();
+  void mergeAxes();
+  void findVariation();
+
+  Operands &operands;
+  /// The arguments and the caller's outputs, less the scalars.
+  std::vector<const Array *> arrays;
+  /// For each loop, its trips and its innermost axis. A nest of at most one
+  /// point has one loop, and no axis.
+  Sizes trips, axes;
+};
+
+} // namespace
+
+LoopNest::LoopNest(Operands &operands) : operands(operands) {
+  arrays.reserve(operands.arguments.size() + operands.outputs.size());
+  for (const auto *group : {&operands.outputs, &operands.arguments})
+    for (const Array &array : *group)
+      if (array.object.is_valid() && !array.isScalar)
+        arrays.push_back(&array);
+  broadcast();
+  sortAxes();
+  mergeAxes();
+  findVariation();
+}
+
+void LoopNest::broadcast() {
+  size_t rank = 0;
+  for (const Array *array : arrays)
+    rank = std::max(rank, array->sizes.size());
+  shape.assign(rank, 1);
+  bool fits = true;
+  for (const Array *array : arrays) {
+    auto common = shape.end() - array->sizes.size();
+    for (int64_t size : array->sizes) {
+      if (*common == 1)
+        *common = size;
+      fits &= size == *common++ || size == 1;
+    }
+  }
+  for (const Array &output : operands.outputs)
+    fits &= !output.object.is_valid() || output.sizes == shape;
+  if (!fits) {
+    std::string message =
+        "operands could not be broadcast together with shapes";
+    for (const auto *group : {&operands.arguments, &operands.outputs})
+      for (const Array &array : *group)
+        if (array.object.is_valid())
+          message += " " + toString(array.sizes);
+    raise(PyExc_ValueError, message);
+  }
+
+  int64_t points = 1;
+  for (int64_t size : shape)
+    if (__builtin_mul_overflow(points, std::max<int64_t>(size, 1), &points))
+      raise(PyExc_ValueError, "the shape " + toString(shape) + " is too large");
+
+  for (Array &array : operands.arguments) {
+    if (array.isScalar || array.sizes == shape)
+      continue;
+    for (size_t axis = 0; axis < array.sizes.size(); ++axis)
+      if (array.sizes[axis] == 1)
+        array.strides[axis] = 0;
+    array.strides.insert(array.strides.begin(), rank - array.sizes.size(), 0);
+    array.sizes = shape;
+  }
+}
+
+/// As in NumPy, an axis moves outwards only if no array objects.
+void LoopNest::sortAxes() {
+  order.resize(shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  auto isRigid = [](const Array *array) {
+    return array->framework && !array->framework->transposes;
+  };
+  if (std::ranges::any_of(arrays, isRigid))
+    return;
+  for (size_t next = 1; next < order.size(); ++next) {
+    size_t place = next;
+    for (size_t other = next; other--;) {
+      int64_t axis = order[next], outer = order[other];
+      if (shape[axis] == 1 || shape[outer] == 1)
+        continue;
+      bool isWanted = false, isOpposed = false;
+      for (const Array *array : arrays) {
+        int64_t a = std::abs(array->strides[axis]);
+        int64_t b = std::abs(array->strides[outer]);
+        if (a && b)
+          (a > b ? isWanted : isOpposed) = true;
+      }
+      if (isOpposed)
+        break;
+      if (isWanted)
+        place = other;
+    }
+    std::rotate(&order[place], &order[next], &order[next] + 1);
+  }
+}
+
+void LoopNest::mergeAxes() {
+  if (std::ranges::find(shape, 0) != shape.end()) {
+    trips = {0};
+    return;
+  }
+  for (int64_t axis : order) {
+    if (shape[axis] == 1)
+      continue;
+    auto continues = [&](const Array *array) {
+      return array->strides[axes.back()] == array->strides[axis] * shape[axis];
+    };
+    if (!axes.empty() && std::ranges::all_of(arrays, continues)) {
+      trips.back() *= shape[axis];
+      axes.back() = axis;
+    } else {
+      trips.push_back(shape[axis]);
+      axes.push_back(axis);
+    }
+  }
+  if (trips.empty())
+    trips = {1};
+}
+
+/// Each loop has two trips or more, so there are fewer than 64.
+void LoopNest::findVariation() {
+  const std::vector<Array> &arguments = operands.arguments;
+  uint64_t unsized = (uint64_t(1) << trips.size()) - 1;
+  varies.resize(arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    for (size_t loop = 0; loop < trips.size() && !arguments[i].isScalar; ++loop)
+      if (axes.empty() || arguments[i].strides[axes[loop]])
+        varies[i] |= uint64_t(1) << loop;
+    unsized &= ~varies[i];
+  }
+  // The program learns the trips of a loop from an argument.
+  auto first = std::ranges::find(arguments, false, &Array::isScalar);
+  varies[first == arguments.end() ? 0 : first - arguments.begin()] |= unsized;
+}
+
+void LoopNest::project(Array &array, uint64_t loops) const {
+  int64_t strides[64];
+  size_t rank = 0;
+  array.sizes.clear();
+  for (size_t loop = 0; loop < trips.size(); ++loop) {
+    if (!(loops >> loop & 1))
+      continue;
+    array.sizes.push_back(trips[loop]);
+    if (axes.empty())
+      strides[rank++] = 1;
+    else
+      strides[rank++] = array.isScalar ? 0 : array.strides[axes[loop]];
+  }
+  array.strides.assign(strides, strides + rank);
+  array.isScalar &= rank == 0;
+}
+
+static const char *getTypeName(const Array &argument) {
+  if (argument.element)
+    return argument.element->name;
+  if (PyBool_Check(argument.object.ptr()))
+    return "weak bool";
+  return PyLong_Check(argument.object.ptr()) ? "weak int" : "weak float";
+}
+
+nb::bytes LoopNest::getKey() const {
+  std::vector<uint64_t> words;
+  words.reserve(1 + 3 * varies.size());
+  words.push_back(operands.getDevice());
+  for (size_t i = 0; i < varies.size(); ++i) {
+    const Array &argument = operands.arguments[i];
+    words.push_back(reinterpret_cast<uintptr_t>(getTypeName(argument)));
+    words.push_back(argument.isScalar);
+    words.push_back(varies[i]);
+  }
+  return nb::bytes(words.data(), words.size() * sizeof(uint64_t));
+}
+
+nb::tuple LoopNest::describe() const {
+  nb::list arguments;
+  for (size_t i = 0; i < varies.size(); ++i) {
+    const Array &argument = operands.arguments[i];
+    Sizes loops;
+    for (size_t loop = 0; loop < trips.size(); ++loop)
+      if (varies[i] >> loop & 1)
+        loops.push_back(loop);
+    arguments.append(nb::make_tuple(getTypeName(argument), argument.isScalar,
+                                    toTuple(loops)));
+  }
+  return nb::make_tuple(operands.getDevice() == host ? "cpu" : "cuda",
+                        arguments, toTuple(shape), toTuple(order),
+                        toTuple(trips));
+}
+
+static void readArguments(Operands &operands, const nb::tuple &arguments) {
+  if (arguments.size() == 0)
+    raise(PyExc_TypeError, "a ufunc needs at least one argument");
+  for (nb::handle argument : arguments) {
+    if (isScalar(argument))
+      operands.addScalar(argument).element = getScalarElement(argument);
+    else
+      operands.arguments.push_back(readArray(argument));
+  }
+  operands.enterDevice();
+}
+
+/// A pair of the program and a function that says whether it is still current.
+static nb::object findCompiled(nb::handle ufunc, const nb::dict &cache,
+                               const LoopNest &nest) {
+  nb::bytes key = nest.getKey();
+  nb::object compiled = nb::borrow(PyDict_GetItem(cache.ptr(), key.ptr()));
+  if (compiled.is_valid() && nb::bool_(compiled[1]()))
+    return compiled;
+  return ufunc.attr("_compile")(key, nest.describe());
+}
+
+/// Whether each element of `output` is where the same one of `argument` is.
+static bool coincide(const Array &argument, const Array &output) {
+  if (argument.data != output.data ||
+      argument.element->bytes != output.element->bytes)
+    return false;
+  for (size_t axis = 0; axis < output.sizes.size(); ++axis)
+    if (output.sizes[axis] > 1 &&
+        argument.strides[axis] != output.strides[axis])
+      return false;
+  return true;
+}
+
+nb::object python::callElementwise(nb::handle ufunc, nb::dict cache,
+                                   nb::tuple arguments, nb::handle out) {
+  Operands operands(arguments.size(), out);
+  readArguments(operands, arguments);
+  LoopNest nest(operands);
+  nb::object compiled = findCompiled(ufunc, cache, nest);
+  // Under None, the cache has the latest call's.
+  cache[nb::none()] = compiled;
+  auto &program = nb::cast<Program &>(compiled[0]);
+  program.load(operands);
+
+  operands.expectResults(program.resultElements.size());
+  bool worksInPlace =
+      program.hasOneKernel() && program.resultElements.size() == 1;
+  for (const Element *element : program.resultElements) {
+    const Array *output = operands.getNextOutput();
+    auto conflicts = [&](const Array &argument) {
+      return !argument.isScalar && argument.mayOverlap(*output) &&
+             !(worksInPlace && coincide(argument, *output));
+    };
+    bool usable = output && std::ranges::none_of(operands.arguments, conflicts);
+    operands.addResult(*element, nest.shape, nest.order, usable);
+  }
+
+  for (size_t i = 0; i < operands.arguments.size(); ++i) {
+    Array &argument = operands.arguments[i];
+    if (argument.isScalar) {
+      argument.element = program.argumentElements[i];
+      packScalar(argument.object, *argument.element, argument.data);
+    }
+    nest.project(argument, nest.varies[i]);
+  }
+  for (Array &result : operands.results)
+    nest.project(result, /*loops=*/~uint64_t(0));
+  if (!operands.results[0].isEmpty())
+    program.run(operands);
+
+  for (Array &result : operands.results)
+    result.isScalar = nest.shape.empty() && !result.framework;
+  return operands.finish();
+}
+
+nb::tuple python::planElementwise(nb::tuple arguments) {
+  Operands operands(arguments.size(), nb::none());
+  readArguments(operands, arguments);
+  return LoopNest(operands).describe();
+}

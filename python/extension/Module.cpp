@@ -1,0 +1,56 @@
+//===- Module.cpp - superopt._native --------------------------------------===//
+
+#include "Exchange.h"
+#include "Program.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+using namespace superopt::python;
+using namespace nb::literals;
+
+static void compile(Program *program, const nb::bytes &source,
+                    const std::vector<nb::bytes> &options) {
+  std::vector<std::string> words;
+  words.reserve(options.size());
+  for (const nb::bytes &option : options)
+    words.emplace_back(option.c_str(), option.size());
+  new (program) Program(std::string(source.c_str(), source.size()), words);
+}
+
+static nb::bytes getText(const Program &program, const char *name) {
+  std::string_view text = program.getText(name);
+  return nb::bytes(text.data(), text.size());
+}
+
+static nb::list getParameters(const Program &program) {
+  nb::list parameters;
+  const SuperoptType *type = program.getSignature().arguments;
+  for (const Element *element : program.argumentElements)
+    parameters.append(
+        nb::make_tuple(element->name, type++->kind == SUPEROPT_SCALAR));
+  return parameters;
+}
+
+static nb::tuple describe(nb::handle object) {
+  Array array = readArray(object);
+  return nb::make_tuple(array.element->name, toTuple(array.sizes),
+                        array.device);
+}
+
+NB_MODULE(_native, module) {
+  importNumPy();
+  // Functions in a module's globals may outlive the interpreter.
+  nb::set_leak_warnings(false);
+
+  nb::class_<Program>(module, "Program")
+      .def("__init__", compile)
+      .def("text", getText)
+      .def("parameters", getParameters)
+      .def("set_dtypes", &Program::setElements);
+  module.def("call", callProgram, "select"_a, "arguments"_a, "out"_a.none());
+  module.def("call_elementwise", callElementwise, "ufunc"_a, "cache"_a,
+             "arguments"_a, "out"_a.none());
+  module.def("plan_elementwise", planElementwise);
+  module.def("describe", describe, "array"_a.none());
+}

@@ -1,0 +1,62 @@
+//===- Operands.h - The arrays of one call --------------------------------===//
+
+#ifndef SUPEROPT_PYTHON_OPERANDS_H
+#define SUPEROPT_PYTHON_OPERANDS_H
+
+#include "Array.h"
+
+namespace superopt::python {
+
+class Operands {
+public:
+  /// `out` is None, an array, or a tuple of arrays and Nones.
+  Operands(size_t numArguments, nb::handle out);
+  Operands(const Operands &) = delete;
+  ~Operands();
+
+  /// Adds an argument that is passed by value, for `packScalar` to fill in.
+  Array &addScalar(nb::handle scalar);
+
+  /// Once all arguments are there, finds where they are, and makes that GPU the
+  /// current one for as long as this lives.
+  void enterDevice();
+
+  /// The array that decides the kind, the device and the stream of the results.
+  /// Null if all are NumPy's.
+  const Array *getLeader() const { return leader; }
+  int32_t getDevice() const { return leader ? leader->device : host; }
+
+  /// Checks that `out` fits a function with `count` results.
+  void expectResults(size_t count);
+
+  /// The caller's array for the next result, if there is one.
+  const Array *getNextOutput() const;
+
+  /// Adds the next result. It is computed in the caller's array if that has its
+  /// element, is `usable` and overlaps no other output; else in a new one.
+  void addResult(const Element &element, const Sizes &sizes, const Sizes &order,
+                 bool usable);
+
+  /// Adds a result that the entry returns by value.
+  void addScalarResult(const Element &element);
+
+  /// After the run, fills the caller's outputs, and returns the call's value.
+  nb::object finish();
+
+  std::vector<Array> arguments, results;
+  /// As the caller gave them. A None has no `object`.
+  std::vector<Array> outputs;
+
+private:
+  std::vector<uint64_t> scalars;
+  const Array *leader = nullptr;
+  void *previousContext = nullptr;
+  bool hasEntered = false;
+};
+
+/// Raises the runtime's last error.
+[[noreturn]] void raiseLastError();
+
+} // namespace superopt::python
+
+#endif // SUPEROPT_PYTHON_OPERANDS_H
