@@ -3,6 +3,7 @@
 import contextlib
 import dis
 import functools
+import operator
 import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -87,6 +88,7 @@ class Reads:
         # of the user's is ever evaluated.
         self._objects: dict[str, Any] = {}
         self._checks: dict[str, None] = {}
+        self._copies: dict[int, np.ndarray[Any, Any]] = {}
 
     def _check(self, template: str, *objects: Any) -> None:
         names = [f"_{id(each)}" for each in objects]
@@ -114,7 +116,8 @@ class Reads:
     def variable(self, function: FunctionType, name: str) -> Any:
         """A global or a builtin."""
         value = self.item(function.__globals__, name)
-        return self.item(function.__builtins__, name) if value is MISSING else value
+        builtins = operator.attrgetter("__builtins__")(function)
+        return self.item(builtins, name) if value is MISSING else value
 
     def cell(self, cell: CellType) -> Any:
         value = _load(cell)
@@ -126,9 +129,10 @@ class Reads:
         return items
 
     def array(self, array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-        copy = array.copy()
-        if not any(each is array for each in self._objects.values()):
-            self._check("same_array({0}, {1})", array, copy)
+        if id(array) not in self._copies:
+            self._copies[id(array)] = array.copy()
+        copy = self._copies[id(array)]
+        self._check("same_array({0}, {1})", array, copy)
         return copy
 
     def layout(self, array: Any) -> None:
