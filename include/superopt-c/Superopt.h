@@ -21,7 +21,10 @@ typedef struct SuperoptProgram SuperoptProgram;
 /// Compiles `source`. `options` is null or a list that ends in a null, of
 /// "key=value" with the keys target (default cpu), entry (default main), fp,
 /// rtol, atol, evidence, rules, builtin-rules, costs, extractor, optimize,
-/// sketch, schedule-rules, db and cache.
+/// sketch, schedule-rules, db and cache. With report=true the compilation is
+/// recorded for the texts below, and bypasses the cache; report-title then
+/// names the program, and report-source is the Python that `source` was made
+/// from.
 SuperoptProgram *superoptCompile(const char *source,
                                  const char *const *options);
 
@@ -67,8 +70,10 @@ const SuperoptFunctions *superoptLoad(SuperoptProgram *program);
 ///   "optimized"  the MLIR that the optimizer gave to the back end
 ///   "accuracy"   a JSON object with "evidence", and the "error" found if any
 ///   "schedules"  each kernel's schedule, one a line, as `sketch` spells it
-///   "ptx"         the GPU kernels; empty for a CPU
+///   "ptx"        the GPU kernels; empty for a CPU
 ///   "target"     the processor's name, such as "znver5" or "sm_90a"
+///   "report", "report.html"
+///                how it was compiled, as text or as a self-contained page
 const char *superoptGetText(const SuperoptProgram *program, const char *name);
 
 #ifdef __cplusplus

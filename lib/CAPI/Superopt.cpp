@@ -109,6 +109,13 @@ const char *superoptGetText(const SuperoptProgram *program, const char *name) {
     return program->program->getPtx().c_str();
   if (key == "target")
     return program->target.c_str();
+  if (key == "report" || key == "report.html") {
+    const Program &compiled = *program->program;
+    if (!compiled.getOptions().report)
+      return fail("the text '" + key + "' needs the option report=true");
+    return key == "report" ? compiled.getReportText().c_str()
+                           : compiled.getReportPage().c_str();
+  }
   if (key != "optimized")
     return fail("a program has no text '" + key + "'");
   std::call_once(program->printed, [&] {

@@ -11,3 +11,5 @@ superopt_add_library(SuperoptExecution
   ProgramCache.cpp
   Signature.cpp
   Twins.cpp)
+# An object library does not pass on the objects of those that it links.
+target_sources(SuperoptExecution INTERFACE $<TARGET_OBJECTS:SuperoptReport>)

@@ -47,8 +47,7 @@ class ExternalsGenerator : public orc::DefinitionGenerator {
 };
 } // namespace
 
-/// Fails unless this machine has the hardware of `target`.
-static llvm::Error checkHardware(const Target &target) {
+llvm::Error superopt::checkHardware(const Target &target) {
   std::string prefix = "cannot run code for " + target.getChip().str() + ": ";
   if (target.isGpu()) {
     std::optional<std::string> chip = superopt_rt::getDeviceChip();

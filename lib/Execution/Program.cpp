@@ -6,6 +6,7 @@
 #include "Jit.h"
 
 #include "superopt/Pipelines/Backend.h"
+#include "superopt/Report/Recorder.h"
 #include "superopt/Schedule/DesignSpace.h"
 #include "superopt/Schedule/Passes.h"
 
@@ -33,6 +34,7 @@ llvm::Error CompileOptions::set(StringRef key, StringRef value) {
                        .Case("builtin-rules", &builtinRules)
                        .Case("optimize", &optimize)
                        .Case("cache", &cache)
+                       .Case("report", &report)
                        .Default(nullptr)) {
     if (!llvm::is_contained<StringRef>({"true", "false", "1", "0"}, value))
       return createStringError(key + " must be 'true' or 'false', not '" +
@@ -53,6 +55,8 @@ llvm::Error CompileOptions::set(StringRef key, StringRef value) {
                           .Case("db", &db)
                           .Case("sketch", &sketch)
                           .Case("schedule-rules", &scheduleRules)
+                          .Case("report-title", &reportTitle)
+                          .Case("report-source", &reportSource)
                           .Default(nullptr);
   if (!text)
     return createStringError("unknown option '" + key + "'");
@@ -154,6 +158,12 @@ Program::Program(const CompileOptions &options)
   registerDialects(registry);
   context.appendDialectRegistry(registry);
   context.printOpOnDiagnostic(false);
+  if (!options.report)
+    return;
+  this->options.cache = false;
+  recorder = std::make_unique<report::Recorder>(context, target,
+                                                options.scheduleRules);
+  recorder->beginStage("Parse");
 }
 
 Program::~Program() = default;
@@ -246,6 +256,8 @@ LogicalResult Program::optimize() {
   if (options.plan)
     options.plan->setOn(optimized->lookupSymbol(options.entry));
   auto pm = PassManager::on<ModuleOp>(&context);
+  if (recorder)
+    recorder->observe(pm);
   pm.addPass(createSymbolDCEPass());
   BackendOptions pipeline;
   copyOptions(options, pipeline);
@@ -284,11 +296,40 @@ LogicalResult Program::lower() {
   BackendOptions pipeline;
   copyBackendOptions(options, pipeline);
   pm.addInstrumentation(std::make_unique<ScheduleRecorder>(schedules));
+  if (recorder)
+    recorder->observe(pm);
   (target.isGpu() ? buildNVVMPipeline : buildLLVMPipeline)(pm, pipeline);
   if (failed(pm.run(*lowered)))
     return failure();
+  if (recorder)
+    recorder->beginStage("Translate to LLVM IR");
   jit = Jit::create(*lowered, options.entry, target);
   return success(jit != nullptr);
+}
+
+void Program::finishReport(StringRef text) {
+  // Loading for a GPU would start its driver. `load` repeats any error.
+  if (!target.isGpu() && !errorToBool(checkHardware(target))) {
+    recorder->beginStage("Generate machine code");
+    consumeError(load().takeError());
+  }
+  report::Pages pages =
+      std::exchange(recorder, nullptr)
+          ->finish({.title = options.reportTitle.empty() ? options.entry
+                                                         : options.reportTitle,
+                    .source = text,
+                    .frontEndSource = options.reportSource,
+                    .policy = policy,
+                    .needsProof = options.evidence == "proved",
+                    .evidence = accuracy.evidence,
+                    .assumed = accuracy.assumed,
+                    .error = accuracy.error,
+                    .spent = accuracy.spent,
+                    .warnings = warnings,
+                    .optimized = *optimized,
+                    .ptx = getPtx()});
+  reportText = std::move(pages.text);
+  reportPage = std::move(pages.html);
 }
 
 llvm::Expected<std::unique_ptr<Program>>
@@ -305,6 +346,8 @@ Program::compile(std::unique_ptr<llvm::MemoryBuffer> source,
             (succeeded(program->optimize()) && succeeded(program->lower())));
       }))
     return error;
+  if (program->recorder)
+    program->finishReport(source->getBuffer());
   return program;
 }
 

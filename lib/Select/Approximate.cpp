@@ -9,6 +9,7 @@
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Select/Passes.h"
+#include "superopt/Support/Decisions.h"
 #include "superopt/Support/PricingPass.h"
 #include "superopt/Support/Remarks.h"
 #include "superopt/Target/Limits.h"
@@ -129,6 +130,14 @@ public:
     return std::nullopt;
   }
 
+  /// The form of the result that `variant` was made from.
+  Value getAncestor(const Variant &variant) const {
+    Value form = variant.origin;
+    while (!llvm::is_contained(op->getOperands().drop_front(), form))
+      form = parents.at(form);
+    return form;
+  }
+
   /// The user's rules that failed, each with an input at which it did.
   llvm::MapVector<StringAttr, Observation> refusals;
 
@@ -172,8 +181,10 @@ private:
     for (Value form : forms) {
       prospects.emplace(pricing.getCost(form, /*approximate=*/true), form);
       if (Value open = builder.build(form, catalog.getDecompositions(form));
-          open != form)
+          open != form) {
         prospects.emplace(pricing.getCost(open, /*approximate=*/true), open);
+        parents.try_emplace(open, form);
+      }
     }
 
     std::set<SmallVector<StringRef>> explored;
@@ -207,9 +218,11 @@ private:
     if (!validator.isSummed() && catalog.getOptions().builtin)
       copy = computeInF32(inserter, form, catalog.getRanges());
     std::optional<Findings> findings;
-    if (copy)
+    if (copy) {
+      parents.try_emplace(copy, form);
       findings =
           llvm::expectedToOptional(validator.validate(copy, Effort::Screen));
+    }
     bool isCopyValid = findings && findings->isValid && descend(copy);
     return descend(form) || isCopyValid;
   }
@@ -256,6 +269,8 @@ private:
   Descent descent;
   DenseMap<std::pair<Value, unsigned>, std::vector<Offer>> offers;
   std::vector<Variant> variants;
+  /// What each decomposed or retyped form was made from.
+  DenseMap<Value, Value> parents;
   /// The variants that failed, and the forms whose ladders are climbed in full.
   DenseSet<Value> failed, inFull;
 };
@@ -305,8 +320,10 @@ struct ApproximatePass
       std::optional<Variant> variant =
           approximator.run(proved ? Effort::Prove : Effort::Search);
       if (variant && !llvm::is_contained(op.getRelaxed(), variant->form)) {
+        Value ancestor = approximator.getAncestor(*variant);
         for (StringAttr rule : propose(op, *variant))
           approximator.refusals.erase(rule);
+        DerivationAction(op, ancestor).announce();
         catalog.recommend(variant->substitutions);
         pricing.add(variant->form);
       }

@@ -5,6 +5,7 @@
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Select/Passes.h"
+#include "superopt/Support/Decisions.h"
 #include "superopt/Support/PricingPass.h"
 #include "superopt/Target/Precision.h"
 
@@ -87,6 +88,7 @@ static void propose(CandidatesOp op, ResultValidator &validator) {
       if (passes(ResultValidator::Effort::Screen) &&
           passes(ResultValidator::Effort::Search)) {
         op.getRelaxedMutable().append(copy);
+        DerivationAction(op, form).announce();
         break;
       }
     }

@@ -8,6 +8,7 @@
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Schedule/Plan.h"
 #include "superopt/Select/Passes.h"
+#include "superopt/Support/Decisions.h"
 #include "superopt/Support/PricingPass.h"
 #include "superopt/Target/Elements.h"
 
@@ -244,6 +245,10 @@ private:
     CandidatesOp op = result.op;
     if (!result.validator)
       return;
+    if (op.getContext()->hasActionHandler())
+      SelectionAction(op, choice, getPrice(result, op.getSource()).cost,
+                      getPrice(result, choice).cost)
+          .announce();
     bool isPart = validation.isPart(op);
     std::optional<Observation> shortfall;
     if (choice != op.getStrict()) {

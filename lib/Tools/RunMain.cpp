@@ -12,6 +12,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/WithColor.h"
 
@@ -165,11 +166,12 @@ void Report::printJSON(raw_ostream &os) const {
   os << llvm::json::Value(std::move(object)) << '\n';
 }
 
-static Error writeOutput(const Array &array, StringRef path) {
+static Error writeFile(StringRef path,
+                       function_ref<void(raw_ostream &)> write) {
   std::error_code error;
   llvm::raw_fd_ostream os(path, error);
   if (!error) {
-    writeNpy(array, os);
+    write(os);
     os.flush();
     error = os.error();
     os.clear_error();
@@ -179,10 +181,43 @@ static Error writeOutput(const Array &array, StringRef path) {
   return Error::success();
 }
 
+static Error writeReport(const Program &program, StringRef path) {
+  if (!path.empty())
+    return writeFile(path,
+                     [&](raw_ostream &os) { os << program.getReportPage(); });
+  llvm::outs() << program.getReportText() << '\n';
+  return Error::success();
+}
+
+/// Why the function is not run, if only its report is asked for and it cannot.
+static std::optional<std::string> findExcuse(const Program &program,
+                                             const RunOptions &options) {
+  if (!options.report || options.check || options.exhaustive ||
+      options.benchmark || !options.outputs.empty())
+    return std::nullopt;
+  if (Error error = checkHardware(program.getTarget()))
+    return toString(std::move(error));
+  for (const Parameter &argument : program.getSignature().arguments)
+    if (options.inputs.empty() && ShapedType::isDynamicShape(argument.shape))
+      return "a dynamic shape needs an --input";
+  return std::nullopt;
+}
+
 static Expected<std::unique_ptr<Program>>
 compile(std::unique_ptr<llvm::MemoryBuffer> source, const RunOptions &options) {
-  auto program = Program::compile(std::move(source), options.compile);
+  CompileOptions compilation = options.compile;
+  compilation.report = options.report.has_value();
+  compilation.reportTitle =
+      (llvm::sys::path::filename(source->getBufferIdentifier()) + " @" +
+       compilation.entry)
+          .str();
+  auto program = Program::compile(std::move(source), compilation);
   if (!program)
+    return program;
+  if (options.report)
+    if (Error error = writeReport(**program, *options.report))
+      return error;
+  if (findExcuse(**program, options))
     return program;
   if (Error error = (*program)->load().takeError())
     return error;
@@ -219,7 +254,8 @@ static Error execute(Program &program, SuperoptThreadPool *pool,
       return error;
   }
   for (auto [output, path] : llvm::zip(report.outputs, options.outputs))
-    if (Error error = writeOutput(output, path))
+    if (Error error =
+            writeFile(path, [&](raw_ostream &os) { writeNpy(output, os); }))
       return error;
   if (options.check && !options.exhaustive)
     if (Error error =
@@ -279,7 +315,10 @@ static Error run(ArrayRef<char *> arguments) {
 
   Report report{*options, **program, elapsed.count(),
                 superoptGetNumThreads(pool.get()), std::move(tuned)};
-  if (Error error = execute(**program, pool.get(), report))
+  if (std::optional<std::string> excuse = findExcuse(**program, *options))
+    llvm::WithColor::note(llvm::errs(), toolName)
+        << "the function is not run: " << *excuse << '\n';
+  else if (Error error = execute(**program, pool.get(), report))
     return error;
   for (StringRef line : llvm::split((*program)->getWarnings(), '\n'))
     if (!line.empty())

@@ -3,6 +3,7 @@
 #include "RunOptions.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 
 using namespace mlir;
@@ -40,6 +41,7 @@ constexpr Option knownOptions[] = {
     {"check", "[=exhaustive]", "Compare with the source in higher precision"},
     {"pareto", "[=FILE.svg]",
      "Measure time and error over a ladder of budgets"},
+    {"report", "[=FILE.html]", "Describe every stage, as text or as a page"},
     {"benchmark", "", "Measure the median time of a warm call",
      &RunOptions::benchmark},
     {"tune", "", "Measure forms, fusions and schedules", &RunOptions::tune},
@@ -134,6 +136,8 @@ static llvm::Error setOption(RunOptions &options, StringRef name,
     (value == "true" ? options.check : options.exhaustive) = true;
   else if (name == "pareto")
     options.pareto = value == "true" ? "" : value;
+  else if (name == "report")
+    options.report = value == "true" ? "" : value;
   else if (name == "input")
     options.inputs.push_back(value.str());
   else if (name == "output")
@@ -153,6 +157,19 @@ llvm::Error RunOptions::spoolPipes() {
   for (std::string *path : paths)
     if (llvm::Error error = spoolPipe(*path))
       return error;
+  return llvm::Error::success();
+}
+
+static llvm::Error checkReportPath(const RunOptions &options) {
+  std::vector<std::string> paths = {options.file, options.compile.rules,
+                                    options.compile.costs, options.compile.db};
+  llvm::append_range(paths, options.inputs);
+  llvm::append_range(paths, options.outputs);
+  for (const std::string &path : paths)
+    if (!path.empty() && path != "/dev/null" &&
+        (path == options.report ||
+         llvm::sys::fs::equivalent(path, *options.report)))
+      return createStringError("--report would overwrite '" + path + "'");
   return llvm::Error::success();
 }
 
@@ -199,6 +216,13 @@ llvm::Expected<RunOptions> RunOptions::parse(ArrayRef<char *> arguments) {
     return createStringError("--" + searchOption + " needs --tune");
   if (options.tune && options.pareto)
     return createStringError("--tune and --pareto do not go together");
+  if (options.report && options.pareto)
+    return createStringError("--report and --pareto do not go together");
+  if (options.report == "" && options.json)
+    return createStringError("with --json, --report needs a file");
+  if (options.report)
+    if (llvm::Error error = checkReportPath(options))
+      return error;
   // The exhaustive check needs the optimized module, which the cache lacks.
   options.compile.cache &= !options.exhaustive;
   if (options.file.empty() && !options.help && !options.version)

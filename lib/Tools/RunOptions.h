@@ -16,6 +16,8 @@ struct RunOptions {
   int32_t threads = 0;
   /// Where to draw the ladder, or empty for only the terminal.
   std::optional<std::string> pareto;
+  /// Where to write the report's page, or empty to print its text.
+  std::optional<std::string> report;
   bool check = false, exhaustive = false, benchmark = false, json = false;
   TuneOptions tuning;
   /// With `isWorker`, this process runs another's trials.

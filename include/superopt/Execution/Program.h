@@ -19,6 +19,9 @@ namespace mlir::superopt {
 
 class CacheEntry;
 class Jit;
+namespace report {
+class Recorder;
+} // namespace report
 
 /// The options that the tools and the C API share with the pipelines.
 struct CompileOptions {
@@ -26,6 +29,10 @@ struct CompileOptions {
   std::string extractor = "greedy";
   std::string fp, rtol, atol, rules, costs, sketch, scheduleRules, db;
   bool builtinRules = true, optimize = true, cache = true;
+  /// With `report`, the compilation is recorded, and never comes from the
+  /// cache.
+  bool report = false;
+  std::string reportTitle, reportSource;
   /// Goes before the database's. It has no public name.
   std::optional<Plan> plan;
 
@@ -35,6 +42,9 @@ struct CompileOptions {
 
 /// This machine's processor or GPU, whichever runs code for `target`.
 std::string getDeviceName(const Target &target);
+
+/// Fails unless this machine has the hardware of `target`.
+llvm::Error checkHardware(const Target &target);
 
 /// How far the optimized function is from its source.
 struct Accuracy {
@@ -94,6 +104,9 @@ public:
   ArrayRef<std::string> getSchedules() const { return schedules; }
   /// The GPU kernels. Empty for a CPU.
   const std::string &getPtx() const;
+  /// The report, as text and as a page. Empty without the option `report`.
+  const std::string &getReportText() const { return reportText; }
+  const std::string &getReportPage() const { return reportPage; }
 
 private:
   explicit Program(const CompileOptions &options);
@@ -104,6 +117,7 @@ private:
   void store() const;
   LogicalResult optimize();
   LogicalResult lower();
+  void finishReport(StringRef text);
   /// Runs `action`, and turns its diagnostics into an error and `warnings`.
   llvm::Error diagnose(function_ref<LogicalResult()> action);
 
@@ -121,6 +135,9 @@ private:
   std::once_flag stored;
   /// Of a program from the cache.
   std::string optimizedText;
+  /// Lasts as long as the compilation.
+  std::unique_ptr<report::Recorder> recorder;
+  std::string reportText, reportPage;
 };
 
 } // namespace mlir::superopt

@@ -11,6 +11,7 @@
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
 #include "superopt/Numerics/Policy.h"
+#include "superopt/Support/Decisions.h"
 #include "superopt/Support/PricingPass.h"
 #include "superopt/Support/Remarks.h"
 
@@ -33,6 +34,8 @@ namespace {
 struct Forms {
   std::optional<Elaborator::TermId> strict;
   llvm::SmallSetVector<Elaborator::TermId, 4> relaxed;
+  /// The extraction that each relaxed term comes from, counting from 1.
+  SmallVector<unsigned> origins;
 };
 } // namespace
 
@@ -47,11 +50,13 @@ static SmallVector<Forms> demandForms(const Graph &graph,
       if (root.strict)
         elaborator.demand(*(form.strict = terms.at(*root.strict)), root.use);
   }
-  for (const egraph::Extraction &extraction : relaxed) {
+  for (auto [index, extraction] : llvm::enumerate(relaxed)) {
     auto terms = elaborator.addTerms(extraction);
     for (auto [root, form] : llvm::zip_equal(graph.roots, forms))
-      if (root.relaxed && form.relaxed.insert(terms.at(*root.relaxed)))
+      if (root.relaxed && form.relaxed.insert(terms.at(*root.relaxed))) {
         elaborator.demand(form.relaxed.back(), root.use);
+        form.origins.push_back(index + 1);
+      }
   }
   return forms;
 }
@@ -83,6 +88,30 @@ static double getPlacedCost(const Graph &graph, const Skeleton &skeleton,
     cost += getCostAt(getCost(graph, node, target), *skeleton.getScope(point));
   });
   return cost;
+}
+
+/// `values` are to replace the roots.
+static ExtractionAction describe(eqsat::GraphOp op, const Graph &graph,
+                                 const Proposals &proposals,
+                                 ArrayRef<Forms> forms,
+                                 ArrayRef<Value> values) {
+  ExtractionAction action(op);
+  for (const egraph::Extraction &extraction :
+       llvm::concat<const egraph::Extraction>(ArrayRef(proposals.strict),
+                                              proposals.relaxed)) {
+    action.forms.push_back({{}, Explanation(op, graph, extraction).getRules()});
+    for (uint32_t eclass : extraction.order)
+      action.forms.back().nodes.push_back(
+          graph.nodes[extraction.choices[eclass]].op);
+  }
+  auto getClass = [&](std::optional<uint32_t> eclass) -> Value {
+    return eclass ? eqsat::ClassOp(graph.classes[*eclass].op) : Value();
+  };
+  for (auto [root, form, value] : llvm::zip_equal(graph.roots, forms, values))
+    action.roots.push_back(
+        {root.use, getClass(root.strict), getClass(root.relaxed),
+         form.relaxed.empty() ? nullptr : value.getDefiningOp(), form.origins});
+  return action;
 }
 
 static LogicalResult extract(rvsdg::LambdaOp lambda, eqsat::GraphOp op,
@@ -135,6 +164,13 @@ static LogicalResult extract(rvsdg::LambdaOp lambda, eqsat::GraphOp op,
   SmallVector<Value> values;
   for (auto [root, form] : llvm::zip_equal(graph->roots, forms))
     values.push_back(createChoice(root.use, form, elaborator, assumed));
+  if (op.getContext()->hasActionHandler()) {
+    ExtractionAction action = describe(op, *graph, proposals, forms, values);
+    action.sourceCost = before;
+    action.strictCost = after;
+    action.replacesSource = isNoWorse;
+    action.announce();
+  }
   for (auto [root, value] :
        llvm::reverse(llvm::zip_equal(graph->roots, values))) {
     root.use.replaceAllUsesWith(value);
