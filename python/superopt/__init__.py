@@ -2,5 +2,6 @@
 
 from superopt._compile import compile
 from superopt._errors import CompileError
+from superopt._vectorize import vectorize
 
-__all__ = ["CompileError", "compile"]
+__all__ = ["CompileError", "compile", "vectorize"]

@@ -1,6 +1,5 @@
 """Conversions between numbers, as NumPy makes them."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from superopt._scalar._values import (
     I32,
     I64,
     U64,
+    UNBOUNDED,
     Value,
     constant,
     convert,
@@ -50,12 +50,20 @@ def weaken(value: Value) -> Value:
 
 
 def retype(value: Value, type: ScalarType) -> Value:
+    if value.type is type:
+        return value
     result = cast(value, storage(type))
     if isinstance(type, np.dtype):
         return result
     if result.constant is not None:
         return lift(type(result.constant))
-    return replace(result, type=type, bounds=(0, 1) if type is bool else value.bounds)
+    bounds = value.bounds if value.type is int else UNBOUNDED
+    if type is bool or value.kind == "b":
+        bounds = (0, 1)
+    elif value.kind in "iu" and value.dtype.itemsize < 8:
+        bounds = (np.iinfo(value.dtype).min, np.iinfo(value.dtype).max)
+    choice = value.choice if value.is_weak and type is float else None
+    return Value(type, result.node, bounds=bounds, choice=choice)
 
 
 def cast(value: Value, dtype: DType) -> Value:

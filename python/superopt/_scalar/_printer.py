@@ -57,11 +57,7 @@ class _Printer:
         return ", ".join(self.names[node] for node in nodes)
 
     def body(self, scope: Loop | None) -> Iterator[str]:
-        # Constants come first, since a loop may use one that is younger than itself.
-        items = self._bodies[scope]
-        for item in sorted(
-            items, key=lambda i: isinstance(i, Loop) or i.operands != ()
-        ):
+        for item in self._bodies[scope]:
             if isinstance(item, Loop):
                 yield from (f"  {line}" for line in self._loop(item))
             else:

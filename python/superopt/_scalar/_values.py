@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -76,7 +76,15 @@ class Loop:
     condition: Node | None = None
     scope: Loop | None = field(default_factory=scope.get)
     location: Location | None = field(default_factory=location.get)
-    serial: int = field(default_factory=_serials.__next__)
+    serial: int = 0
+
+    def close(
+        self, condition: Value, carried: Iterable[tuple[Value, Value, Value]]
+    ) -> None:
+        """Takes each variable with its first and its next value."""
+        self.condition = condition.node
+        self.carried = {v.node: (first.node, then.node) for v, first, then in carried}
+        self.serial = next(_serials)
 
     def export(self, value: Value) -> Value:
         """What a value of the body is after the loop."""
@@ -218,7 +226,5 @@ def repeat(
     with setting(scope, loop):
         variables = [variable(value.dtype) for value in first]
         condition, following = step(*variables)
-    loop.condition = condition.node
-    for each, start, after in zip(variables, first, following, strict=True):
-        loop.carried[each.node] = (start.node, after.node)
+    loop.close(condition, zip(variables, first, following, strict=True))
     return [loop.export(value) for value in following]

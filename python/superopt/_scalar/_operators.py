@@ -1,0 +1,157 @@
+"""Python's operators, on numbers as NumPy 2 mixes them."""
+
+import enum
+import math
+import operator
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from superopt._scalar._casts import cast, is_number, lift, retype, weaken
+from superopt._scalar._objects import Conflict, choose, describe
+from superopt._scalar._ufuncs import apply
+from superopt._scalar._values import BOOL, Value
+
+_BINARY: dict[str, tuple[Callable[..., Any], np.ufunc]] = {
+    "+": (operator.add, np.add),
+    "-": (operator.sub, np.subtract),
+    "*": (operator.mul, np.multiply),
+    "/": (operator.truediv, np.divide),
+    "//": (operator.floordiv, np.floor_divide),
+    "%": (operator.mod, np.remainder),
+    "**": (operator.pow, np.power),
+    "&": (operator.and_, np.bitwise_and),
+    "|": (operator.or_, np.bitwise_or),
+    "^": (operator.xor, np.bitwise_xor),
+    "<<": (operator.lshift, np.left_shift),
+    ">>": (operator.rshift, np.right_shift),
+    "==": (operator.eq, np.equal),
+    "!=": (operator.ne, np.not_equal),
+    "<": (operator.lt, np.less),
+    "<=": (operator.le, np.less_equal),
+    ">": (operator.gt, np.greater),
+    ">=": (operator.ge, np.greater_equal),
+}
+_UNARY: dict[str, tuple[Callable[..., Any], np.ufunc]] = {
+    "+": (operator.pos, np.positive),
+    "-": (operator.neg, np.negative),
+    "~": (operator.invert, np.invert),
+    "abs": (abs, np.absolute),
+}
+_LOGICAL = (np.bitwise_and, np.bitwise_or, np.bitwise_xor)
+
+
+def is_constant(item: Any) -> bool:
+    """Whether it is known now, and cannot change."""
+    if isinstance(item, tuple):
+        return all(map(is_constant, item))
+    plain = str | enum.Enum | np.dtype | type | range | None
+    return isinstance(item, plain) or (is_number(item) and not isinstance(item, Value))
+
+
+def fold(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+    """Python's own result, or None if the kernel has to compute it. That includes an
+    error such as a division by zero, which may lie on a path that is never taken."""
+    if not all(map(is_constant, arguments)):
+        return None
+    try:
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            result = function(*arguments)
+    except (ArithmeticError, ValueError):
+        return None
+    return result if is_constant(result) else None
+
+
+def number(item: Any) -> Value:
+    if not is_number(item):
+        raise TypeError(f"expected a real number, not {describe(item)}")
+    return lift(item)
+
+
+def truth(item: Any) -> Value:
+    if isinstance(item, Value):
+        return cast(item, BOOL)
+    if not (is_constant(item) or isinstance(item, tuple)):
+        raise TypeError(f"{describe(item)} cannot be a condition")
+    return cast(lift(bool(item)), BOOL)
+
+
+def settle(value: Value) -> Any:
+    """A constant as the scalar that it is."""
+    return value if value.constant is None else value.constant
+
+
+def pick(condition: Any, then: Any, otherwise: Any) -> Any:
+    result = choose(truth(condition), then, otherwise)
+    if isinstance(result, Conflict):
+        raise result.explain("the result")
+    return result
+
+
+def as_python(ufunc: np.ufunc, *values: Value) -> tuple[Value, ...]:
+    """Python numbers give Python numbers, and their bools count as ints."""
+    if not all(value.is_weak for value in values):
+        return apply(ufunc, values)
+    if ufunc not in _LOGICAL:
+        values = tuple(retype(v, int) if v.type is bool else v for v in values)
+    return tuple(map(weaken, apply(ufunc, values)))
+
+
+def _bounds(symbol: str, x: Value, y: Value) -> tuple[float, float]:
+    (a, b), (c, d) = x.bounds, y.bounds
+    if symbol == "+":
+        return a + c, b + d
+    if symbol == "-":
+        return a - d, b - c
+    if symbol == "*" and a >= 0 and c >= 0:
+        return a * c, math.inf
+    if symbol in ("%", "&") and c > 0:
+        return 0, d
+    return 0 if symbol in ("//", ">>") and a >= 0 and c >= 0 else -math.inf, math.inf
+
+
+def _integer_power(x: Value, y: Value) -> tuple[Value, Value]:
+    """Python gives a float for a negative exponent, and else an int."""
+    if y.bounds[1] < 0:
+        return retype(x, float), y
+    if y.bounds[0] < 0 and x.constant not in (1, -1):
+        raise TypeError(
+            "a power of ints is an int or a float by the exponent's sign, which is not"
+            " known here; make the base a float or a NumPy integer"
+        )
+    return x, y
+
+
+def binary(symbol: str, left: Any, right: Any) -> Any:
+    if symbol not in _BINARY:
+        raise TypeError(f"the operator {symbol} is not supported")
+    python, ufunc = _BINARY[symbol]
+    if symbol == "+" and isinstance(left, tuple) and isinstance(right, tuple):
+        return left + right
+    if (folded := fold(python, (left, right))) is not None:
+        return folded
+    x, y = number(left), number(right)
+    if symbol == "**" and all(v.is_weak and v.kind != "f" for v in (x, y)):
+        x, y = _integer_power(x, y)
+    (result,) = as_python(ufunc, x, y)
+    if result.type is int:
+        result = replace(result, bounds=_bounds(symbol, x, y))
+    return settle(result)
+
+
+def unary(symbol: str, operand: Any) -> Any:
+    python, ufunc = _UNARY[symbol]
+    if (folded := fold(python, (operand,))) is not None:
+        return folded
+    (result,) = as_python(ufunc, number(operand))
+    if result.type is int and symbol == "abs":
+        result = replace(result, bounds=(0, math.inf))
+    return result
+
+
+def negate(operand: Any) -> Any:
+    condition = truth(operand)
+    return weaken(~condition) if condition.constant is None else not condition.constant
