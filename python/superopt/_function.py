@@ -2,9 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from superopt._options import Options
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from superopt._tune import Tuning
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,23 @@ class Specialization:
 class Function(ABC):
     def __init__(self, options: Options) -> None:
         self._options = options
+
+    def tune(
+        self,
+        *arguments: Any,
+        trials: int = 128,
+        executor: "Executor | None" = None,
+        shards: int | None = None,
+    ) -> "Tuning":
+        """Measures `trials` candidates on copies of `arguments`, and keeps the fastest.
+
+        Later calls use it, and so do later processes if the function has a `db`. With
+        an `executor` the search is cut into `shards` tasks, by default one for each 32
+        trials, and their best are compared with the untuned choice on this machine.
+        """
+        from superopt._tune import tune
+
+        return tune(self, arguments, trials, executor, shards)
 
     @abstractmethod
     def _specialize(self, *arguments: Any) -> Specialization:

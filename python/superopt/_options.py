@@ -38,6 +38,9 @@ def spell(options: Options) -> list[str]:
             value = str(value).lower()
         elif isinstance(value, os.PathLike):
             value = os.fspath(value)
+        # Until `tune` has made it, a database has nothing to say.
+        if key == "db" and isinstance(value, str) and not os.path.exists(value):
+            continue
         if value is not None:
             words.append(f"{key.replace('_', '-')}={value}")
     return words
