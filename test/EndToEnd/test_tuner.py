@@ -96,8 +96,8 @@ def test_a_rerun_retries_what_a_busy_machine_may_have_spoiled(tuner):
 def test_the_finalists_share_the_workers(tuner, blas, monkeypatch, tmp_path):
     monkeypatch.setenv("LD_PRELOAD", str(blas))
     monkeypatch.setenv("LOADS", str(tmp_path / "loads"))
-    slow = "--sketch=map{width=1,unroll=1}"
-    found = tuner.tune(MAP, "--input=20000xf32", "--trials=4", "--workers=1", slow)
+    slow = "--sketch=map{width=2,unroll=1}"
+    found = tuner.tune(MAP, "--input=4000xf32", "--trials=4", "--workers=1", slow)
     assert len((tmp_path / "loads").read_text().split()) == 2
     # Each was timed with its own code.
     assert len(found["tune"]["best"]) >= 3
@@ -170,10 +170,10 @@ def test_forms_are_searched_without_kernels(tuner):
 
 
 def test_the_winner_replays_in_a_new_process(tuner, target):
-    flags = [f"--target={target}", "--input=200000xf32"]
-    slow = "map{width=1,unroll=1}" if target == "cpu" else "map{threads=1,width=1}"
-    found = tuner.tune(MAP, *flags, "--trials=4", f"--sketch={slow}")["tune"]
-    assert "width=1" in found["untuned"]["kernels"][0]
+    flags = [f"--target={target}", f"--input={4000 if target == 'cpu' else 200000}xf32"]
+    slow = "unroll=1,width=2}" if target == "cpu" else "threads=1,unroll=1,width=1}"
+    found = tuner.tune(MAP, *flags, "--trials=4", "--sketch=map{" + slow)["tune"]
+    assert found["untuned"]["kernels"][0].endswith(slow)
     assert found["winner"]["kernels"] != found["untuned"]["kernels"]
 
     # Names do not matter, and numerics do.
@@ -266,7 +266,7 @@ def test_shards_are_disjoint_and_merge(tuner, tool, tmp_path):
 
 
 def test_the_fastest_of_another_device_are_finalists(tuner):
-    flags = ["--input=20000xf32", "--sketch=map{width=1,unroll=1}"]
+    flags = ["--input=4000xf32", "--sketch=map{width=2,unroll=1}"]
     tuner.tune(MAP, *flags, "--trials=3")
     tuner.execute("UPDATE trials SET device = 'Another'")
     tuner.execute("DELETE FROM winners")
