@@ -127,7 +127,11 @@ def main() -> int:
                 db = Path(folder, "tuned.db") if options.tune else None
                 if db:
                     flags = ["--tune", f"--trials={options.tune}", f"--db={db}"]
-                    run_row(find_runner(options.library), row, *flags)
+                    try:
+                        run_row(find_runner(options.library), row, *flags)
+                    except RuntimeError as error:
+                        problems.append(f"tuning {error}")
+                        db, sound = None, False
                 peers = not options.no_peers
                 outcome = measure(library, machine, row, variants, peers, db)
             if db and outcome.ours[0].median_us and outcome.ours[-1].median_us:
@@ -136,14 +140,18 @@ def main() -> int:
             record["rows"].append(report.to_json(outcome))
             problems += report.format_problems(outcome)
             sound &= all(ours.passed and not ours.failure for ours in outcome.ours)
+            # A run that is stopped keeps the rows that it has finished.
+            if options.json and options.json != "-":
+                Path(options.json).write_text(json.dumps(record, indent=1) + "\n")
 
     if gains:
         mean = statistics.geometric_mean(gains)
-        print(f"\nUntuned over tuned, in geometric mean: {mean:.3f}", file=table)
+        print(
+            f"\nUntuned over tuned, in geometric mean of {len(gains)} rows: {mean:.3f}",
+            file=table,
+        )
     if problems:
         print("", *problems, sep="\n", file=sys.stderr)
     if options.json == "-":
         print(json.dumps(record, indent=1))
-    elif options.json:
-        Path(options.json).write_text(json.dumps(record, indent=1) + "\n")
     return 0 if sound else 1

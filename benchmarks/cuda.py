@@ -67,7 +67,7 @@ class Cuda:
 
     def widen(self, output: Array) -> Array:
         if not isinstance(output, torch.Tensor):
-            output = torch.from_dlpack(output)
+            output = torch.utils.dlpack.from_dlpack(output)
         torch.cuda.synchronize()
         return output.double()
 
