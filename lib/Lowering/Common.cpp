@@ -169,6 +169,8 @@ LogicalResult superopt::expandToBranches(Operation *root) {
   populateSCFToControlFlowConversionPatterns(patterns);
   patterns.add(lowerSwitch, /*benefit=*/2);
   target.addIllegalDialect<scf::SCFDialect>();
+  // It goes with its parent. A new loop without results has one from the start.
+  target.addLegalOp<scf::YieldOp>();
   target.addIllegalOp<arith::CeilDivSIOp, arith::CeilDivUIOp,
                       arith::FloorDivSIOp>();
   return convertWithoutFolding(root, target, std::move(patterns));

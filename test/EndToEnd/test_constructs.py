@@ -65,6 +65,30 @@ def test_scf_forall_on_tensors(run):
     np.testing.assert_array_equal(run(program, [X, np.int32(3)]), expected)
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "scf.parallel (%i, %j) = (%c0, %c0) to (%n, %n) step (%c1, %c1)",
+        "affine.parallel (%i, %j) = (0, 0) to (symbol(%n), symbol(%n))",
+    ],
+)
+def test_parallel_without_a_reduction(run, loop):
+    program = f"""
+    func.func @main(%from: memref<6x8xi32>, %to: memref<6x8xi32>, %n: index) {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      {loop} {{
+        %x = memref.load %from[%j, %i] : memref<6x8xi32>
+        memref.store %x, %to[%i, %j] : memref<6x8xi32>
+      }}
+      return
+    }}
+    """
+    expected = -X
+    expected[:5, :5] = X[:5, :5].T
+    np.testing.assert_array_equal(run(program, [X, -X, np.int64(5)]), expected)
+
+
 def test_affine_parallel_with_a_reduction(run):
     program = """
     func.func @main(%m: memref<6x8xi32>, %n: index) -> i32 {
