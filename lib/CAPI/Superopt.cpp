@@ -2,6 +2,8 @@
 
 #include "superopt-c/Superopt.h"
 
+#include "DefaultEnvironment.h"
+
 #include "superopt/Execution/Program.h"
 #include "superopt/Runtime/Error.h"
 
@@ -67,6 +69,7 @@ static std::nullptr_t fail(const Twine &message) {
 
 SuperoptProgram *superoptCompile(const char *source,
                                  const char *const *options) {
+  DefaultEnvironment environment;
   if (!source)
     return fail("the source is null");
   CompileOptions parsed;
@@ -89,6 +92,7 @@ const SuperoptSignature *superoptGetSignature(const SuperoptProgram *program) {
 }
 
 const SuperoptFunctions *superoptLoad(SuperoptProgram *program) {
+  DefaultEnvironment environment;
   if (!program)
     return fail("the program is null");
   auto functions = program->program->load();
@@ -96,6 +100,7 @@ const SuperoptFunctions *superoptLoad(SuperoptProgram *program) {
 }
 
 const char *superoptGetText(const SuperoptProgram *program, const char *name) {
+  DefaultEnvironment environment;
   if (!program)
     return fail("the program is null");
   StringRef key = name ? name : "";

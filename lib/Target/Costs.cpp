@@ -102,7 +102,7 @@ static llvm::StringMap<Cost> makeTable(Cost Row::*column, StringRef measured) {
   for (StringRef line : llvm::split(measured, '\n')) {
     SmallVector<StringRef> words;
     llvm::SplitString(line.split('#').first, words);
-    if (double cost = 0; words.size() == 3 && llvm::to_float(words[2], cost)) {
+    if (double cost = 0; words.size() == 3 && !words[2].getAsDouble(cost)) {
       Cost &both = table.try_emplace(words[0], cost, cost).first->second;
       (words[1] == "f64" ? both.wide : both.narrow) = cost;
     }
