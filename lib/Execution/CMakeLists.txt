@@ -6,6 +6,7 @@ superopt_add_library(SuperoptExecution
   Inputs.cpp
   Invocation.cpp
   Jit.cpp
+  Nesting.cpp
   Npy.cpp
   Program.cpp
   ProgramCache.cpp

@@ -16,8 +16,8 @@ using namespace mlir::superopt;
 using llvm::createStringError;
 
 constexpr StringLiteral magic = "\x93NUMPY";
-/// NumPy's own limit.
-constexpr size_t maxRank = 64;
+/// NumPy's own limits.
+constexpr size_t maxRank = 64, maxHeaderSize = 10000;
 
 namespace {
 
@@ -32,16 +32,19 @@ class HeaderParser {
 public:
   explicit HeaderParser(StringRef text) : text(text) {}
 
-  std::optional<Header> parse() {
+  llvm::Expected<Header> parse() {
     std::optional<StringRef> descr;
     std::optional<bool> order;
     std::optional<SmallVector<int64_t>> shape;
+    bool hasFields = false;
     auto parseEntry = [&] {
       std::optional<StringRef> key = parseString();
       if (!key || !consume(":"))
         return false;
-      if (key == "descr")
-        return (descr = parseString()).has_value();
+      if (key == "descr") {
+        hasFields = consume("[");
+        return !hasFields && (descr = parseString()).has_value();
+      }
       if (key == "shape")
         return (shape = parseShape()).has_value();
       order = consume("True");
@@ -49,7 +52,12 @@ public:
     };
     if (!parseList("{", "}", parseEntry) || !text.trim().empty() || !descr ||
         !order || !shape)
-      return std::nullopt;
+      return createStringError(
+          hasFields ? "the file has a structured array; save one of its fields"
+                    : "the .npy header does not describe a plain array of "
+                      "numbers");
+    if (shape->size() > maxRank)
+      return createStringError("an array has at most %zu dimensions", maxRank);
     return Header{*descr, *order, *shape};
   }
 
@@ -87,8 +95,7 @@ private:
     SmallVector<int64_t> shape;
     auto parseSize = [&] {
       text = text.ltrim();
-      if (shape.size() == maxRank ||
-          text.consumeInteger(10, shape.emplace_back()))
+      if (text.consumeInteger(10, shape.emplace_back()))
         return false;
       // Python 2 marked long integers.
       consume("L");
@@ -122,13 +129,18 @@ static std::string getDtype(ElementType type) {
 
 /// NumPy's name for a dtype, such as "float32".
 static std::string describeDtype(StringRef dtype) {
-  if (dtype == "b1")
-    return "bool";
+  constexpr std::pair<StringLiteral, StringLiteral> kinds[] = {
+      {"b1", "bool"},       {"O", "Python objects"}, {"S", "strings"},
+      {"U", "strings"},     {"M8", "dates"},         {"m8", "time spans"},
+      {"V", "opaque bytes"}};
+  for (auto [prefix, name] : kinds)
+    if (dtype.starts_with(prefix))
+      return name.str();
   for (StringRef name : {"float", "int", "uint", "complex"})
     if (uint8_t bytes; dtype.starts_with(name.take_front()) &&
                        llvm::to_integer(dtype.drop_front(), bytes, 10))
       return name.str() + std::to_string(8 * bytes);
-  return "'" + dtype.take_front(16).str() + "'";
+  return "an unknown dtype";
 }
 
 /// How elements of `dtype` are stored, if they can stand for `type`.
@@ -147,6 +159,9 @@ static std::optional<ElementType> getStoredType(StringRef dtype,
 
 /// Parses the header and drops it from `contents`.
 static llvm::Expected<Header> consumeHeader(StringRef &contents) {
+  if (contents.starts_with("PK\3\4"))
+    return createStringError("this is a zip archive, as .npz is; save one "
+                             "array with numpy.save");
   if (!contents.consume_front(magic) || contents.size() < 6)
     return createStringError("not a .npy file");
   unsigned major = contents.bytes_begin()[0], minor = contents.bytes_begin()[1];
@@ -158,20 +173,20 @@ static llvm::Expected<Header> consumeHeader(StringRef &contents) {
   contents = contents.drop_front(major == 1 ? 4 : 6);
   if (length > contents.size())
     return createStringError("the .npy header is truncated");
-  std::optional<Header> header =
-      HeaderParser(contents.take_front(length)).parse();
-  if (!header)
-    return createStringError(
-        "the .npy header does not describe a plain array of numbers");
+  if (length > maxHeaderSize)
+    return createStringError("a .npy header has at most %zu bytes",
+                             maxHeaderSize);
+  StringRef text = contents.take_front(length);
   contents = contents.drop_front(length);
-  return *header;
+  return HeaderParser(text).parse();
 }
 
 llvm::Expected<Array> superopt::readNpy(StringRef contents, ElementType type) {
   llvm::Expected<Header> header = consumeHeader(contents);
   if (!header)
     return header.takeError();
-  StringRef dtype = header->descr.ltrim("<>|=");
+  StringRef dtype = header->descr;
+  dtype = dtype.drop_front(dtype.find_first_of("<>|=") == 0);
   std::optional<ElementType> stored = getStoredType(dtype, type);
   if (!stored)
     return createStringError("expected " + describeDtype(getDtype(type)) +

@@ -4,6 +4,7 @@
 
 #include "Cache.h"
 #include "Jit.h"
+#include "Nesting.h"
 
 #include "superopt/Pipelines/Backend.h"
 #include "superopt/Report/Recorder.h"
@@ -212,6 +213,8 @@ LogicalResult Program::parse(llvm::MemoryBufferRef buffer) {
   // Some editors on Windows begin a file with a byte order mark.
   StringRef text = buffer.getBuffer();
   text.consume_front("\xEF\xBB\xBF");
+  if (failed(checkNesting(text, buffer.getBufferIdentifier(), &context)))
+    return failure();
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(
       llvm::MemoryBuffer::getMemBufferCopy(text, buffer.getBufferIdentifier()),

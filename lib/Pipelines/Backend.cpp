@@ -31,6 +31,7 @@ static void addKernelPasses(OpPassManager &pm, const BackendOptions &options,
         createSuperoptMarkRelaxed({options.fp, options.rtol, options.atol}));
   pm.addPass(rvsdg::createSuperoptInlinePass({/*all=*/true}));
   pm.addPass(createSymbolDCEPass());
+  pm.addPass(createCheckLimitsPass());
 
   OpPassManager &maps = pm.nest<func::FuncOp>();
   maps.addPass(createSuperoptGeneralize());

@@ -59,6 +59,7 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
                                       Consumer consumer) {
   std::string target =
       options.target.empty() ? "generic" : options.target.getValue();
+  pm.addPass(createCheckLimitsPass());
   addLoadPlans(pm, options, target, consumer);
   bool onModule = pm.getOpName() == ModuleOp::getOperationName();
   if (onModule)

@@ -4,13 +4,15 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
 
 constexpr size_t maxNumberSize = 256;
-/// MLIR's parser recurses on the brackets of a type or an attribute.
-constexpr unsigned maxBracketDepth = 32;
+/// MLIR's parser recurses on the brackets of a type or an attribute, and on the
+/// operators of an affine expression.
+constexpr unsigned maxBracketDepth = 32, maxBracketedSize = 1024;
 
 static bool isWordCharacter(char c) {
   return llvm::isAlnum(c) || c == '_' || c == '.';
@@ -36,7 +38,7 @@ void Lexer::advance() {
   takenEnd = rest.begin();
   rest = rest.ltrim(" \t\r");
   if (rest.starts_with("#"))
-    rest = rest.drop_until([](char c) { return c == '\n'; });
+    rest = rest.substr(rest.find_first_of("\r\n")).ltrim('\r');
   StringRef word = rest.take_while(isWordCharacter);
   StringRef after = rest.drop_front(word.size());
   size_t size = word.size();
@@ -74,7 +76,7 @@ void Lexer::extendOver(StringRef extra) {
 
 ParseResult Lexer::takeBracketed(StringRef &text) {
   StringRef line(token.begin(), rest.end() - token.begin());
-  line = line.take_until([](char c) { return c == '\n'; });
+  line = line.take_front(maxBracketedSize).split('\n').first;
   unsigned depth = 0;
   bool inString = false;
   for (size_t i = 0; i < line.size(); ++i) {
@@ -94,6 +96,9 @@ ParseResult Lexer::takeBracketed(StringRef &text) {
       return success();
     }
   }
+  if (line.size() == maxBracketedSize)
+    return error(token, "brackets span at most " + Twine(maxBracketedSize) +
+                            " characters here");
   return error(token, "this bracket is not closed on its line");
 }
 
@@ -102,6 +107,8 @@ ParseResult Lexer::takeNumber(Rational &number) {
     return error(token, "a number has at most " + Twine(maxNumberSize) +
                             " characters");
   std::optional<Rational> parsed = Rational::parse(token);
+  if (!parsed && llvm::Regex("^-?[0-9.]+[eE][-+]?[0-9]{5,}$").match(token))
+    return error(token, "an exponent has at most 4 digits");
   if (!parsed)
     return error(token, "expected a number such as 2, -0.5, 1e-3 or 1/3");
   number = *parsed;

@@ -11,6 +11,8 @@
 
 #include "ExprParser.h"
 
+#include "superopt/Support/TextFile.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/StringExtras.h"
@@ -364,11 +366,11 @@ superopt::parseRules(llvm::MemoryBufferRef buffer,
 /// Reads and parses a file, and hands over the ops that it declares pure.
 static FailureOr<std::vector<Rule>> load(StringRef path, MLIRContext *context,
                                          llvm::StringSet<> &pureOps) {
-  auto buffer = llvm::MemoryBuffer::getFile(path);
+  auto buffer = readTextFile(path);
   if (!buffer)
     return emitError(UnknownLoc::get(context))
            << "cannot read the rule file '" << path
-           << "': " << buffer.getError().message();
+           << "': " << toString(buffer.takeError());
   auto report = [&](const llvm::SMDiagnostic &mistake) {
     emitError(FileLineColLoc::get(context, path, mistake.getLineNo(),
                                   mistake.getColumnNo() + 1),

@@ -1,12 +1,12 @@
 //===- CostOverrides.cpp - The costs in a user's file ---------------------===//
 
 #include "CostOverrides.h"
+#include "superopt/Support/TextFile.h"
 #include "superopt/Target/Target.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/OperationSupport.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -49,7 +49,7 @@ LogicalResult CostOverrides::addLine(ArrayRef<StringRef> words,
   if (words.size() == 3 && !(type = parseElementType(words[1], context)))
     return emitError(words[1]) << "expected an element type, such as 'f32'";
   double cost = 0;
-  if (!llvm::to_float(words.back(), cost) || !(cost >= 0) || cost > maxCost)
+  if (words.back().getAsDouble(cost) || !(cost >= 0) || cost > maxCost)
     return emitError(words.back()) << "expected a cost from 0 to 1e9";
   if (!costs[name].try_emplace(type, cost).second)
     return emitError(name) << "an earlier line has given this cost";
@@ -58,11 +58,11 @@ LogicalResult CostOverrides::addLine(ArrayRef<StringRef> words,
 
 std::unique_ptr<CostOverrides> CostOverrides::load(StringRef path,
                                                    MLIRContext *context) {
-  auto buffer = llvm::MemoryBuffer::getFile(path);
+  auto buffer = readTextFile(path);
   if (!buffer) {
     mlir::emitError(UnknownLoc::get(context))
         << "cannot read the costs file '" << path
-        << "': " << buffer.getError().message();
+        << "': " << toString(buffer.takeError());
     return nullptr;
   }
   StringRef text = (*buffer)->getBuffer();

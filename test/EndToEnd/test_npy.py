@@ -62,11 +62,45 @@ def test_bf16_and_unsigned(run):
 
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
 def test_format_versions(run, tmp_path, version):
-    array = sample("f4", 7)
+    arrays = {
+        "tensor<7xf32>": sample("f4", 7),
+        "tensor<3x2xf16>": sample(">f2", (2, 3)).T,
+        "tensor<2x2xi1>": np.array([[0, 2], [255, 0]], "u1").view("?").T,
+        "tensor<3x2xi16>": sample(">i2", (4, 6))[:0:-1, ::3],
+        "tensor<2x0x3xi64>": np.zeros((2, 0, 3), ">i8", order="F"),
+        "f64": np.array(0.1, ">f8"),
+    }
+    flags = []
+    for index, array in enumerate(arrays.values()):
+        with open(tmp_path / f"{index}.npy", "wb") as file:
+            np.lib.format.write_array(file, array, version)
+        flags.append(f"--input={file.name}")
+    outputs = run(identity(list(arrays)), [], *flags, outputs=len(arrays))
+    for given, output in zip(arrays.values(), outputs, strict=True):
+        assert (output.shape, output.tolist()) == (given.shape, given.tolist())
+
+
+@pytest.mark.parametrize(
+    ("save", "array", "cause"),
+    [
+        (np.save, np.zeros(2), "expected float32 elements, but the file has float64"),
+        (np.save, np.zeros(2, ">c8"), "has complex64"),
+        (np.save, np.array(["a", "b"]), "has strings"),
+        (np.save, np.array([None, 1]), "has Python objects"),
+        (np.save, np.zeros(2, "M8[s]"), "has dates"),
+        (np.save, np.zeros(2, [("x", "f4")]), "structured array"),
+        (np.save, np.zeros(3, "f4"), "expected 2xf32, but got 3xf32"),
+        (np.savez, np.zeros(2, "f4"), "save one array with numpy.save"),
+        (np.savetxt, np.zeros(2, "f4"), "not a .npy file"),
+    ],
+)
+def test_other_files_are_refused(tool, tmp_path, save, array, cause):
+    (tmp_path / "a.mlir").write_text(identity(["tensor<2xf32>"]))
     with open(tmp_path / "a.npy", "wb") as file:
-        np.lib.format.write_array(file, array, version)
-    output = run(identity(["tensor<7xf32>"]), [], f"--input={tmp_path / 'a.npy'}")
-    np.testing.assert_array_equal(output, array, strict=True)
+        save(file, array)
+    process = tool("superopt-run", tmp_path / "a.mlir", f"--input={file.name}")
+    assert process.returncode == 1
+    assert cause in process.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 //===- superopt-verify-rules.cpp - What `superopt-egraph verify` runs -----===//
 
+#include "superopt/Support/TextFile.h"
 #include "superopt/Verify/Verify.h"
 
 #include "llvm/Support/CommandLine.h"
@@ -17,9 +18,10 @@ static void printError(const Twine &message) {
 }
 
 static bool readRules(StringRef path, std::vector<Rule> &rules) {
-  auto buffer = MemoryBuffer::getFileOrSTDIN(path);
+  auto buffer = path == "-" ? errorOrToExpected(MemoryBuffer::getSTDIN())
+                            : readTextFile(path);
   if (!buffer) {
-    printError("cannot read '" + path + "': " + buffer.getError().message());
+    printError("cannot read '" + path + "': " + toString(buffer.takeError()));
     return false;
   }
   auto parsed = parseRules(**buffer, [](const SMDiagnostic &mistake) {

@@ -53,24 +53,32 @@ TEST(NpyTest, AbsurdSizes) {
             "the .npy header is truncated");
 }
 
+TEST(NpyTest, LimitsOfTheHeader) {
+  std::string ones;
+  for (int i = 0; i < 64; ++i)
+    ones += "1,";
+  EXPECT_TRUE(read(withShape("(" + ones + ")")).ends_with("1x1xf32"));
+  EXPECT_EQ(read(withShape("(" + ones + "1)")),
+            "an array has at most 64 dimensions");
+  std::string header = "{'descr':'<f4','fortran_order':False,'shape':()}";
+  header.resize(10000, ' ');
+  EXPECT_EQ(read(makeFile(header)), "f32");
+  EXPECT_EQ(read(makeFile(header + " ")),
+            "a .npy header has at most 10000 bytes");
+}
+
 TEST(NpyTest, MalformedHeaders) {
-  std::string deep = "(";
-  for (int i = 0; i < 65; ++i)
-    deep += "1,";
   for (const std::string &file :
        {withShape("(-1,)"), withShape("(99999999999999999999,)"),
-        withShape("(2 3)"), withShape("6"), withShape(deep + ")"),
-        withShape("(6,), 'extra': True"), makeFile("{'descr': '<f4'}"),
-        makeFile("{'descr': [('a', '<f4')], 'fortran_order': False, "
-                 "'shape': (6,)}"),
-        makeFile("{'descr"), makeFile("")})
+        withShape("(2 3)"), withShape("6"), withShape("(6,), 'extra': True"),
+        makeFile("{'descr': '<f4'}"), makeFile("{'descr"), makeFile("")})
     EXPECT_EQ(read(file),
               "the .npy header does not describe a plain array of numbers");
 }
 
 TEST(NpyTest, OtherFiles) {
-  EXPECT_EQ(read("PK\3\4 an .npz archive"), "not a .npy file");
+  EXPECT_EQ(read("1.0,2.0\n"), "not a .npy file");
   EXPECT_EQ(read("\x93NUMPY\4\1...."), "unknown .npy format 4.1");
-  EXPECT_EQ(read(makeFile("{'descr':'|O','fortran_order':False,'shape':()}")),
-            "expected float32 elements, but the file has 'O'");
+  EXPECT_EQ(read(makeFile("{'descr':'<>f4','fortran_order':True,'shape':()}")),
+            "expected float32 elements, but the file has an unknown dtype");
 }

@@ -96,6 +96,26 @@ TEST(RuleParser, RefusesDeepNesting) {
             "2:157: an expression has at most 128 parts");
 }
 
+TEST(RuleParser, HasLimitsOnSize) {
+  auto parseRule = [](const Twine &text) {
+    return parse("superopt-rules 1\nexact a: " + text + " => x");
+  };
+  EXPECT_EQ(parseRule("arith.mulf(x, 1e-9999)"), "a;");
+  EXPECT_EQ(parseRule("arith.mulf(x, -1.5e+99999999999999999999)"),
+            "2:24: an exponent has at most 4 digits");
+  EXPECT_EQ(parseRule("arith.mulf(x, " + std::string(256, '7') + ")"), "a;");
+  EXPECT_EQ(parseRule("arith.mulf(x, " + std::string(257, '7') + ")"),
+            "2:24: a number has at most 256 characters");
+  EXPECT_EQ(parseRule("my.op{" + std::string(1022, '-') + "}(x)"), "a;");
+  EXPECT_EQ(parseRule("my.op{" + std::string(1023, '-') + "}(x)"),
+            "2:15: brackets span at most 1024 characters here");
+  EXPECT_EQ(parseRule("my.op{a = " + std::string(32, '[')),
+            "2:15: brackets nest at most 32 deep here");
+  EXPECT_EQ(parseRule("my.op(x,x,x,x,x,x,x,x,x,x,x,x,x,x,x,x)"), "a;");
+  EXPECT_EQ(parseRule("my.op(x,x,x,x,x,x,x,x,x,x,x,x,x,x,x,x,x)"),
+            "2:10: an op has at most 16 operands here");
+}
+
 TEST(RuleParser, ComputesExactly) {
   for (StringRef guard :
        {"1 + 2 * 3 - 4 / 8 == 6.5", "7 - 2 - 1 == 4", "floor(-7 / 2) == -4",

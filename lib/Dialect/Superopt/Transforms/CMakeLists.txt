@@ -1,5 +1,6 @@
 superopt_add_library(SuperoptTransforms
   Calls.cpp
+  CheckLimits.cpp
   Expansions.cpp
   LowerMath.cpp
   NarrowFloats.cpp)

@@ -5,6 +5,20 @@
 
 include "mlir/Pass/PassBase.td"
 
+def CheckLimitsPass : Pass<"superopt-check-limits"> {
+  let summary = "Refuse a program that is too deep or too large to compile";
+  let description = [{
+    Fails at the first region that is nested more than 1024 deep in its
+    function, and at the first value whose type has more than 64 dimensions or
+    static sizes that multiply to more than 2^56. It changes nothing.
+
+    ```mlir
+    // error: the sizes of 'tensor<4294967296x4294967296xf32>' multiply to ...
+    %t = tensor.empty() : tensor<4294967296x4294967296xf32>
+    ```
+  }];
+}
+
 def LowerMathPass : Pass<"superopt-lower-math"> {
   let summary = "Lower math ops and hardware estimates for a target";
   let description = [{
