@@ -98,6 +98,11 @@ def range_attribute(ends: Range | None, dtype: DType) -> str:
         if high >= 2 ** (8 * dtype.itemsize - 1):
             return ""
         low = min(max(low, 0.0), high)
+    elif dtype.kind != "i":
+        # To the user, float32(0.1) is within (0, 0.1).
+        with np.errstate(over="ignore"):
+            rounded = np.array([low, high]).astype(dtype)
+        low, high = min(low, float(rounded[0])), max(high, float(rounded[1]))
     words = ["unit" if math.isinf(end) else f"{end:.17e}" for end in (low, high)]
     return f" {{superopt.range = [{', '.join(words)}]}}"
 
