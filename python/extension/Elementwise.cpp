@@ -266,7 +266,8 @@ static bool coincide(const Array &argument, const Array &output) {
 }
 
 nb::object python::callElementwise(nb::handle ufunc, nb::dict cache,
-                                   nb::tuple arguments, nb::handle out) {
+                                   nb::tuple arguments, nb::handle out,
+                                   bool mayOmitOutputs) {
   Operands operands(arguments.size(), out);
   readArguments(operands, arguments);
   LoopNest nest(operands);
@@ -276,7 +277,7 @@ nb::object python::callElementwise(nb::handle ufunc, nb::dict cache,
   auto &program = nb::cast<Program &>(compiled[0]);
   program.load(operands);
 
-  operands.expectResults(program.resultElements.size());
+  operands.expectResults(program.resultElements.size(), mayOmitOutputs);
   bool worksInPlace =
       program.hasOneKernel() && program.resultElements.size() == 1;
   for (const Element *element : program.resultElements) {

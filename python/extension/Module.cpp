@@ -50,7 +50,7 @@ NB_MODULE(_native, module) {
       .def("set_dtypes", &Program::setElements);
   module.def("call", callProgram, "select"_a, "arguments"_a, "out"_a.none());
   module.def("call_elementwise", callElementwise, "ufunc"_a, "cache"_a,
-             "arguments"_a, "out"_a.none());
+             "arguments"_a, "out"_a.none(), "may_omit_outputs"_a);
   module.def("plan_elementwise", planElementwise);
   module.def("describe", describe, "array"_a.none());
 }

@@ -65,8 +65,9 @@ void Operands::enterDevice() {
   hasEntered = true;
 }
 
-void Operands::expectResults(size_t count) {
-  if (!outputs.empty() && outputs.size() != count)
+void Operands::expectResults(size_t count, bool mayOmitOutputs) {
+  if (outputs.size() > count ||
+      (outputs.size() < count && !outputs.empty() && !mayOmitOutputs))
     raise(PyExc_ValueError,
           "out must have one entry for each result, which is " +
               std::to_string(count) + ", not " +
@@ -74,10 +75,9 @@ void Operands::expectResults(size_t count) {
   results.reserve(count);
 }
 
-const Array *Operands::getNextOutput() const {
-  if (outputs.empty() || !outputs[results.size()].object.is_valid())
-    return nullptr;
-  return &outputs[results.size()];
+const Array *Operands::getOutput(size_t index) const {
+  bool isGiven = index < outputs.size() && outputs[index].object.is_valid();
+  return isGiven ? &outputs[index] : nullptr;
 }
 
 void Operands::addResult(const Element &element, const Sizes &sizes,
@@ -121,7 +121,7 @@ nb::object Operands::finish() {
 
   for (size_t i = 0; i < results.size(); ++i) {
     nb::object &result = results[i].object;
-    if (outputs.empty() || !outputs[i].object.is_valid()) {
+    if (!getOutput(i)) {
       if (results[i].isScalar)
         result = nb::object(result[nb::tuple()]);
     } else if (result.is(outputs[i].object)) {

@@ -26,11 +26,12 @@ public:
   const Array *getLeader() const { return leader; }
   int32_t getDevice() const { return leader ? leader->device : host; }
 
-  /// Checks that `out` fits a function with `count` results.
-  void expectResults(size_t count);
+  /// Checks that `out` has an entry for each of `count` results, or for no
+  /// more.
+  void expectResults(size_t count, bool mayOmitOutputs = false);
 
   /// The caller's array for the next result, if there is one.
-  const Array *getNextOutput() const;
+  const Array *getNextOutput() const { return getOutput(results.size()); }
 
   /// Adds the next result. It is computed in the caller's array if that has its
   /// element, is `usable` and overlaps no other output; else in a new one.
@@ -48,6 +49,8 @@ public:
   std::vector<Array> outputs;
 
 private:
+  const Array *getOutput(size_t index) const;
+
   std::vector<uint64_t> scalars;
   const Array *leader = nullptr;
   void *previousContext = nullptr;

@@ -54,7 +54,8 @@ nb::object callProgram(nb::handle select, nb::tuple arguments, nb::handle out);
 
 /// Maps a scalar function over arrays; see `superopt._ufunc`.
 nb::object callElementwise(nb::handle ufunc, nb::dict cache,
-                           nb::tuple arguments, nb::handle out);
+                           nb::tuple arguments, nb::handle out,
+                           bool mayOmitOutputs);
 
 /// The loops that `callElementwise` would run, as the arguments of a
 /// `superopt._loops.Nest`.

@@ -126,6 +126,7 @@ class CuPy(Framework):
 
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
+        self._captured: list[Any] = []
 
     def export(self, x: Any) -> object:
         return x.__dlpack__(stream=NO_WAIT)
@@ -134,7 +135,12 @@ class CuPy(Framework):
         return int(self._cupy.cuda.get_current_stream().ptr)
 
     def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
-        return self._cupy.empty(shape, dtype)
+        array = self._cupy.empty(shape, dtype)
+        stream = self._cupy.cuda.get_current_stream()
+        # CuPy's pool would hand out again what a graph goes on using.
+        if stream.ptr and stream.is_capturing():
+            self._captured.append(array)
+        return array
 
     def transpose(self, x: Any, axes: Shape) -> Any:
         return x.transpose(axes)
@@ -157,8 +163,8 @@ class Jax(Framework):
     def _concretely(self) -> Iterator[None]:
         """Results have NumPy's dtypes, and memory even while JAX traces."""
         jax = self._jax
-        enable_x64 = getattr(jax, "enable_x64", None) or jax.experimental.enable_x64
-        with enable_x64(True), jax.ensure_compile_time_eval():
+        home = jax if hasattr(jax, "enable_x64") else jax.experimental
+        with home.enable_x64(True), jax.ensure_compile_time_eval():
             yield
 
     def empty(self, like: Any, shape: Shape, dtype: str) -> Any:

@@ -52,7 +52,7 @@ class Ufunc(Function):
         """The scalar function, as it is now, for arguments of these types."""
 
     def __call__(self, *arguments: Any, out: Any = None) -> Any:
-        if len(arguments) != self.nin:
+        if positional := len(arguments) != self.nin:
             if len(arguments) < self.nin:
                 raise self._miscounted(arguments)
             if out is not None:
@@ -63,7 +63,9 @@ class Ufunc(Function):
                 if out is not None:
                     raise TypeError("a traced function cannot use out")
                 return argument._apply_vectorized(self, arguments)
-        return _native.call_elementwise(self, self._compiled, arguments, out)
+        return _native.call_elementwise(
+            self, self._compiled, arguments, out, positional
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_compiled": {}}

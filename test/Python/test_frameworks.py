@@ -1,5 +1,10 @@
 """Arrays of PyTorch, JAX and CuPy, on the CPU and on a GPU if there is one."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 import superopt
@@ -149,6 +154,15 @@ def test_any_other_library(add):
     assert_array_equal(out.T, A + A)
     with pytest.raises(ValueError, match="read-only"):
         add(A, A, out=Exporter(np.broadcast_to(out.T, A.shape)))
+
+
+def test_on_the_mock_driver(build):
+    mock = build / "lib" / "mock"
+    if not (mock / "libcuda.so.1").exists():
+        pytest.skip("unsupported: this build has no mock driver")
+    script = Path(__file__).with_name("mock_gpu.py")
+    environment = {**os.environ, "LD_LIBRARY_PATH": str(mock)}
+    subprocess.run([sys.executable, script], env=environment, check=True)
 
 
 def test_cuda_torch_stream(gpu, torch, add):

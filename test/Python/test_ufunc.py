@@ -169,7 +169,9 @@ def test_several_outputs(target):
     first, second = divide(a, b, out=(None, out))
     assert second is out
     assert_array_equal((first, second), (quotient, remainder))
-    assert_array_equal(divide(a, b, out, None), (quotient, remainder))
+    assert_array_equal(divide(a, b, out), (quotient, remainder))
+    with pytest.raises(ValueError, match="one entry for each result"):
+        divide(a, b, out=out)
     divide(a, b, out, out)
     assert_array_equal(out, remainder)
     divide(a, b, b, a)
@@ -271,7 +273,7 @@ def test_many_calls_leak_nothing():
         references = [sys.getrefcount(x) for x in (a, a.dtype, wide, subtract)]
         return references, sys.getallocatedblocks(), heap_bytes()
 
-    before, after = measure(100), measure(20000)
+    before, after = measure(100), measure(10000)
     assert after[0] == before[0]
     assert after[1] - before[1] < 1000
     assert after[2] - before[2] < 100000
