@@ -66,6 +66,8 @@ def test_loops():
                 total -= 1
         for i in range(0, 20, n or 1):
             total += i
+        for i in range(n, 3, -1 if n > 3 else 2):
+            total ^= i
         for last in range(100):
             if last * last > n:
                 break
@@ -188,7 +190,13 @@ def test_builtins():
             2 ** abs(int(n)),
         )
         numpy = np.where(n, x, 1), np.clip(x, -1, 2), np.round(x * 100, -1)
-        extremes = min(x, y), max(y, x), min(n, 3, 2 * n)
+        extremes = (
+            min(x, y),
+            max(y, x),
+            min(n, 3, 2 * n),
+            any((n > 9, x < -2)),
+            all([n, x > 0]),
+        )
         return (*numbers, *python, *flags, *numpy, *extremes, *divmod(n, -7))
 
     agree(f, INTS, FLOATS, np.where(INTS % 3, FLOATS[::-1], np.nan))

@@ -80,6 +80,15 @@ def test_lazy_types_follow_numpy():
         np.testing.assert_array_equal(f(x, y), x * y + 1, strict=True)
 
 
+def test_a_python_int_must_fit_the_array():
+    f = superopt.vectorize(lambda x, k: x // k + k)
+    octets = np.array([200], np.uint8)
+    assert f(octets, 7).tolist() == [35]
+    with pytest.raises(OverflowError):
+        f(octets, 256)
+    assert superopt.vectorize(lambda x, k: x < k)(octets, 256).tolist() == [True]
+
+
 def test_signatures_choose_and_cast():
     @superopt.vectorize(["f8(f8, f8)", "f4(f4, f4)", "int32(int64, int64)"])
     def total(x, y):
@@ -123,6 +132,8 @@ def test_numbas_objects():
     f = superopt.vectorize(pair(numba.uint8))(lambda x: (x, x > 1))
     kernel = f._kernel((np.dtype("u1"),))
     assert kernel.arguments == ("u1",) and kernel.results == ("?", "?")
+    helper = numba.njit(lambda x: x + 1)
+    assert superopt.vectorize(lambda x: 2 * helper(x))(3) == 8
 
 
 def test_numbas_keywords():

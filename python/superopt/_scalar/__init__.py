@@ -15,8 +15,7 @@ from superopt._types import DType, ScalarKernel, ScalarType
 def ufunc_kernel(
     ufunc: np.ufunc, types: Sequence[ScalarType], symbol: str
 ) -> ScalarKernel:
-    """Its arguments have the given dtypes; a Python scalar's is bool, int64 or float64.
-    Raises TypeError if there is no such operation."""
+    """Raises TypeError if there is no such operation."""
     arguments = [variable(type) for type in types]
     return print_kernel(symbol, arguments, apply(ufunc, arguments), Reads().guards())
 

@@ -49,6 +49,11 @@ def weaken(value: Value) -> Value:
     return value if value.is_weak else retype(value, python)
 
 
+def strengthen(value: Value) -> Value:
+    """The value as a NumPy scalar."""
+    return cast(value, value.dtype)
+
+
 def retype(value: Value, type: ScalarType) -> Value:
     if value.type is type:
         return value

@@ -86,6 +86,9 @@ class _Compiler:
             keys = self.reads.items(function.keywords)
             named = {k: self.reads.item(function.keywords, k) for k in keys} | named
             return self.call(state, function.func, [*function.args, *arguments], named)
+        if type(function).__module__ == "numba.core.registry" and function._can_compile:
+            # Numba's `njit` without signatures, which would cast.
+            function = function.py_func
         if isinstance(function, FunctionType) and not is_library(function):
             function = self._close(function)
         if isinstance(function, Closure):
@@ -99,7 +102,8 @@ class _Compiler:
             raise TypeError("raise is not supported")
         if callable(function) and not is_library(type(function)):
             method = self.reads.attribute(type(function), "__call__")
-            return self.call(state, method, [function, *arguments], named)
+            if isinstance(method, FunctionType):
+                return self.call(state, method, [function, *arguments], named)
         return _library.call(function, arguments, named, self.reads)
 
     def apply(
@@ -163,6 +167,7 @@ class _Compiler:
         self._frames.pop()
         self._check_returns(code, returns, is_ufunc)
         end = merge(returns)
+        usable(end.stack[0], "the result")
         for name in set(code.co_varnames) - set(code.co_cellvars):
             end.variables.pop(frame.variables[name], None)
         state.variables = end.variables

@@ -141,7 +141,7 @@ class Frame:
         self._push(usable(item, f"the variable {name!r}"))
 
     def _do_load_fast_and_clear(self, name: str) -> None:
-        if name in self.code.co_cellvars:
+        if name in self.code.co_cellvars + self.code.co_freevars:
             raise TypeError("capturing a comprehension's variable is not supported")
         self._push(self.state.variables.pop(self.variables[name], MISSING))
 
@@ -150,6 +150,8 @@ class Frame:
         if isinstance(place, CellType):
             raise TypeError("assigning to a captured variable is not supported")
         (self.state.variables[place],) = self._take(1)
+        if self.state.variables[place] is MISSING:
+            del self.state.variables[place]
 
     def _do_delete_fast(self, name: str) -> None:
         self._push(MISSING)

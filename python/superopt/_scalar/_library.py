@@ -1,21 +1,23 @@
 """The functions of Python, `math` and NumPy that a scalar function may call."""
 
 import functools
+import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from superopt._guards import Reads
-from superopt._scalar._casts import cast, is_number, lift, retype, weaken
+from superopt._scalar._casts import cast, is_number, lift, retype, strengthen, weaken
 from superopt._scalar._objects import Items, Method, Range, describe
 from superopt._scalar._operators import (
     as_python,
     binary,
     fold,
     is_constant,
+    negate,
     number,
     pick,
     settle,
@@ -78,10 +80,10 @@ def _numpy_round(a: Any, decimals: Any = 0) -> Any:
     if isinstance(digits, Value) or abs(digits) > 22:
         raise TypeError("the number of digits must be a constant from -22 to 22")
     if value.kind in "iu" and digits >= 0:
-        return cast(value, value.dtype)
+        return strengthen(value)
     if value.kind != "f":
         raise TypeError(f"rounding {describe(a)} to these digits is not supported")
-    value = cast(value, value.dtype)
+    value = strengthen(value)
     if digits == 0:
         return op("math.roundeven", value)
     scale = 10.0 ** abs(digits)
@@ -100,12 +102,12 @@ def _round(x: Any, ndigits: Any = None) -> Any:
 
 def _ldexp(x: Any, n: Any, /) -> Any:
     value = _real(x)
-    (result,) = apply(np.ldexp, [cast(value, value.dtype), _strong(index(n))])
+    (result,) = apply(np.ldexp, [strengthen(value), _strong(index(n))])
     return weaken(result) if value.is_weak else result
 
 
 def _strong(x: Any) -> Value:
-    return cast(number(x), number(x).dtype)
+    return strengthen(number(x))
 
 
 def _of_ints(ufunc: np.ufunc, x: Any, y: Any, /) -> Any:
@@ -182,11 +184,17 @@ def _extremum(symbol: str, items: tuple[Any, ...]) -> Any:
     return functools.reduce(lambda a, b: pick(binary(symbol, b, a), b, a), items)
 
 
+def _any(items: Iterable[Any]) -> Any:
+    return functools.reduce(lambda found, item: pick(item, True, found), items, False)
+
+
 #: Their first argument is a sequence's elements.
 _SEQUENCE_RULES: dict[Any, Rule] = {
     min: partial(_extremum, "<"),
     max: partial(_extremum, ">"),
     sum: lambda items, start=0: functools.reduce(partial(binary, "+"), items, start),
+    any: lambda items: _any(map(truth, items)),
+    all: lambda items: negate(_any(map(negate, items))),
     len: len,
     tuple: tuple,
     reversed: lambda items: Items(items[::-1]),
@@ -237,8 +245,10 @@ def call(
             return folded
     if rule is None:
         raise TypeError(f"calling {describe(function)} is not supported")
-    if keywords and isinstance(function, np.ufunc):
-        raise TypeError("a ufunc's keywords are not supported here")
+    try:
+        inspect.signature(rule).bind(*arguments, **keywords)
+    except TypeError as mismatch:
+        raise TypeError(f"{describe(function)}: {mismatch}") from None
     return rule(*arguments, **keywords)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from superopt._scalar._casts import cast, lift, retype
+from superopt._scalar._casts import cast, lift, retype, strengthen
 from superopt._scalar._flow import Block
 from superopt._scalar._objects import (
     Counter,
@@ -56,7 +56,9 @@ def count(span: Range) -> Counter:
 
 
 def _unsigned(number: Any) -> Any:
-    return cast(number, U64) if isinstance(number, Value) else np.uint64(number % 2**64)
+    if isinstance(number, Value):
+        return cast(strengthen(number), U64)
+    return np.uint64(number % 2**64)
 
 
 def advance(iterator: Counter | Items) -> tuple[Any, Any, Counter | Items]:

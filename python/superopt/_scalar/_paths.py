@@ -10,7 +10,7 @@ import functools
 import operator
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -18,7 +18,7 @@ from superopt._scalar._objects import Variable, choose
 from superopt._scalar._values import BOOL, Value, constant
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Path:
     """The elements for which `parent` is taken and `condition` is `sense`."""
 
@@ -27,14 +27,15 @@ class Path:
     sense: bool = True
     #: Divided at each branch, so that a sum tells when all arms have met again.
     share: Fraction = Fraction(1)
+    #: From the function's entry to this one.
+    lineage: tuple[Path, ...] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.lineage = (*(self.parent.lineage if self.parent else ()), self)
 
     def split(self, condition: Value) -> tuple[Path, Path]:
         half = self.share / 2
         return Path(self, condition, True, half), Path(self, condition, False, half)
-
-    @functools.cached_property
-    def lineage(self) -> tuple[Path, ...]:
-        return (*(self.parent.lineage if self.parent else ()), self)
 
     def is_taken(self, given: Path) -> Value:
         """The condition for this path, among the elements on an earlier one."""

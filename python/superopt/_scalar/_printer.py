@@ -40,14 +40,33 @@ def _needed(roots: Iterable[Node]) -> list[Node | Loop]:
     return sorted(found, key=lambda item: item.serial)
 
 
+def _stand_ins(argument: Value, results: Sequence[Node]) -> list[Node]:
+    """A Python number that is only ever narrowed to one dtype is passed as that. The
+    caller then refuses an int that does not fit, as NumPy does."""
+    node = argument.node
+    if not argument.is_weak or node in results:
+        return [node]
+    users = []
+    for item in _needed(results):
+        if isinstance(item, Node):
+            users += [item] if node in item.operands else []
+        elif any(node in pair for pair in item.carried.values()):
+            return [node]
+    are_casts = all(user.text.startswith("arith.trunc") for user in users)
+    return users if are_casts and len({user.dtype for user in users}) == 1 else [node]
+
+
 class _Printer:
-    def __init__(self, arguments: Sequence[Node], results: Sequence[Node]) -> None:
-        self.names = {node: f"%arg{index}" for index, node in enumerate(arguments)}
+    def __init__(self, arguments: list[list[Node]], results: Sequence[Node]) -> None:
+        self.names = {n: f"%arg{i}" for i, nodes in enumerate(arguments) for n in nodes}
+        given = set(self.names)
         self._bodies: dict[Loop | None, list[Node | Loop]] = defaultdict(list)
         self._results: dict[Loop, list[Node]] = defaultdict(list)
         for item in _needed(results):
+            if item in given:
+                continue
             if isinstance(item, Node):
-                self.names.setdefault(item, f"%{len(self.names) - len(arguments)}")
+                self.names[item] = f"%{len(self.names) - len(given)}"
             if isinstance(item, Node) and item.source:
                 self._results[item.source].append(item)
             elif isinstance(item, Loop) or item.text:
@@ -97,9 +116,10 @@ def print_kernel(
     guards: Guards,
     location: Location | None = None,
 ) -> ScalarKernel:
-    inputs = [value.node for value in arguments]
     outputs = [value.node for value in results]
-    printer = _Printer(inputs, outputs)
+    groups = [_stand_ins(value, outputs) for value in arguments]
+    inputs = [nodes[0] for nodes in groups]
+    printer = _Printer(groups, outputs)
     parameters = ", ".join(f"{printer.names[n]}: {_types([n])}" for n in inputs)
     lines = [
         f"func.func private @{symbol}({parameters}) -> ({_types(outputs)}) {{",
@@ -110,7 +130,7 @@ def print_kernel(
     return ScalarKernel(
         "\n".join(lines),
         symbol,
-        tuple(value.dtype for value in arguments),
+        tuple(node.dtype for node in inputs),
         tuple(value.dtype for value in results),
         guards,
     )

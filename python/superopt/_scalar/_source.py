@@ -44,12 +44,36 @@ def _compile(text: str) -> tuple[CodeType, ...]:
     return tuple(_functions(module))
 
 
+def _typed() -> Iterator[str]:
+    """The latest statements in the REPL's history that may define a function."""
+    readline = sys.modules.get("readline")
+    last = readline.get_current_history_length() if readline else 0
+    text = ""
+    for index in range(last, max(last - 500, 0), -1):
+        line = (readline and readline.get_history_item(index)) or ""
+        goes_on = line.startswith("@") or text.startswith((" ", "\t", ")"))
+        text = f"{line}\n{text if goes_on else ''}"
+        if line[:1].strip() and ("def " in text or "lambda" in text):
+            yield text
+
+
+def _texts(code: CodeType) -> Iterator[str]:
+    """What the code may have been compiled from."""
+    file = code.co_filename
+    linecache.checkcache(file)
+    yield "".join(linecache.getlines(file))
+    # Where Python 3.13 and later keep what was typed.
+    if interactive := getattr(linecache, "_getlines_from_code", None):
+        yield "".join(interactive(code))
+    if file == "<string>" and "-c" in sys.orig_argv[:-1]:
+        yield sys.orig_argv[sys.orig_argv.index("-c") + 1]
+    if file == "<stdin>":
+        yield from _typed()
+
+
 def _lines(code: CodeType) -> list[str]:
     """Those of the code's file, unless it is gone or this function has been edited."""
-    texts = ["".join(linecache.getlines(code.co_filename))]
-    if code.co_filename == "<string>" and "-c" in sys.orig_argv[:-1]:
-        texts.append(sys.orig_argv[sys.orig_argv.index("-c") + 1])
-    for text in texts:
+    for text in _texts(code):
         for other in _compile(text):
             is_there = other.co_firstlineno == code.co_firstlineno
             if is_there and _outline(other) == _outline(code):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from superopt._scalar import _floats, _integers
-from superopt._scalar._casts import cast, fits, lift
+from superopt._scalar._casts import cast, fits, lift, strengthen
 from superopt._scalar._values import (
     BOOL,
     F32,
@@ -178,6 +178,7 @@ def _compare_integers(name: str, x: Value, y: Value) -> Value:
         if a.is_weak and a.constant is not None:
             outside = (a.constant, 0) if a is x else (0, a.constant)
             return constant(python(*outside), BOOL)
+    x, y = strengthen(x), strengthen(y)
     common = np.promote_types(x.dtype, y.dtype)
     if common.kind != "f":
         return cast(formula(cast(x, common), cast(y, common)), BOOL)
