@@ -1,5 +1,6 @@
 //===- Registration.cpp - Registration of dialects and passes -------------===//
 
+#include "superopt/Registration.h"
 #include "superopt/Conversion/Passes.h"
 #include "superopt/Database/Passes.h"
 #include "superopt/Dialect/EqSat/IR/EqSat.h"
@@ -13,14 +14,17 @@
 #include "superopt/Schedule/Passes.h"
 #include "superopt/Select/Passes.h"
 
+#include <mutex>
+
 using namespace mlir;
+using namespace mlir::superopt;
 
 void superopt::registerDialects(DialectRegistry &registry) {
   registry.insert<eqsat::EqSatDialect, rvsdg::RVSDGDialect, SuperoptDialect>();
   registerBackendDialects(registry);
 }
 
-void superopt::registerPasses() {
+static void registerAll() {
   eqsat::registerEqSatPasses();
   rvsdg::registerRVSDGPasses();
   registerBackendPipelines();
@@ -36,4 +40,10 @@ void superopt::registerPasses() {
       [](OpPassManager &pm, const OptimizerOptions &options) {
         buildOptimizerPipeline(pm, options);
       });
+}
+
+void superopt::registerPasses() {
+  // MLIR aborts when a pipeline is registered twice.
+  static std::once_flag once;
+  std::call_once(once, registerAll);
 }

@@ -12,8 +12,6 @@ using namespace mlir;
 using namespace mlir::superopt;
 
 constexpr StringLiteral formatName = "superopt-costs", formatVersion = "1";
-/// Sums of much greater costs would lose the ordinary ones to rounding.
-constexpr double maxCost = 1e9;
 
 /// Null unless `word` is an integer, index or float type.
 static Type parseElementType(StringRef word, MLIRContext *context) {

@@ -11,6 +11,9 @@
 
 namespace mlir::superopt {
 
+/// Sums of much greater costs would lose the ordinary ones to rounding.
+constexpr double maxCost = 1e9;
+
 /// After the line `superopt-costs 1`, each line is `OP [ELEMENT-TYPE] COST`.
 class CostOverrides {
 public:

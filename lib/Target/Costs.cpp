@@ -9,6 +9,7 @@
 
 #include "CostOverrides.h"
 
+#include "superopt/DialectSuperoptInterface.h"
 #include "superopt/Target/Target.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
@@ -127,6 +128,24 @@ static const llvm::StringMap<Cost> &getTable(const Target &target) {
   return tables[target.isGpu() ? 2 : target.getVectorBits() == 512];
 }
 
+/// What the dialect of an op that no table knows says that it costs.
+static std::optional<double> askDialect(StringRef name, Type elementType,
+                                        StringRef chip) {
+  if (!elementType)
+    return std::nullopt;
+  MLIRContext *context = elementType.getContext();
+  auto *hooks = dyn_cast_if_present<DialectSuperoptInterface>(
+      context->getLoadedDialect(name.split('.').first));
+  if (!hooks)
+    return std::nullopt;
+  std::optional<double> cost = hooks->getCost(
+      {{name, context}, elementType, chip.empty() ? "generic" : chip});
+  // Extraction relies on costs that are ordered and never negative.
+  if (!cost || std::isnan(*cost))
+    return std::nullopt;
+  return std::clamp(*cost, 0.0, maxCost);
+}
+
 double Target::getCost(StringRef name, Type elementType,
                        bool approximate) const {
   if (overrides)
@@ -139,7 +158,7 @@ double Target::getCost(StringRef name, Type elementType,
     return emulatedFmaCost;
   auto found = getTable(*this).find(name);
   if (found == getTable(*this).end())
-    return unknownCost;
+    return askDialect(name, elementType, chip).value_or(unknownCost);
   if (width > 32)
     return found->second.wide;
   if (approximate)
@@ -158,6 +177,8 @@ double Target::getCost(Operation *op) const {
   Type type;
   if (op->getNumOperands() > 0)
     type = getElementTypeOrSelf(op->getOperand(0));
+  else if (op->getNumResults() > 0)
+    type = getElementTypeOrSelf(op->getResult(0));
   // A conversion costs by its wider side.
   if (name == "arith.extf")
     type = getElementTypeOrSelf(op->getResult(0));

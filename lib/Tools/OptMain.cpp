@@ -1,6 +1,6 @@
 //===- OptMain.cpp - superopt-opt -----------------------------------------===//
 
-#include "superopt/Pipelines/Pipelines.h"
+#include "superopt/Registration.h"
 #include "superopt/Tools/Tools.h"
 
 #include "mlir/InitAllDialects.h"

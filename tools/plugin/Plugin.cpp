@@ -1,6 +1,6 @@
 //===- Plugin.cpp - superopt as a plugin of the stock mlir-opt ------------===//
 
-#include "superopt/Pipelines/Pipelines.h"
+#include "superopt/Registration.h"
 
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"

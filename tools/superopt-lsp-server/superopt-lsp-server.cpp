@@ -1,6 +1,6 @@
 //===- superopt-lsp-server.cpp - A language server for the dialects -------===//
 
-#include "superopt/Pipelines/Pipelines.h"
+#include "superopt/Registration.h"
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"

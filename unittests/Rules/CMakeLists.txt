@@ -1,2 +1,2 @@
 superopt_add_unittest(Rules
-  SOURCES BuiltinRulesTest.cpp FoldTest.cpp RuleParserTest.cpp)
+  SOURCES BuiltinRulesTest.cpp DialectHooksTest.cpp FoldTest.cpp RuleParserTest.cpp)

@@ -3,6 +3,8 @@
 #ifndef SUPEROPT_PIPELINES_PIPELINES_H
 #define SUPEROPT_PIPELINES_PIPELINES_H
 
+#include "superopt/Registration.h"
+
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassOptions.h"
 
@@ -55,11 +57,6 @@ void buildOptimizerPipeline(OpPassManager &pm, const OptimizerOptions &options,
 /// Adds `superopt-load-plans` if the options name a database.
 void addLoadPlans(OpPassManager &pm, const OptimizerOptions &options,
                   const std::string &target, Consumer consumer);
-
-void registerDialects(DialectRegistry &registry);
-
-/// Registers every pass and pipeline.
-void registerPasses();
 
 } // namespace mlir::superopt
 

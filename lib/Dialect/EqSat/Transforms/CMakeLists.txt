@@ -1,6 +1,7 @@
 superopt_add_library(SuperoptEqSatTransforms
   ConstantAnalysis.cpp
   Derivation.cpp
+  DialectHooks.cpp
   FloatAnalysis.cpp
   IntegerAnalysis.cpp
   Match.cpp

@@ -1,5 +1,6 @@
 //===- ConstantAnalysis.cpp - Which classes are constants -----------------===//
 
+#include "DialectHooks.h"
 #include "ValueGraph.h"
 
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
@@ -42,20 +43,23 @@ static std::optional<Constant> foldOp(const ValueGraph &graph, Node node,
   const ValueGraph::Operator &op = graph.getOperator(node);
   const ValueGraph::Payload &payload = graph.getPayload(node);
   ArrayRef<ClassId> children = graph.tables.getChildren(node);
-  if (op.form != Form::Op || payload.attributes || children.empty() ||
-      !graph.getConstant(children[0]))
+  if (op.form != Form::Op || payload.attributes || isa<TupleType>(type))
     return std::nullopt;
 
-  // A constant has no shape, so the sizes of a view do not matter.
   Type element = getElementTypeOrSelf(type);
-  if (op.name == rvsdg::ViewOp::getOperationName() &&
-      element == getElementTypeOrSelf(graph.getType(children[0])))
-    return *graph.getConstant(children[0]);
+  if (!op.scalarOp) {
+    // A constant has no shape, so the sizes of a view do not matter.
+    if (op.name == rvsdg::ViewOp::getOperationName() && !children.empty() &&
+        graph.getConstant(children[0]) &&
+        element == getElementTypeOrSelf(graph.getType(children[0])))
+      return *graph.getConstant(children[0]);
+    return foldByDialect(graph, node, index);
+  }
 
   SmallVector<const Constant *, 3> operands;
   for (ClassId child : children)
     operands.push_back(graph.getConstant(child));
-  if (!op.scalarOp || llvm::is_contained(operands, nullptr))
+  if (llvm::is_contained(operands, nullptr))
     return std::nullopt;
   return fold(*op.scalarOp, operands,
               cast_if_present<DictionaryAttr>(payload.data), element, index);
@@ -91,7 +95,8 @@ static RuleSet explainFold(ValueGraph &graph, Node node) {
     llvm::for_each(graph.tables.getNodes(graph.tables.getChildren(node)[0]),
                    addChildrenOf);
   // To lift or to broadcast a constant is only to write it in another way.
-  if (op.scalarOp || op.form == Form::Project)
+  if (op.form != Form::Lift &&
+      !(op.name && op.name == rvsdg::ViewOp::getOperationName()))
     sets.add(rules, sets.get("constant-folding"));
   return rules;
 }

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DialectHooks.h"
 #include "ValueGraph.h"
 
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
@@ -88,12 +89,21 @@ FloatRange FloatAnalysis::infer(Node node, Scalar type) {
   ArrayRef<ClassId> children = graph.tables.getChildren(node);
   if (op.form == Form::Lift)
     return getOperand(children[0]);
-  if (op.name && op.name == rvsdg::ViewOp::getOperationName()) {
+  if (op.form == Form::Project) {
+    FloatRange range;
+    for (Node tuple : graph.tables.getNodes(children[0]))
+      range = range.meet(inferRangeByDialect(graph, tuple, op.variant));
+    return range;
+  }
+  if (op.name && op.name == rvsdg::ViewOp::getOperationName() &&
+      !children.empty()) {
     Type from = graph.getType(children[0]), to = graph.getPayload(node).type;
     graph[graph.tables.getClass(node)].isBroadcast |=
         countElements(from) < countElements(to);
     return getOperand(children[0]);
   }
+  if (!op.scalarOp)
+    return inferRangeByDialect(graph, node, /*index=*/0);
   // Flags and rounding modes allow other results.
   std::optional<Opcode> opcode = getOpcode(node);
   if (!opcode || graph.getPayload(node).data)
@@ -130,8 +140,7 @@ std::optional<bool> FloatAnalysis::decide(Node node) {
 void FloatAnalysis::visit(Node node) {
   ClassId id = graph.tables.getClass(node);
   if (graph.getConstant(id) || !graph.getOperator(node).plain ||
-      graph.tables.getChildren(node).empty() || graph.isOneWay(node) ||
-      !graph.hasChanged(id, node))
+      graph.isOneWay(node) || !graph.hasChanged(id, node))
     return;
   Type type = graph.getType(id), element = getElementTypeOrSelf(type);
   if (std::optional<FloatRange> &range = graph[id].range) {

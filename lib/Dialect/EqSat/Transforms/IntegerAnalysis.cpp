@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DialectHooks.h"
 #include "ValueGraph.h"
 
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
@@ -21,14 +22,14 @@ static std::optional<IntegerFacts> inferOp(ValueGraph &graph, Node node,
                                            unsigned width, unsigned index) {
   const ValueGraph::Operator &op = graph.getOperator(node);
   ArrayRef<ClassId> children = graph.tables.getChildren(node);
-  if (op.form != Form::Op || !op.plain || children.empty())
+  if (op.form != Form::Op || !op.plain)
     return std::nullopt;
   if (!op.scalarOp) {
+    if (op.name != rvsdg::ViewOp::getOperationName() || children.empty())
+      return inferFactsByDialect(graph, node, index);
     const std::optional<IntegerFacts> &source = graph[children[0]].facts;
-    bool isView = op.name == rvsdg::ViewOp::getOperationName();
-    return isView && source && source->bits.getBitWidth() == width
-               ? source
-               : std::nullopt;
+    return source && source->bits.getBitWidth() == width ? source
+                                                         : std::nullopt;
   }
   SmallVector<const IntegerFacts *, 3> operands;
   for (ClassId child : children) {

@@ -1,5 +1,6 @@
 //===- Saturate.cpp - Adds equal forms to e-graphs ------------------------===//
 
+#include "DialectHooks.h"
 #include "Match.h"
 #include "Tensors/Rewrites.h"
 
@@ -82,7 +83,8 @@ public:
 
 private:
   struct Rules {
-    std::vector<Rule> user;
+    /// Those of the rule file and of the dialects.
+    std::deque<Rule> user;
     /// The user's go first, so that a full graph does not shut them out.
     std::vector<PreparedRule> all;
   };
@@ -108,7 +110,7 @@ LogicalResult SaturatePass::initialize(MLIRContext *context) {
     if (failed(user))
       return failure();
     if (trustRules)
-      loaded->user = std::move(*user);
+      llvm::move(*user, std::back_inserter(loaded->user));
     else if (!user->empty())
       emitWarning(FileLineColLoc::get(context, rulesFile,
                                       user->front().position.line,
@@ -121,7 +123,7 @@ LogicalResult SaturatePass::initialize(MLIRContext *context) {
   // already declared that threads run, though it has yet to start them.
   context->exitMultiThreadedExecution();
   llvm::scope_exit reenter([&] { context->enterMultiThreadedExecution(); });
-  auto prepare = [&](ArrayRef<Rule> from, bool assumed) {
+  auto prepare = [&](const auto &from, bool assumed) {
     for (const Rule &rule : from) {
       if (rule.kind == Rule::Kind::Approx)
         continue;
@@ -134,9 +136,26 @@ LogicalResult SaturatePass::initialize(MLIRContext *context) {
     return true;
   };
   rules = loaded;
-  return success(
-      prepare(loaded->user, /*assumed=*/true) &&
-      (!builtinRules || prepare(getBuiltinRules(), /*assumed=*/false)));
+  if (!prepare(loaded->user, /*assumed=*/true))
+    return failure();
+
+  // A dialect's rules may load further dialects that have some.
+  DenseSet<Dialect *> asked;
+  while (trustRules && asked.size() != context->getLoadedDialects().size()) {
+    for (Dialect *dialect : context->getLoadedDialects()) {
+      if (!asked.insert(dialect).second)
+        continue;
+      FailureOr<std::vector<Rule>> own = getDialectRules(dialect);
+      if (failed(own))
+        return failure();
+      size_t first = loaded->user.size();
+      llvm::move(*own, std::back_inserter(loaded->user));
+      if (!prepare(llvm::drop_begin(loaded->user, first), /*assumed=*/true))
+        return failure();
+    }
+  }
+  return success(!builtinRules ||
+                 prepare(getBuiltinRules(), /*assumed=*/false));
 }
 
 egraph::RunReport
