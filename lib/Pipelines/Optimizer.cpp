@@ -62,7 +62,8 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
   pm.addPass(createCheckLimitsPass());
   addLoadPlans(pm, options, target, consumer);
   bool onModule = pm.getOpName() == ModuleOp::getOperationName();
-  if (onModule)
+  // `transform.apply_registered_pass` does not say what it will run on.
+  if (onModule || !pm.getOpName())
     pm.addPass(rvsdg::createSuperoptInlinePass());
 
   OpPassManager &functions = onModule ? pm.nestAny() : pm;

@@ -159,6 +159,8 @@ struct SuperoptInlinePass
   }
 
   void runOnOperation() override {
+    if (!isa<ModuleOp>(getOperation()))
+      return markAllAnalysesPreserved();
     SymbolTableCollection symbols;
     auto getCallee = [&](func::CallOp call) {
       return symbols.lookupNearestSymbolFrom<func::FuncOp>(
@@ -166,7 +168,7 @@ struct SuperoptInlinePass
     };
 
     DenseMap<Operation *, unsigned> numCalls;
-    getOperation().walk(
+    getOperation()->walk(
         [&](func::CallOp call) { ++numCalls[getCallee(call)]; });
 
     // Callees come first, so each is copied with its own calls inlined.
@@ -195,7 +197,7 @@ struct SuperoptInlinePass
     if (all)
       return;
     // A function whose address is taken may be called too.
-    getOperation().walk([&](Operation *op) {
+    getOperation()->walk([&](Operation *op) {
       func::FuncOp callee;
       if (auto call = dyn_cast<func::CallOp>(op))
         callee = getCallee(call);

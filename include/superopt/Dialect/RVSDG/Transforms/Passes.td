@@ -6,7 +6,7 @@
 include "superopt/Support/FunctionPass.td"
 include "superopt/Support/PricingPass.td"
 
-def SuperoptInlinePass : Pass<"superopt-inline", "::mlir::ModuleOp"> {
+def SuperoptInlinePass : Pass<"superopt-inline"> {
   let summary = "Inlines calls, so that a callee is optimized inside its callers";
   let description = [{
     Replaces `func.call` ops with their callee's body, callees first. The
@@ -19,6 +19,9 @@ def SuperoptInlinePass : Pass<"superopt-inline", "::mlir::ModuleOp"> {
     `no_inline`, has numerics of its own, or holds an op whose meaning could
     depend on the function around it. A public callee of a call that stays is
     marked `superopt.called`, which keeps it strict.
+
+    On any op but a `builtin.module` it does nothing, so that it can be part of
+    a pipeline whose anchor is not yet known.
   }];
   let options = [
     Option<"all", "all", "bool", "false",
