@@ -1,6 +1,7 @@
 //===- EqSat.cpp - The eqsat dialect --------------------------------------===//
 
 #include "superopt/Dialect/EqSat/IR/EqSat.h"
+#include "superopt/Support/BytecodeVersion.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -19,6 +20,7 @@ using namespace mlir::superopt::eqsat;
 #include "superopt/Dialect/EqSat/IR/EqSatOps.cpp.inc"
 
 void EqSatDialect::initialize() {
+  addInterfaces<BytecodeVersion<1>>();
   addTypes<ClassType>();
   addOperations<
 #define GET_OP_LIST

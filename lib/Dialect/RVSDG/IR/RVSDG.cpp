@@ -1,6 +1,7 @@
 //===- RVSDG.cpp - The rvsdg dialect --------------------------------------===//
 
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
+#include "superopt/Support/BytecodeVersion.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -35,6 +36,7 @@ static void printBareMap(OpAsmPrinter &printer, Operation *,
 #include "superopt/Dialect/RVSDG/IR/RVSDGOps.cpp.inc"
 
 void RVSDGDialect::initialize() {
+  addInterfaces<BytecodeVersion<1>>();
   addTypes<StateType>();
   addOperations<
 #define GET_OP_LIST

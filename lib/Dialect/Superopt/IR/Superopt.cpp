@@ -2,6 +2,7 @@
 
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
+#include "superopt/Support/BytecodeVersion.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -21,6 +22,7 @@ using namespace mlir::superopt;
 #include "superopt/Dialect/Superopt/IR/SuperoptOps.cpp.inc"
 
 void SuperoptDialect::initialize() {
+  addInterfaces<BytecodeVersion<1>>();
   addAttributes<
 #define GET_ATTRDEF_LIST
 #include "superopt/Dialect/Superopt/IR/SuperoptAttrs.cpp.inc"
