@@ -13,18 +13,26 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-option(SUPEROPT_INCLUDE_TESTS "Configure the tests" ${PROJECT_IS_TOP_LEVEL})
+# Neither a parent project nor the wheel wants what only our developers need.
+set(standalone OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  set(standalone ON)
+endif()
+option(SUPEROPT_INCLUDE_TOOLS "Configure the tools and the plugin"
+  ${PROJECT_IS_TOP_LEVEL})
+option(SUPEROPT_INCLUDE_TESTS "Configure the tests" ${standalone})
+option(SUPEROPT_INSTALL "Install the libraries and the package" ${standalone})
 option(SUPEROPT_WERROR "Treat compiler warnings as errors" OFF)
 
-find_package(MLIR REQUIRED CONFIG)
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR
     "superopt needs MLIR 22, but ${MLIR_DIR} has ${LLVM_PACKAGE_VERSION}")
 endif()
-find_package(Threads REQUIRED)
+if(PROJECT_IS_TOP_LEVEL AND TARGET MLIR)
+  option(MLIR_LINK_MLIR_DYLIB "Link the shared MLIR, not its archives" ON)
+endif()
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
-find_library(MPFR_LIBRARY mpfr REQUIRED)
-find_library(GMP_LIBRARY gmp REQUIRED)
 # The library itself is opened at run time.
 find_path(SQLITE_INCLUDE_DIR sqlite3.h REQUIRED)
 # Only `superopt-egraph verify` needs Z3.
@@ -36,11 +44,22 @@ list(APPEND CMAKE_MODULE_PATH
 include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
+include(SuperoptDependencies)
 include(AddSuperopt)
 
+# A parent project builds only what it links.
+set(on_demand EXCLUDE_FROM_ALL)
+if(PROJECT_IS_TOP_LEVEL OR SUPEROPT_INSTALL)
+  set(on_demand "")
+endif()
+
 add_subdirectory(include/superopt)
-add_subdirectory(lib)
-add_subdirectory(tools)
+add_subdirectory(lib ${on_demand})
+add_subdirectory(tools/library ${on_demand})
+if(SUPEROPT_INCLUDE_TOOLS OR SUPEROPT_INCLUDE_TESTS)
+  add_subdirectory(tools)
+endif()
+include(ExportSuperopt)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(python)
 endif()

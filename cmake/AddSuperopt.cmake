@@ -22,7 +22,8 @@ add_custom_target(SuperoptHeaders)
 
 # Owns the precompiled header that every library built on MLIR reuses.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
-add_library(SuperoptPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+add_library(SuperoptPrecompiled OBJECT EXCLUDE_FROM_ALL
+  ${PROJECT_BINARY_DIR}/Precompiled.cpp)
 target_precompile_headers(SuperoptPrecompiled PRIVATE
   ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
 
@@ -60,11 +61,17 @@ endfunction()
 # superopt_link(<target> <library>...)
 #
 # Links the compiler (everything that the pipelines need), the other given
-# libraries and the shared MLIR into <target>.
+# libraries and MLIR into <target>.
 function(superopt_link target)
+  set(archives "")
+  if(NOT MLIR_LINK_MLIR_DYLIB)
+    # Beyond the compiler's: the JIT, and what the stock tools are made of.
+    set(archives MLIRExecutionEngine MLIRLspServerLib MLIROptLib
+      MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses
+      MLIRToLLVMIRTranslationRegistration)
+  endif()
   target_link_libraries(${target} PRIVATE
-    ${SUPEROPT_COMPILER_LIBRARIES} ${ARGN}
-    MLIR LLVM ${MPFR_LIBRARY} ${GMP_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+    ${SUPEROPT_COMPILER_LIBRARIES} ${ARGN} ${archives} Superopt::Dependencies)
 endfunction()
 
 set(SUPEROPT_COMPILER_LIBRARIES

@@ -25,3 +25,11 @@ add_subdirectory(Execution)
 add_subdirectory(Tuner)
 add_subdirectory(CAPI)
 add_subdirectory(Tools)
+
+# The passes and pipelines as one archive, for other compilers.
+add_library(SuperoptCompiler STATIC)
+foreach(library ${SUPEROPT_COMPILER_LIBRARIES})
+  target_sources(SuperoptCompiler PRIVATE $<TARGET_OBJECTS:${library}>)
+endforeach()
+target_link_libraries(SuperoptCompiler PUBLIC Superopt::Dependencies)
+target_compile_features(SuperoptCompiler INTERFACE cxx_std_17)

@@ -1,5 +1,7 @@
-add_subdirectory(library)
-add_subdirectory(plugin)
+# A plugin shares its host's MLIR.
+if(MLIR_LINK_MLIR_DYLIB)
+  add_subdirectory(plugin)
+endif()
 add_subdirectory(superopt-db)
 add_subdirectory(superopt-egraph)
 add_subdirectory(superopt-lsp-server)

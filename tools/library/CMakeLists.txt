@@ -10,6 +10,10 @@ superopt_link(Superopt ${libraries})
 target_link_options(Superopt PRIVATE ${link_options})
 set_target_properties(Superopt PROPERTIES LINK_DEPENDS ${exports})
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
 # The self-contained build, in <build>/self-contained: a second link of the same
 # objects with MLIR's and LLVM's archives, and the tools as thin programs over
 # it. It is built only on request, by the target `self-contained`.

@@ -2,6 +2,5 @@
 if(TARGET SuperoptVerify)
   add_executable(superopt-verify-rules superopt-verify-rules.cpp)
   target_link_libraries(superopt-verify-rules PRIVATE
-    SuperoptRules SuperoptVerify
-    MLIR LLVM ${Z3_LIBRARY} ${MPFR_LIBRARY} ${GMP_LIBRARY} Threads::Threads)
+    SuperoptRules SuperoptVerify ${Z3_LIBRARY} Superopt::Dependencies)
 endif()
