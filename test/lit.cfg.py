@@ -2,13 +2,14 @@
 
 import os
 import shutil
+import sys
 
 import lit.formats
 
 config.name = "superopt"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
-config.excludes = ["Inputs", "EndToEnd", "Unit"]
+config.excludes = ["Inputs", "EndToEnd", "Install", "Unit"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "test")
 
@@ -23,8 +24,12 @@ config.substitutions += [
     ("%plugin", os.path.join(config.build_dir, "lib", "SuperoptPlugin.so")),
     ("%llvm_lib", config.llvm_lib_dir),
     ("%lib", os.path.join(config.build_dir, "lib")),
+    ("%mlir_includes", " ".join(config.mlir_include_dirs)),
+    ("%python", sys.executable),
     ("%root", config.source_dir),
 ]
 
+if config.has_plugin:
+    config.available_features.add("plugin")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")
