@@ -3,6 +3,8 @@
 #ifndef SUPEROPT_PYTHON_ARRAY_H
 #define SUPEROPT_PYTHON_ARRAY_H
 
+#include "Sizes.h"
+
 #include <nanobind/nanobind.h>
 
 #include <cstdint>
@@ -14,8 +16,6 @@
 namespace superopt::python {
 
 namespace nb = nanobind;
-
-using Sizes = std::vector<int64_t>;
 
 /// As Python prints a shape.
 std::string toString(std::span<const int64_t> sizes);

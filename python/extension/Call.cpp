@@ -101,7 +101,7 @@ static void bindArguments(const Program &program, Operands &operands,
 static void addResults(const Program &program, Operands &operands) {
   const SuperoptSignature &signature = program.getSignature();
   operands.expectResults(signature.numResults);
-  Sizes sizes = program.getResultSizes(operands);
+  std::vector<int64_t> sizes = program.getResultSizes(operands);
   auto next = sizes.begin();
   for (int64_t i = 0; i < signature.numResults; ++i) {
     const SuperoptType &type = signature.results[i];
@@ -116,7 +116,7 @@ static void addResults(const Program &program, Operands &operands) {
     };
     bool usable = output && type.kind == SUPEROPT_TENSOR &&
                   std::ranges::none_of(operands.arguments, overlaps);
-    operands.addResult(element, Sizes(next, next + type.rank), {}, usable);
+    operands.addResult(element, Sizes(std::span(next, type.rank)), {}, usable);
     next += type.rank;
   }
 }

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <numeric>
 
 using namespace superopt;
@@ -72,7 +73,7 @@ void LoopNest::broadcast() {
   shape.assign(rank, 1);
   bool fits = true;
   for (const Array *array : arrays) {
-    auto common = shape.end() - array->sizes.size();
+    int64_t *common = shape.end() - array->sizes.size();
     for (int64_t size : array->sizes) {
       if (*common == 1)
         *common = size;
@@ -99,17 +100,17 @@ void LoopNest::broadcast() {
   for (Array &array : operands.arguments) {
     if (array.isScalar || array.sizes == shape)
       continue;
+    Sizes strides(rank - array.sizes.size());
     for (size_t axis = 0; axis < array.sizes.size(); ++axis)
-      if (array.sizes[axis] == 1)
-        array.strides[axis] = 0;
-    array.strides.insert(array.strides.begin(), rank - array.sizes.size(), 0);
+      strides.append(array.sizes[axis] == 1 ? 0 : array.strides[axis]);
+    array.strides = strides;
     array.sizes = shape;
   }
 }
 
 /// As in NumPy, an axis moves outwards only if no array objects.
 void LoopNest::sortAxes() {
-  order.resize(shape.size());
+  order.assign(shape.size(), 0);
   std::iota(order.begin(), order.end(), 0);
   auto isRigid = [](const Array *array) {
     return array->framework && !array->framework->transposes;
@@ -140,7 +141,7 @@ void LoopNest::sortAxes() {
 
 void LoopNest::mergeAxes() {
   if (std::ranges::find(shape, 0) != shape.end()) {
-    trips = {0};
+    trips.append(0);
     return;
   }
   for (int64_t axis : order) {
@@ -153,12 +154,12 @@ void LoopNest::mergeAxes() {
       trips.back() *= shape[axis];
       axes.back() = axis;
     } else {
-      trips.push_back(shape[axis]);
-      axes.push_back(axis);
+      trips.append(shape[axis]);
+      axes.append(axis);
     }
   }
   if (trips.empty())
-    trips = {1};
+    trips.append(1);
 }
 
 /// Each loop has two trips or more, so there are fewer than 64.
@@ -178,20 +179,19 @@ void LoopNest::findVariation() {
 }
 
 void LoopNest::project(Array &array, uint64_t loops) const {
-  int64_t strides[64];
-  size_t rank = 0;
-  array.sizes.clear();
+  Sizes sizes, strides;
   for (size_t loop = 0; loop < trips.size(); ++loop) {
     if (!(loops >> loop & 1))
       continue;
-    array.sizes.push_back(trips[loop]);
+    sizes.append(trips[loop]);
     if (axes.empty())
-      strides[rank++] = 1;
+      strides.append(1);
     else
-      strides[rank++] = array.isScalar ? 0 : array.strides[axes[loop]];
+      strides.append(array.isScalar ? 0 : array.strides[axes[loop]]);
   }
-  array.strides.assign(strides, strides + rank);
-  array.isScalar &= rank == 0;
+  array.sizes = sizes;
+  array.strides = strides;
+  array.isScalar &= sizes.empty();
 }
 
 static const char *getTypeName(const Array &argument) {
@@ -203,16 +203,21 @@ static const char *getTypeName(const Array &argument) {
 }
 
 nb::bytes LoopNest::getKey() const {
-  std::vector<uint64_t> words;
-  words.reserve(1 + 3 * varies.size());
-  words.push_back(operands.getDevice());
+  size_t count = 1 + 3 * varies.size();
+  nb::bytes key(static_cast<const void *>(nullptr), count * sizeof(uint64_t));
+  char *next = PyBytes_AS_STRING(key.ptr());
+  auto append = [&](uint64_t word) {
+    std::memcpy(next, &word, sizeof(word));
+    next += sizeof(word);
+  };
+  append(operands.getDevice());
   for (size_t i = 0; i < varies.size(); ++i) {
     const Array &argument = operands.arguments[i];
-    words.push_back(reinterpret_cast<uintptr_t>(getTypeName(argument)));
-    words.push_back(argument.isScalar);
-    words.push_back(varies[i]);
+    append(reinterpret_cast<uintptr_t>(getTypeName(argument)));
+    append(argument.isScalar);
+    append(varies[i]);
   }
-  return nb::bytes(words.data(), words.size() * sizeof(uint64_t));
+  return key;
 }
 
 nb::tuple LoopNest::describe() const {
@@ -222,7 +227,7 @@ nb::tuple LoopNest::describe() const {
     Sizes loops;
     for (size_t loop = 0; loop < trips.size(); ++loop)
       if (varies[i] >> loop & 1)
-        loops.push_back(loop);
+        loops.append(loop);
     arguments.append(nb::make_tuple(getTypeName(argument), argument.isScalar,
                                     toTuple(loops)));
   }
@@ -248,7 +253,7 @@ static nb::object findCompiled(nb::handle ufunc, const nb::dict &cache,
                                const LoopNest &nest) {
   nb::bytes key = nest.getKey();
   nb::object compiled = nb::borrow(PyDict_GetItem(cache.ptr(), key.ptr()));
-  if (compiled.is_valid() && nb::bool_(compiled[1]()))
+  if (compiled.is_valid() && nb::bool_(nb::borrow<nb::tuple>(compiled)[1]()))
     return compiled;
   return ufunc.attr("_compile")(key, nest.describe());
 }
@@ -273,8 +278,9 @@ nb::object python::callElementwise(nb::handle ufunc, nb::dict cache,
   LoopNest nest(operands);
   nb::object compiled = findCompiled(ufunc, cache, nest);
   // Under None, the cache has the latest call's.
-  cache[nb::none()] = compiled;
-  auto &program = nb::cast<Program &>(compiled[0]);
+  if (PyDict_SetItem(cache.ptr(), Py_None, compiled.ptr()))
+    throw nb::python_error();
+  auto &program = nb::cast<Program &>(nb::borrow<nb::tuple>(compiled)[0]);
   program.load(operands);
 
   operands.expectResults(program.resultElements.size(), mayOmitOutputs);

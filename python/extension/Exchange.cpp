@@ -80,10 +80,11 @@ static bool isAddressable(PyArrayObject *array) {
 
 static Array viewNumPy(nb::object object) {
   PyArrayObject *source = asNumPy(object);
-  Array array{.object = std::move(object)};
+  Array array;
+  array.object = std::move(object);
   int rank = PyArray_NDIM(source);
-  array.sizes.assign(PyArray_DIMS(source), PyArray_DIMS(source) + rank);
-  array.strides.resize(rank);
+  array.sizes.assign(std::span(PyArray_DIMS(source), rank));
+  array.strides.assign(rank, 0);
   array.isWritable = PyArray_ISWRITEABLE(source);
   if (isAddressable(source))
     array.element = findElement(PyArray_DESCR(source));
@@ -152,10 +153,11 @@ static const Framework *findFramework(nb::handle object) {
     auto has = [&](const char *name) {
       return nb::cast<bool>(adapter.attr(name));
     };
-    framework = new Framework{adapter.inc_ref(), keep("export"),
-                              keep("empty"),     findApi(keep("exchange_api")),
-                              has("is_mutable"), has("allocates"),
-                              has("transposes"), has("waits")};
+    framework = new Framework{adapter.inc_ref(),  keep("export"),
+                              keep("empty"),      keep("note_write"),
+                              keep("empty_like"), findApi(keep("exchange_api")),
+                              has("is_mutable"),  has("allocates"),
+                              has("transposes"),  has("waits")};
   }
   return known.emplace(type.inc_ref().ptr(), framework).first->second;
 }
@@ -193,7 +195,9 @@ static dlpack::Tensor openCapsule(Array &array) {
 /// `isNew` says that the array is ours, and so needs none of the checks.
 static Array viewDLPack(nb::handle object, const Framework &framework,
                         bool isNew = false) {
-  Array array{.object = nb::borrow(object), .framework = &framework};
+  Array array;
+  array.object = nb::borrow(object);
+  array.framework = &framework;
   array.isWritable = framework.isMutable;
   if (!isNew || !framework.api)
     array.capsule = framework.exportArray(object);
@@ -219,8 +223,8 @@ static Array viewDLPack(nb::handle object, const Framework &framework,
 
   int64_t bytes = array.element->bytes, dense = 1;
   array.data = static_cast<char *>(tensor.data) + tensor.byteOffset;
-  array.sizes.assign(tensor.sizes, tensor.sizes + tensor.rank);
-  array.strides.resize(tensor.rank);
+  array.sizes.assign(std::span(tensor.sizes, tensor.rank));
+  array.strides.assign(tensor.rank, 0);
   for (int axis = tensor.rank; axis--; dense *= tensor.sizes[axis]) {
     // The round trip restores a negative stride that its producer divided as
     // an unsigned number.
@@ -281,13 +285,23 @@ static Array allocateNumPy(const Element &element, const Sizes &sizes,
   for (size_t i = order.size(); i--; stride *= sizes[order[i]])
     strides[order[i]] = stride;
   return viewNumPy(check(PyArray_NewFromDescr(
-      &PyArray_Type, newDescr(element), sizes.size(), sizes.data(),
-      order.empty() ? nullptr : strides.data(), nullptr, 0, nullptr)));
+      &PyArray_Type, newDescr(element), sizes.size(), sizes.begin(),
+      order.empty() ? nullptr : strides.begin(), nullptr, 0, nullptr)));
 }
 
 static Array allocateLike(const Array &like, const Element &element,
                           const Sizes &sizes, const Sizes &order) {
   const Framework &framework = *like.framework;
+  bool isRowMajor = std::ranges::is_sorted(order);
+  if (isRowMajor && like.element == &element && like.sizes == sizes &&
+      like.isRowMajor() && !framework.emptyLike.is_none()) {
+    Array array =
+        viewDLPack(framework.emptyLike(like.object), framework, /*isNew=*/true);
+    // Broadcasting may have given `like` axes that its object lacks.
+    if (array.sizes == sizes && array.isRowMajor())
+      return array;
+  }
+
   Sizes stored = sizes, places(order.size());
   for (size_t i = 0; i < order.size(); ++i) {
     stored[i] = sizes[order[i]];
@@ -301,7 +315,7 @@ static Array allocateLike(const Array &like, const Element &element,
     raise(PyExc_TypeError, std::string(nb::inst_name(object).c_str()) +
                                " cannot hold a row-major result of " +
                                element.name);
-  if (std::ranges::is_sorted(order))
+  if (isRowMajor)
     return array;
   object = framework.adapter.attr("transpose")(object, toTuple(places));
   return viewDLPack(object, framework, /*isNew=*/true);

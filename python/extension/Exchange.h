@@ -10,7 +10,9 @@ namespace superopt::python {
 
 /// A library other than NumPy: what `superopt._frameworks.Framework` says.
 struct Framework {
-  nb::handle adapter, exportArray, empty;
+  nb::handle adapter, exportArray, empty, noteWrite;
+  /// May be None.
+  nb::handle emptyLike;
   /// Null if arrays come in capsules.
   const dlpack::ExchangeApi *api;
   bool isMutable, allocates, transposes, waits;

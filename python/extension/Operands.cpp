@@ -16,9 +16,9 @@ void python::raiseLastError() {
 }
 
 Operands::Operands(size_t numArguments, nb::handle out) {
-  // Neither moves after this, so `leader` and `data` may point into them.
+  // They never move, so `leader` may point to one.
   arguments.reserve(numArguments);
-  scalars.reserve(numArguments);
+
   if (nb::isinstance<nb::tuple>(out))
     for (nb::handle output : nb::borrow<nb::tuple>(out))
       outputs.push_back(output.is_none() ? Array() : readWritableArray(output));
@@ -32,6 +32,8 @@ Operands::~Operands() {
 }
 
 Array &Operands::addScalar(nb::handle scalar) {
+  // Nor do these, after the first.
+  scalars.reserve(arguments.capacity());
   Array &array = arguments.emplace_back();
   array.object = nb::borrow(scalar);
   array.data = reinterpret_cast<char *>(&scalars.emplace_back());
@@ -114,7 +116,7 @@ void Operands::addScalarResult(const Element &element) {
 nb::object Operands::finish() {
   auto noteWrite = [](const Array &array) {
     if (array.framework && array.isWritten)
-      array.framework->adapter.attr("note_write")(array.object);
+      array.framework->noteWrite(array.object);
   };
   for (const Array &argument : arguments)
     noteWrite(argument);

@@ -101,7 +101,8 @@ static std::vector<SuperoptBuffer> getBuffers(const Operands &operands) {
   buffers.reserve(operands.arguments.size() + operands.results.size());
   for (const auto *arrays : {&operands.arguments, &operands.results})
     for (const Array &array : *arrays)
-      buffers.push_back({array.data, array.sizes.data(), array.strides.data()});
+      buffers.push_back(
+          {array.data, array.sizes.begin(), array.strides.begin()});
   return buffers;
 }
 
@@ -122,11 +123,11 @@ static void checkStatus(SuperoptStatus status, const Operands &operands) {
   raise(PyExc_ValueError, message);
 }
 
-Sizes Program::getResultSizes(const Operands &operands) const {
+std::vector<int64_t> Program::getResultSizes(const Operands &operands) const {
   size_t count = 0;
   for (int64_t i = 0; i < signature->numResults; ++i)
     count += signature->results[i].rank;
-  Sizes sizes(count);
+  std::vector<int64_t> sizes(count);
   checkStatus(functions->shapes(getBuffers(operands).data(), sizes.data()),
               operands);
   return sizes;
@@ -175,7 +176,7 @@ SuperoptStatus Program::runOnGpu(const Operands &operands,
   Array workspace;
   if (workspaceBytes && framework && framework->allocates) {
     int64_t bytes = workspaceBytes + workspaceAlignment;
-    workspace = allocateArray(leader, Element::get("uint8"), {bytes});
+    workspace = allocateArray(leader, Element::get("uint8"), Sizes(1, bytes));
     context.workspace = alignWorkspace(workspace.data);
   }
 

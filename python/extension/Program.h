@@ -28,7 +28,7 @@ public:
   void load(const Operands &operands);
 
   /// The sizes of all results, one after another.
-  Sizes getResultSizes(const Operands &operands) const;
+  std::vector<int64_t> getResultSizes(const Operands &operands) const;
 
   /// Runs the entry or, on the stream of the operands' library, enqueues it.
   void run(const Operands &operands);

@@ -23,6 +23,8 @@ class Framework:
 
     #: With a capsule of DLPack's C functions, `export` only checks its argument.
     exchange_api: object = None
+    #: A quicker `empty`, for an array with the shape and the dtype of its argument.
+    empty_like: object = None
     is_mutable = True
     #: Whether `empty` works, and `transpose`.
     allocates = False
@@ -72,11 +74,13 @@ class Torch(Framework):
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
         self._forward_ad = torch.autograd.forward_ad
+        self._increment_version = torch.autograd.graph.increment_version
         self._dtypes = {
             name: value
             for name, value in vars(torch).items()
             if isinstance(value, torch.dtype)
         }
+        self.empty_like = torch.empty_like
         self.exchange_api = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
 
     def export(self, x: Any) -> object:
@@ -99,15 +103,15 @@ class Torch(Framework):
 
     def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
         # A tensor from DLPack's own allocator would ignore `record_stream`.
-        return like.new_empty(shape, dtype=self._dtypes[dtype])
+        # Loose sizes are parsed faster than a tuple.
+        return like.new_empty(*(shape or [()]), dtype=self._dtypes[dtype])
 
     def transpose(self, x: Any, axes: Shape) -> Any:
         return x.permute(axes)
 
     def note_write(self, x: Any) -> None:
         # A backward pass that saved the old contents must fail.
-        if not x.is_inference():
-            self._torch.autograd.graph.increment_version(x)
+        self._increment_version(x)
 
     def to_host(self, x: Any) -> Any:
         x = x.detach().cpu()

@@ -1,6 +1,7 @@
 """MLIR text, compiled through the C API."""
 
 import os
+import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -18,6 +19,14 @@ def with_target(options: Options, device: str) -> Options:
     return {**options, "target": options.get("target") or device}
 
 
+def _callers_level() -> int:
+    """The `stacklevel` of the nearest frame outside this package."""
+    level, frame = 1, sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("superopt."):
+        level, frame = level + 1, frame.f_back
+    return level
+
+
 def compile_native(
     source: str,
     options: Options,
@@ -30,7 +39,7 @@ def compile_native(
         [np.dtype(t).name for t in arguments], [np.dtype(t).name for t in results]
     )
     for line in program.text("warnings").decode(errors="replace").splitlines():
-        warnings.warn(line, RuntimeWarning, stacklevel=2)
+        warnings.warn(line, RuntimeWarning, stacklevel=_callers_level())
     return program
 
 

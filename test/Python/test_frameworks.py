@@ -56,6 +56,7 @@ def test_torch(torch, target, add):
         assert torch.equal(result, x + y)
     assert torch.equal(add(A, a), a + a)
     assert add(a[1, 1], 1).item() == 6
+    assert torch.equal(add(a[0], a[:1]), a[0] + a[:1])
     assert _arrays.type_of(a) == ArrayType(A.dtype, A.shape)
     assert _arrays.device_of(a) == target
 

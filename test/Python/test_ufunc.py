@@ -205,6 +205,12 @@ def test_a_refused_call_writes_nothing(subtract):
     assert not out.any()
 
 
+def test_a_warning_of_the_compiler_names_the_call():
+    with pytest.warns(RuntimeWarning, match="budget cannot be met") as caught:
+        Wrapped(np.sqrt, rtol=1e-12)(numbers(3))
+    assert caught[0].filename == __file__
+
+
 def test_ranges(target):
     tanh = Wrapped(np.tanh, {"a": (0, 1)}, rtol=1e-6, target=target)
     a = np.linspace(0, 1, 1001, dtype=np.float32)
