@@ -115,12 +115,11 @@ class Jitted(Function):
                 if slots is not None:
                     return variant, slots
 
-        variant = _Variant(
-            trace_call(self._function, (arguments, keywords), self._ranges)
-        )
+        valid = [v for v in self._variants.get(key, ()) if v.traced.holds()]
+        earlier = valid[0].traced.literals if valid else {}
+        call = (arguments, keywords)
+        variant = _Variant(trace_call(self._function, call, self._ranges, earlier))
         with self._lock:
-            known = self._variants.pop(key, ())
-            valid = [v for v in known if all(g.hold() for g in v.traced.guards)]
             self._variants[key] = (variant, *valid)[:_MOST_TRACES]
             if len(self._variants) > _MOST_KEYS:
                 del self._variants[next(iter(self._variants))]

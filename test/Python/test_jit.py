@@ -196,6 +196,25 @@ def test_scalars_whose_value_is_needed(compilations):
     assert len(compilations) == 3
 
 
+def test_what_python_computes_from_a_float_stops_compiling(compilations):
+    def scaled(x, scale):
+        return x / math.sqrt(scale) + np.float32(scale) + 0.25
+
+    function, x = superopt.jit(scaled), data(10)
+    for scale in (2.0, 3.0, 5.0, 2.0, 7.0):
+        close(function(x, scale), scaled(x, scale))
+    assert len(compilations) == 2
+    assert "2.5e-01" in compilations[1]
+
+
+@pytest.mark.parametrize("size", [None, 3, 1000])
+def test_random_numbers_are_refused(size):
+    generator = np.random.default_rng(0)
+    function = superopt.jit(lambda x: x + generator.normal(size=size))
+    with pytest.raises(CompileError, match="two runs"):
+        function(data(1))
+
+
 def test_scalars_raise_as_in_numpy():
     function, x = superopt.jit(lambda x, n: x + 600 // n), np.arange(3, dtype=np.int8)
     assert list(function(x, 6)) == [100, 101, 102]
@@ -203,6 +222,19 @@ def test_scalars_raise_as_in_numpy():
         function(x, 2)
     with pytest.raises(ZeroDivisionError):
         function(x, 0)
+
+
+@pytest.mark.parametrize("divisors", [(0.0, 4.0), (4.0, 0.0)])
+def test_a_caught_exception_is_a_branch(divisors):
+    def divide(x, divisor):
+        try:
+            return x * (1 / divisor)
+        except ZeroDivisionError:
+            return x
+
+    function, x = superopt.jit(divide), data(3)
+    for divisor in divisors:
+        close(function(x, divisor), divide(x, divisor))
 
 
 def test_containers_and_nested_calls():
@@ -297,6 +329,11 @@ def writes_constant(x):
     total += x[0]
 
 
+def writes_element(x):
+    total = np.zeros(4)
+    total[0] = x.sum()
+
+
 def writes_reshaped(x):
     y = x + 1
     flat = y.reshape(-1)
@@ -324,6 +361,7 @@ def reads_reshaped(x):
         (lambda x: -x.mean(where=x > 0), "'where'", "x.mean(where=x > 0)"),
         (writes_argument, "cannot write to an argument", "x[0] += 1"),
         (writes_constant, "into a NumPy array", "total += x[0]"),
+        (writes_element, "not known", "total[0]"),
         (writes_reshaped, "may share memory", "y * 2"),
         (reads_reshaped, "may share memory", "flat * 2"),
     ],
@@ -358,9 +396,15 @@ def test_numpys_errors_stay(function):
         superopt.jit(function)(data(3, 4))
 
 
+def test_changing_a_container_is_refused():
+    function = superopt.jit(lambda state: state.update(w=state["w"] * 2))
+    with pytest.raises(CompileError, match="list or dict"):
+        function({"w": data(3)})
+
+
 def test_a_leaked_stand_in_is_refused():
     leaked = []
-    superopt.jit(leaked.append)(data(3))
+    superopt.jit(lambda x: leaked.append(x))(data(3))
     with pytest.raises(CompileError, match="left over"):
         superopt.jit(lambda x: x + leaked[0])(data(3))
 

@@ -191,6 +191,9 @@ def test_shapes(fp):
             np.roll(x, 5, 1),
             np.repeat(x, 2, 1),
             np.diagonal(x, 1, 1, 2),
+            np.tile(v, (2, 3)),
+            np.pad(x[0], ((1, 0), (2, 1)), constant_values=5),
+            np.diff(x, 2),
             np.trace(x),
             np.triu(x, 1),
             np.zeros_like(x, int),
@@ -263,6 +266,7 @@ def test_updates_are_seen_through_views():
         row += 10
         flipped[0] *= 2
         y[1:] += y[:-1]
+        y[:, :0:-1] = x[:, 1:] * y[:, 1:]
         y[y < 0] = -1
         np.multiply(y, 3, out=y, where=x > 0)
         total = alias = x.sum()

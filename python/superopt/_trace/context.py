@@ -1,20 +1,26 @@
 """The state of the trace that is under way."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from superopt import _arrays
-from superopt._trace.graph import Graph, Value
-from superopt._trace.locations import refusal
+from superopt._trace.graph import Graph, Shape, Value, is_float
+from superopt._trace.locations import refusal, user_location
 from superopt._trace.tape import Tape
 from superopt._types import ArrayType, DType, Guards, element_type
 
 #: A captured array of more elements is an argument of the kernel and not part of
 #: its text, so it can change without a new compilation.
 LARGEST_CONSTANT = 64
+
+#: A trace's floats, by where they are used and how often that place came before.
+#: None stands for one that varies with the arguments.
+Literals = dict[tuple[str, int], bytes | None]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,7 +46,7 @@ def supported(dtype: Any) -> DType:
 
 
 class Trace:
-    def __init__(self, leaves: Sequence[Any], device: str) -> None:
+    def __init__(self, leaves: Sequence[Any], device: str, earlier: Literals) -> None:
         self.graph = Graph()
         self.tape = Tape(leaves)
         self.device = device
@@ -49,6 +55,11 @@ class Trace:
         self.parameters: list[tuple[Value, int]] = []
         #: The slot that each converted scalar argument came from.
         self.origins: dict[int, int] = {}
+        #: Whether the function has asked for the value of a float argument.
+        self.has_read_float = False
+        self.literals: Literals = {}
+        self._earlier = earlier
+        self._uses: Counter[str] = Counter()
         self._known: dict[object, Value] = {}
 
     def _parameter(self, slot: int, kind: ArrayType, splat: bool = False) -> Value:
@@ -71,6 +82,20 @@ class Trace:
             self._known[slot, dtype] = self._parameter(converted, kind, splat=True)
         return self._known[slot, dtype]
 
+    def literal(self, number: np.generic, shape: Shape = ()) -> Value:
+        """A constant, unless it has been seen to follow an argument, as the result of
+        `math.sqrt(scale)` does."""
+        if self.has_read_float and is_float(number.dtype):
+            location = user_location()
+            place, bits = (location, self._uses[location]), number.tobytes()
+            self._uses[location] += 1
+            varies = self._earlier.get(place, bits) != bits
+            self.literals[place] = None if varies else bits
+            if varies:
+                value = self.scalar(self.tape.constant(number), number.dtype)
+                return replace(value, shape=shape)
+        return self.graph.constant(number, number.dtype, shape)
+
     def borrow(self, array: Any) -> Value:
         """An array that each call reads where it is."""
         if id(array) not in self._known:
@@ -78,9 +103,10 @@ class Trace:
         return self._known[id(array)]
 
     def capture(self, operand: Any) -> Value:
-        """An array or a list as it is now: the function may go on to change it."""
+        """A NumPy array or a list as it is now: the function may go on to change it."""
         if is_foreign(operand):
-            if _arrays.device_of(operand) != "cpu":
+            # Not every change to another library's array can be noticed.
+            if self.device == "cpu" or _arrays.device_of(operand) != "cpu":
                 return self.borrow(operand)
             operand = _arrays.to_numpy(operand)
         if isinstance(operand, np.ndarray) and type(operand) not in PLAIN_ARRAYS:
@@ -91,7 +117,7 @@ class Trace:
             return self.graph.empty(array.dtype, array.shape)
         bits = array.view(f"u{array.itemsize}")
         if (bits == bits.flat[0]).all():
-            return self.graph.constant(array.flat[0], array.dtype, array.shape)
+            return self.literal(array.flat[0], array.shape)
         key = (array.dtype, array.shape, array.tobytes())
         if key not in self._known:
             # A constant is copied to a GPU once, and a host argument at each call.

@@ -14,8 +14,7 @@ from superopt._guards import watch
 from superopt._loops import range_attribute
 from superopt._options import Range, Ranges
 from superopt._trace import captures, trees
-from superopt._trace.context import ACTIVE, Trace, is_foreign
-from superopt._trace.graph import Value
+from superopt._trace.context import ACTIVE, Literals, Trace, is_foreign
 from superopt._trace.number import Number
 from superopt._trace.operands import lift
 from superopt._trace.tape import Tape
@@ -26,8 +25,9 @@ from superopt._types import DType, Guards
 @dataclass(frozen=True)
 class Traced:
     source: str
-    guards: Sequence[Guards]
+    guards: list[Guards]
     tape: Tape
+    literals: Literals
     #: The slot of each of the kernel's arguments.
     arguments: Sequence[int]
     results: tuple[DType, ...]
@@ -37,6 +37,9 @@ class Traced:
     #: slot, or None for the kernel's next result.
     structure: Any
     returned: Sequence[int | None]
+
+    def holds(self) -> bool:
+        return all(guards.hold() for guards in self.guards)
 
 
 def _is_array(item: Any) -> bool:
@@ -71,71 +74,133 @@ def _parameters(trace: Trace, ranges: Mapping[int, Range]) -> list[str]:
     return parameters
 
 
+def _bounds(
+    function: Callable[..., Any], call: Any, slots: Mapping[int, int], ranges: Ranges
+) -> dict[int, Range]:
+    """The range of each slot that has one."""
+    if not ranges:
+        return {}
+    bound = inspect.signature(function).bind(*call[0], **call[1]).arguments
+    return {
+        slots[id(item)]: ends
+        for name, ends in ranges.items()
+        for item in trees.flatten(bound.get(name))
+        if id(item) in slots
+    }
+
+
+def _invoke(function: Callable[..., Any], call: Any) -> Any:
+    before = list(trees.flatten(call))
+    try:
+        returned = function(*call[0], **call[1])
+    except ValueError as error:
+        # NumPy wraps the refusal when a stand-in is assigned to an element.
+        if isinstance(error.__cause__, CompileError):
+            raise error.__cause__ from None
+        raise
+    if list(map(id, trees.flatten(call))) != list(map(id, before)):
+        raise CompileError(
+            "a jit function cannot change a list or dict that it is given; "
+            "return a new one"
+        )
+    return returned
+
+
+def _collect(trace: Trace, returned: Any) -> tuple[list[Tracer], list[int | None]]:
+    """The kernel's results, and `Traced.returned`."""
+    results: list[Tracer] = []
+    places: list[int | None] = []
+    for item in trees.flatten(returned):
+        if isinstance(item, Number):
+            places.append(item.slot)
+        elif isinstance(item, Tracer) or _is_array(item):
+            results.append(lift(item))
+            places.append(None)
+        elif item is None or isinstance(item, str | int | float | np.generic):
+            places.append(trace.tape.constant(item))
+        else:
+            raise CompileError(
+                f"a jit function cannot return a {type(item).__name__}, only "
+                "arrays and scalars in tuples, lists and dicts"
+            )
+    return results, places
+
+
 def _run(
     function: Callable[..., Any],
     call: Any,
-    device: str,
     ranges: Ranges,
+    trace: Trace,
     live: Mapping[str, Any],
 ) -> Traced:
-    leaves: list[Any] = []
-    objects = tuple(trees.objects(trees.describe(call, leaves)))
-    trace = Trace(leaves, device)
-    # Watching first means that a function that changes its own state is traced again.
-    trace.guards.append(watch(function, *objects, live=live))
     token = ACTIVE.set(trace)
     try:
-        (arguments, keywords), slots = _stand_ins(trace, call)
-        bounds: dict[int, Range] = {}
-        if ranges:
-            bound = inspect.signature(function).bind(*arguments, **keywords).arguments
-            for name in ranges:
-                items = [id(x) for x in trees.flatten(bound.get(name))]
-                bounds |= {slots[item]: ranges[name] for item in items if item in slots}
+        call, slots = _stand_ins(trace, call)
+        bounds = _bounds(function, call, slots, ranges)
         borrowed = {k: Tracer(trace.borrow(v), frozen=True) for k, v in live.items()}
-        returned = captures.substitute(function, borrowed)(*arguments, **keywords)
-
-        results: list[Value] = []
-        scalars: list[int] = []
-        places: list[int | None] = []
-        for item in trees.flatten(returned):
-            if isinstance(item, Number):
-                places.append(item.slot)
-            elif isinstance(item, Tracer) or _is_array(item):
-                array = lift(item)
-                if array.is_scalar:
-                    scalars.append(len(results))
-                results.append(array.read())
-                places.append(None)
-            elif item is None or isinstance(item, str | int | float | np.generic):
-                places.append(trace.tape.constant(item))
-            else:
-                raise CompileError(
-                    f"a jit function cannot return a {type(item).__name__}, only "
-                    "arrays and scalars in tuples, lists and dicts"
-                )
-        source = trace.graph.module(_parameters(trace, bounds), results)
+        returned = _invoke(captures.substitute(function, borrowed), call)
+        results, places = _collect(trace, returned)
+        values = [result.read() for result in results]
+        source = trace.graph.module(_parameters(trace, bounds), values)
     finally:
         ACTIVE.reset(token)
         trace.tape.values.clear()
     return Traced(
-        source,
-        trace.guards,
-        trace.tape,
-        [slot for _, slot in trace.parameters],
-        tuple(value.dtype for value in results),
-        scalars,
-        trees.rebuild(returned, iter(places)),
-        places,
+        source=source,
+        guards=trace.guards,
+        tape=trace.tape,
+        literals=trace.literals,
+        arguments=[slot for _, slot in trace.parameters],
+        results=tuple(result.dtype for result in results),
+        scalars=[i for i, result in enumerate(results) if result.is_scalar],
+        structure=trees.rebuild(returned, iter(places)),
+        returned=places,
     )
 
 
-def trace_call(function: Callable[..., Any], call: Any, ranges: Ranges) -> Traced:
+def _agree(first: Traced, second: Traced, leaves: Sequence[Any]) -> bool:
+    def inputs(traced: Traced) -> list[Any]:
+        slots = traced.tape.replay(leaves)
+        assert slots is not None
+        used = [*traced.arguments, *(i for i in traced.returned if i is not None)]
+        return [slots[i] for i in used]
+
+    def equal(a: Any, b: Any) -> bool:
+        if a is b or is_foreign(a):
+            return True
+        return np.asarray(a).tobytes() == np.asarray(b).tobytes()
+
+    same_kernel = (first.source, first.returned) == (second.source, second.returned)
+    return same_kernel and all(map(equal, inputs(first), inputs(second)))
+
+
+def trace_call(
+    function: Callable[..., Any], call: Any, ranges: Ranges, earlier: Literals
+) -> Traced:
     """`call` is the tuple of arguments and the dict of keywords."""
-    devices = {_arrays.device_of(x) for x in trees.flatten(call) if _is_array(x)}
+    leaves: list[Any] = []
+    objects = tuple(trees.objects(trees.describe(call, leaves)))
+    devices = {_arrays.device_of(leaf) for leaf in leaves if _is_array(leaf)}
     device = "cuda" if "cuda" in devices else "cpu"
+
+    def run(live: Mapping[str, Any]) -> Traced:
+        return _run(function, call, ranges, Trace(leaves, device, earlier), live)
+
+    def guarded(live: Mapping[str, Any]) -> Traced:
+        # With the guards taken first, a function that changes what it reads is
+        # traced at each call, which is right.
+        guards = watch(function, *objects, live=live)
+        traced = run(live)
+        traced.guards.append(guards)
+        if traced.holds() and not _agree(traced, run(live), leaves):
+            raise CompileError(
+                "two runs of the function differ, as when it draws random numbers or "
+                "reads a clock; pass such values as arguments"
+            )
+        return traced
+
     if live := captures.large_arrays(function, device):
         # It may do what only real arrays can, such as invert one or branch on it.
         with contextlib.suppress(Exception):
-            return _run(function, call, device, ranges, live)
-    return _run(function, call, device, ranges, {})
+            return guarded(live)
+    return guarded({})

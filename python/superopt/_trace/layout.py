@@ -80,12 +80,32 @@ def extract(graph: Graph, value: Value, ranges: Sequence[range]) -> Value:
     return _reverse(graph, value, ranges)
 
 
+def _surround(
+    graph: Graph, piece: Value, whole: Value, ranges: Sequence[range]
+) -> Value:
+    starts = [min(indices[0], indices[-1]) for indices in ranges]
+    box = [range(i, i + size) for i, size in zip(starts, piece.shape, strict=True)]
+    for axis, size in reversed(list(enumerate(whole.shape))):
+        sides = range(box[axis].start), range(box[axis].stop, size)
+        before, after = (
+            extract(graph, whole, [*box[:axis], side, *box[axis + 1 :]])
+            for side in sides
+        )
+        piece = concatenate(graph, [before, piece, after], axis)
+        box[axis] = range(size)
+    return piece
+
+
 def insert(graph: Graph, piece: Value, whole: Value, ranges: Sequence[range]) -> Value:
     if 0 in piece.shape:
         return whole
     piece = _reverse(graph, piece, ranges)
     if piece.shape == whole.shape:
         return piece
+    is_dense = all(abs(indices.step) == 1 or len(indices) == 1 for indices in ranges)
+    if is_dense and 2 * math.prod(piece.shape) > math.prod(whole.shape):
+        # A concatenation's pieces are computed in place, and an insertion's is copied.
+        return _surround(graph, piece, whole, ranges)
     piece, whole = graph.tensor(piece), graph.tensor(whole)
     op = f"tensor.insert_slice {piece.name} into {whole.name}{_bounds(ranges)} : "
     return graph.emit(f"{op}{piece.type} into ", whole.dtype, whole.shape)

@@ -69,7 +69,7 @@ def convert(operand: Any, dtype: DType) -> Value:
         return cast(lift(operand).read(), dtype)
     if isinstance(operand, Number):
         return current(operand._trace).scalar(operand.slot, dtype)
-    return current().graph.constant(dtype.type(operand), dtype)
+    return current().literal(dtype.type(operand))
 
 
 def writable(out: Any) -> Tracer:

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from superopt._trace import layout
 from superopt._trace.context import current, handles
-from superopt._trace.creation import sizes
+from superopt._trace.creation import full, sizes
 from superopt._trace.graph import Shape, Value
 from superopt._trace.locations import refusal
 from superopt._trace.number import pinned
@@ -212,6 +212,41 @@ def repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
     before, size, after = a.shape[:axis], a.shape[axis], a.shape[axis + 1 :]
     copies = broadcast_to(expand_dims(a, axis + 1), (*before, size, count, *after))
     return copies.reshape(*before, size * count, *after).copy()
+
+
+@handles(np.tile)
+def tile(A: Any, reps: Any) -> Any:
+    counts = sizes(reps)
+    rank = max(A.ndim, len(counts))
+    counts, shape = ((1,) * (rank - len(each)) + each for each in (counts, A.shape))
+    pairs = list(zip(counts, shape, strict=True))
+    spaced = A.reshape([n for size in shape for n in (1, size)])
+    copies = broadcast_to(spaced, [n for pair in pairs for n in pair])
+    return copies.reshape([count * size for count, size in pairs]).copy()
+
+
+@handles(np.pad)
+def pad(
+    array: Any, pad_width: Any, mode: str = "constant", constant_values: Any = 0
+) -> Any:
+    if mode != "constant" or np.iterable(constant_values):
+        raise refusal("only padding with one constant is supported")
+    for axis, widths in enumerate(np.broadcast_to(pinned(pad_width), (array.ndim, 2))):
+        shapes = [(*array.shape[:axis], n, *array.shape[axis + 1 :]) for n in widths]
+        before, after = (full(each, constant_values, array.dtype) for each in shapes)
+        array = concatenate([before, array, after], axis)
+    return array
+
+
+@handles(np.diff)
+def diff(a: Any, n: Any = 1, axis: Any = -1) -> Any:
+    if n < 0:
+        raise ValueError("the order of a difference cannot be negative")
+    axis = normalize_axis_index(pinned(axis), a.ndim)
+    step = np.not_equal if a.dtype.kind == "b" else np.subtract
+    for _ in range(n):
+        a = step(_along(a, axis, 1, None), _along(a, axis, None, -1))
+    return a
 
 
 handles(np.shape)(lambda a: a.shape)

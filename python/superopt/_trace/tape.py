@@ -15,7 +15,13 @@ class Tape:
         self._steps: list[tuple[Callable[..., Any], Sequence[int], Any]] = []
 
     def compute(self, function: Callable[..., Any], *slots: int) -> int:
-        self.values.append(function(*(self.values[slot] for slot in slots)))
+        try:
+            self.values.append(function(*(self.values[slot] for slot in slots)))
+        except Exception:
+            # The function may catch this and go on, but only for these operands.
+            for slot in slots:
+                self.observe(repr, slot)
+            raise
         self._steps.append((function, slots, _UNCHECKED))
         return len(self.values) - 1
 
@@ -32,7 +38,11 @@ class Tape:
         """The slots of another call, or None if it would be traced differently."""
         values = list(leaves)
         for function, slots, answer in self._steps:
-            value = function(*[values[slot] for slot in slots])
+            try:
+                value = function(*[values[slot] for slot in slots])
+            except Exception:
+                # A new trace raises it at the user's line.
+                return None
             if answer is not _UNCHECKED and value != answer:
                 return None
             values.append(value)

@@ -12,6 +12,7 @@ from superopt._trace.context import HANDLERS, current
 from superopt._trace.graph import Shape, Value
 from superopt._trace.locations import refusal
 from superopt._trace.symbolic import Symbolic, dispatch
+from superopt._types import DType
 
 _MAY_SHARE = (
     "this array may share memory with one that was updated in place, depending on "
@@ -47,8 +48,6 @@ class Tracer(Symbolic, NDArrayOperatorsMixin):
         self._unknown = False
         #: Whether NumPy would have an immutable scalar here, and not an array.
         self.is_scalar = False
-        self.dtype = source.dtype
-        self._shape = source.shape
 
     @staticmethod
     def result(value: Value) -> "Tracer":
@@ -98,7 +97,11 @@ class Tracer(Symbolic, NDArrayOperatorsMixin):
 
     @property
     def shape(self) -> Shape:
-        return self._shape
+        return self._value.shape
+
+    @property
+    def dtype(self) -> DType:
+        return self._value.dtype
 
     @property
     def ndim(self) -> int:

@@ -47,7 +47,7 @@ def describe(item: Any, leaves: list[Any]) -> Any:
         return kind, *[(Fixed(k), describe(v, leaves)) for k, v in item.items()]
     if kind is slice:
         return kind, describe((item.start, item.stop, item.step), leaves)
-    if isinstance(item, np.generic):
+    if isinstance(item, np.number | np.bool_) or kind.__name__ == "bfloat16":
         leaves.append(item)
         return kind
     if isinstance(item, np.ndarray) and kind not in PLAIN_ARRAYS:
