@@ -8,6 +8,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <chrono>
 #include <cstring>
 
 using namespace mlir;
@@ -239,7 +240,18 @@ Expected<std::vector<Array>> Invocation::run() {
   return outputs;
 }
 
-Expected<superopt_rt::Timing> Invocation::benchmark(double seconds) {
+Expected<superopt_rt::Timing>
+Invocation::benchmark(double seconds, std::optional<double> patience) {
+  if (patience && !onGpu) {
+    auto start = std::chrono::steady_clock::now();
+    if (SuperoptStatus status = call(/*stream=*/nullptr))
+      return explain(status);
+    std::chrono::duration<double, std::micro> time =
+        std::chrono::steady_clock::now() - start;
+    if (time.count() > 1e6 * *patience)
+      return superopt_rt::Timing{time.count(), time.count(), /*samples=*/1,
+                                 /*callsPerSample=*/1};
+  }
   SuperoptStatus status = SUPEROPT_OK;
   auto enqueue = [&](void *stream) { return !(status = call(stream)); };
   std::optional<superopt_rt::Timing> timing =

@@ -54,7 +54,8 @@ public:
   json::Object load(StringRef path, StringRef plan, bool keep);
   /// The interpreter's word on the last load. It knows the exact rules.
   json::Object interpret();
-  json::Object time(StringRef plan, double seconds);
+  json::Object time(StringRef plan, double seconds,
+                    std::optional<double> patience);
 
 private:
   Expected<std::unique_ptr<Program>> compile(StringRef path,
@@ -183,7 +184,8 @@ json::Object Server::interpret() {
   return answer(fault.empty() ? "ok" : "wrong", fault);
 }
 
-json::Object Server::time(StringRef plan, double seconds) {
+json::Object Server::time(StringRef plan, double seconds,
+                          std::optional<double> patience) {
   // Only one has its arrays at a time, for they may be large.
   if (std::shared_ptr<Program> other = kept.lookup(plan);
       other && other != candidate) {
@@ -193,7 +195,8 @@ json::Object Server::time(StringRef plan, double seconds) {
             Invocation::create(*candidate, inputs, pool).moveInto(invocation))
       return answer("crashed", toString(std::move(error)));
   }
-  Expected<superopt_rt::Timing> timing = invocation->benchmark(seconds);
+  Expected<superopt_rt::Timing> timing =
+      invocation->benchmark(seconds, patience);
   if (!timing)
     return answer("crashed", toString(timing.takeError()));
   return json::Object{{"status", "ok"}, {"microseconds", timing->median}};
@@ -222,7 +225,8 @@ Error superopt::serveTrials(const CompileOptions &compile,
     } else if (request->get("interpret")) {
       channel.send(server.interpret());
     } else {
-      channel.send(server.time(plan, request->getNumber("time").value_or(0)));
+      channel.send(server.time(plan, request->getNumber("time").value_or(0),
+                               request->getNumber("patience")));
     }
   }
   return Error::success();

@@ -22,6 +22,9 @@ constexpr double trialSeconds = 0.03, finalSeconds = 0.05;
 constexpr size_t numFinalists = 3, numFinalRounds = 3, maxRows = 10;
 /// A plan must beat the untuned one by more than the noise.
 constexpr double minGain = 1.01;
+/// No hiccup of the machine makes a good plan's call take this many seconds,
+/// and this many times the best one's.
+constexpr double minPatience = 0.25, hopelessRatio = 4;
 /// All workers together. Each has about four copies of the arrays.
 constexpr int64_t maxBytes = int64_t(8) << 30, maxWorkers = 12;
 
@@ -42,6 +45,10 @@ private:
   Error load(MutableArrayRef<Trial> batch, bool isFinal);
   Error measure(ArrayRef<Plan> plans);
   Error compare(MutableArrayRef<Trial> finalists);
+  /// In microseconds, and infinite if no trial is ok.
+  double getBestTime() const;
+  /// The seconds of a call beyond which one call tells enough.
+  std::optional<double> getPatience() const;
   TuneResult::Row getRow(const Trial &trial, bool isFinalist) const;
   const Program &getProgram() const { return *space.getForms().front(); }
 
@@ -121,6 +128,20 @@ Error Tuner::load(MutableArrayRef<Trial> batch, bool isFinal) {
   return Error::success();
 }
 
+double Tuner::getBestTime() const {
+  double best = INFINITY;
+  for (const Trial &trial : trials)
+    best = trial.isOk() ? std::min(best, trial.microseconds) : best;
+  return best;
+}
+
+std::optional<double> Tuner::getPatience() const {
+  double seconds = getBestTime() / 1e6;
+  if (std::isinf(seconds))
+    return std::nullopt;
+  return std::max(minPatience, hopelessRatio * seconds);
+}
+
 Error Tuner::measure(ArrayRef<Plan> plans) {
   while (!plans.empty()) {
     std::vector<Trial> batch;
@@ -130,7 +151,7 @@ Error Tuner::measure(ArrayRef<Plan> plans) {
       return error;
     // One at a time, while nothing compiles.
     for (auto [trial, worker] : llvm::zip(batch, workers)) {
-      worker.time(trial, trialSeconds);
+      worker.time(trial, trialSeconds, getPatience());
       if (Error error = database.add(trial))
         return error;
       if (!trial.isOk())
@@ -171,11 +192,8 @@ Error Tuner::search() {
     if (Error error = measure(plans))
       return error;
     done += plans.size();
-    double best = INFINITY;
-    for (const Trial &trial : trials)
-      best = trial.isOk() ? std::min(best, trial.microseconds) : best;
     progress << llvm::format("%zu of %zu trials, best %.3f us\n", done, share,
-                             best);
+                             getBestTime());
   }
   return Error::success();
 }
@@ -218,7 +236,7 @@ Error Tuner::compare(MutableArrayRef<Trial> finalists) {
         if (Error error = worker.load(trial, formPaths[trial.plan.form],
                                       /*isFinalist=*/true))
           return error;
-      worker.time(trial, finalSeconds);
+      worker.time(trial, finalSeconds, getPatience());
       times[index].push_back(trial.microseconds);
     }
   }

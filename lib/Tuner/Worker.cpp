@@ -158,9 +158,12 @@ Error Worker::load(Trial &trial, StringRef path, bool isFinalist) {
   return Error::success();
 }
 
-void Worker::time(Trial &trial, double seconds) {
+void Worker::time(Trial &trial, double seconds,
+                  std::optional<double> patience) {
   if (!trial.isOk())
     return;
-  ask(trial, json::Object{{"time", seconds}, {"plan", trial.plan.print()}});
+  ask(trial, json::Object{{"time", seconds},
+                          {"patience", patience},
+                          {"plan", trial.plan.print()}});
   stopIfSpoiled(trial);
 }

@@ -54,8 +54,9 @@ public:
     return finalists.contains(plan.print());
   }
 
-  /// Times a loaded trial for about `seconds`, if it is ok.
-  void time(Trial &trial, double seconds);
+  /// Times a loaded trial for about `seconds`, if it is ok. A call that takes
+  /// more than `patience` seconds may be the only one.
+  void time(Trial &trial, double seconds, std::optional<double> patience);
 
 private:
   /// Sets the trial's outcome. Without an answer, it ends the process.

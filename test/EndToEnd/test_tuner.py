@@ -10,20 +10,21 @@ import pytest
 from conftest import BIN
 from tuning import MAP, PRODUCT, UNFUSED
 
-# A BLAS whose products go wrong in the way that FAULT names. Each process that
-# loads it adds a line to the file that LOADS names.
+# A BLAS whose products go wrong in the way that FAULT names. It notes its loads and
+# slow calls in the file that LOG names.
 BLAS = r"""
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-__attribute__((constructor)) static void note(void) {
-  if (getenv("LOADS")) {
-    FILE *file = fopen(getenv("LOADS"), "a");
-    fputs("loaded\n", file);
+static void note(const char *event) {
+  if (getenv("LOG")) {
+    FILE *file = fopen(getenv("LOG"), "a");
+    fputs(event, file);
     fclose(file);
   }
 }
+__attribute__((constructor)) static void load(void) { note("load "); }
 void cblas_dgemm(void) {}
 void cblas_sgemm(int order, int ta, int tb, int m, int n, int k, float alpha,
                  const float *a, int lda, const float *b, int ldb, float beta,
@@ -31,6 +32,10 @@ void cblas_sgemm(int order, int ta, int tb, int m, int n, int k, float alpha,
   char fault = getenv("FAULT")[0];
   if (fault == 'c')
     *(volatile int *)0 = 0;
+  if (fault == 's') {
+    note("call ");
+    usleep(300000);
+  }
   if (fault == 'k')
     raise(SIGKILL);
   while (fault == 'h')
@@ -95,13 +100,25 @@ def test_a_rerun_retries_what_a_busy_machine_may_have_spoiled(tuner):
 
 def test_the_finalists_share_the_workers(tuner, blas, monkeypatch, tmp_path):
     monkeypatch.setenv("LD_PRELOAD", str(blas))
-    monkeypatch.setenv("LOADS", str(tmp_path / "loads"))
+    monkeypatch.setenv("LOG", str(tmp_path / "log"))
     slow = "--sketch=map{width=2,unroll=1}"
     found = tuner.tune(MAP, "--input=4000xf32", "--trials=4", "--workers=1", slow)
-    assert len((tmp_path / "loads").read_text().split()) == 2
+    assert (tmp_path / "log").read_text().count("load") == 2
     # Each was timed with its own code.
     assert len(found["tune"]["best"]) >= 3
     assert found["tune"]["winner"]["kernels"] != found["tune"]["untuned"]["kernels"]
+
+
+def test_a_hopeless_candidate_is_timed_by_one_call(tuner, blas, monkeypatch, tmp_path):
+    monkeypatch.setenv("SUPEROPT_CBLAS", str(blas))
+    monkeypatch.setenv("FAULT", "slow")
+    monkeypatch.setenv("LOG", str(tmp_path / "log"))
+    flags = ["--schedule-rules=library,tile,cache,vectorize", "--sketch=packed"]
+    tuner.tune(PRODUCT, *flags, "--trials=5", "--workers=1", "--threads=1")
+    slow = [t for t in tuner.export()["trials"] if "cblas" in json.dumps(t["plan"])]
+    assert {t["microseconds"] >= 300000 for t in slow} == {True}
+    # The other call is the check.
+    assert (tmp_path / "log").read_text().count("call") == 2 * len(slow)
 
 
 def test_pipes_reach_the_workers(tuner, tmp_path):

@@ -23,8 +23,10 @@ public:
   /// arguments that it writes. Results start out poisoned.
   llvm::Expected<std::vector<Array>> run();
 
-  /// Calls the function many times. Written arguments are not restored.
-  llvm::Expected<superopt_rt::Timing> benchmark(double seconds = 0.3);
+  /// Calls the function many times, unless on the CPU the first takes more than
+  /// `patience` seconds. Written arguments are not restored.
+  llvm::Expected<superopt_rt::Timing>
+  benchmark(double seconds = 0.3, std::optional<double> patience = {});
 
 private:
   class Buffer;
