@@ -17,7 +17,7 @@ from superopt._function import Function, Specialization
 from superopt._guards import watch
 from superopt._loops import check_range
 from superopt._options import Options, Ranges, spell
-from superopt._program import Program
+from superopt._program import Program, with_target
 from superopt._trace.context import ACTIVE
 from superopt._trace.entry import Traced, trace_call
 from superopt._trace.operands import deliver, lift
@@ -50,7 +50,9 @@ class Jitted(Function):
         self._has_own_out = "out" in parameters
         self._lock = threading.RLock()
         self._latest: Traced | None = None
-        self._forget()
+        self._variants: dict[object, tuple[_Variant, ...]] = {}
+        self._programs: dict[object, Program] = {}
+        self._retired: list[Program] = []
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
@@ -136,21 +138,25 @@ class Jitted(Function):
         return variant.program
 
     def _specialize(self, *arguments: Any) -> Specialization:
-        if arguments or not self._latest:
+        if arguments or not inspect.signature(self._function).parameters:
             variant, slots = self._find(arguments, {})
             traced = variant.traced
             operands = tuple(slots[slot] for slot in traced.arguments)
-        else:
+        elif self._latest:
             traced, operands = self._latest, ()
+        else:
+            raise TypeError("the function has not been called, so give its arguments")
         try:
             python = inspect.getsource(self._function)
         except (OSError, TypeError):
             python = None
-        return Specialization(traced.source, self._options, operands, python)
+        options = with_target(self._options, traced.device)
+        return Specialization(traced.source, options, operands, python)
 
     def _forget(self) -> None:
-        self._variants: dict[Any, tuple[_Variant, ...]] = {}
-        self._programs: dict[object, Program] = {}
+        with self._lock:
+            self._retired += self._programs.values()
+            self._variants, self._programs = {}, {}
 
 
 @overload

@@ -315,9 +315,18 @@ def test_a_vectorized_callee_is_never_stale():
         close(integers, (x > 0) * factor)
 
 
+def test_a_tuned_function_compiles_again(tmp_path, compilations):
+    function = superopt.jit(lambda x, s: softmax(x * s), db=tmp_path / "tuned.db")
+    x = data(8, 64)
+    function(x, 2.0)
+    function.tune(x, 2.0, trials=2)
+    close(function(x, 3.0), softmax(x * 3))
+    assert len(compilations) == 2
+
+
 def test_pickles():
     function = pickle.loads(pickle.dumps(superopt.jit(softmax, fp="relaxed")))
-    assert function._specialize(data(4)).options == {"fp": "relaxed"}
+    assert function._specialize(data(4)).options["fp"] == "relaxed"
 
 
 def writes_argument(x):

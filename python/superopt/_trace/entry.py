@@ -25,6 +25,7 @@ from superopt._types import DType, Guards
 @dataclass(frozen=True)
 class Traced:
     source: str
+    device: str
     guards: list[Guards]
     tape: Tape
     literals: Literals
@@ -147,6 +148,7 @@ def _run(
         trace.tape.values.clear()
     return Traced(
         source=source,
+        device=trace.device,
         guards=trace.guards,
         tape=trace.tape,
         literals=trace.literals,
