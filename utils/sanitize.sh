@@ -46,7 +46,7 @@ run_tests() {
   local count=${1:-200} python=$venv/bin/python
   prepare address "$address" superopt-{opt,run,egraph,verify-rules,lsp-server}
   # The others need our shared libraries, which uninstrumented tools load.
-  with_reports "$(llvm_tool lit)" -sv "$out/test" --filter-out 'CAPI|plugin|wrapper'
+  with_reports "$(llvm_tool lit)" -sv "$out/test" --filter-out 'AheadOfTime|CAPI|Runner|plugin|wrapper'
   with_reports "$python" -m utils.fuzz --tools "$out/bin" --count "$count"
   with_reports "$python" -m utils.tensor_fuzz --tools "$out/bin" --count "$count"
   with_reports "$python" -m utils.tensor_fuzz --tools "$out/bin" --count "$count" --target sm_90a

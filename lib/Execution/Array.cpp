@@ -2,6 +2,8 @@
 
 #include "superopt/Execution/Array.h"
 
+#include "superopt/Runtime/BFloat.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -80,17 +82,6 @@ void superopt::copyStrided(ArrayRef<int64_t> shape, ElementType type,
   }
 }
 
-uint16_t superopt::roundToBFloat(double value) {
-  float single = static_cast<float>(value);
-  auto bits = std::bit_cast<uint32_t>(single);
-  if (std::isnan(value))
-    return bits >> 16 | 0x40;
-  // Rounding to odd on the way keeps the second rounding right.
-  if (single != value)
-    bits = (bits - (std::abs(single) > std::abs(value))) | 1;
-  return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-}
-
 llvm::Expected<Array> Array::allocate(ArrayRef<int64_t> shape,
                                       ElementType type) {
   // The kernel would grant more than the machine has, and kill us for using it.
@@ -135,7 +126,7 @@ void Array::set(int64_t position, double value) {
   if (!type.isFloat())
     bits = static_cast<int64_t>(value);
   else if (type.kind == ElementType::BFloat)
-    bits = roundToBFloat(value);
+    bits = superopt_rt::roundToBFloat(value);
   else if (type.bytes == 2)
     bits = std::bit_cast<uint16_t>(static_cast<_Float16>(value));
   else if (type.bytes == 4)

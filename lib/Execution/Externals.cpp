@@ -3,22 +3,14 @@
 #include "Externals.h"
 
 #include "superopt-c/Runtime.h"
-#include "superopt/Execution/Array.h"
+#include "superopt/Runtime/BFloat.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
 #include <dlfcn.h>
 
-#include <bit>
-
 using namespace mlir;
-
-/// LLVM calls this where the processor cannot narrow to `bf16`, and libgcc has
-/// it only from version 13. The result is the low half of a float register.
-template <typename Wide>
-static float truncateToBFloat(Wide value) {
-  return std::bit_cast<float>(uint32_t{superopt::roundToBFloat(value)});
-}
+using superopt_rt::truncateToBFloat;
 
 template <typename Function>
 static void *getAddress(Function *function) {

@@ -5,6 +5,7 @@
 #include "Externals.h"
 
 #include "superopt/Execution/Program.h"
+#include "superopt/Lowering/Embed.h"
 #include "superopt/Runtime/Cuda.h"
 
 #include "mlir/ExecutionEngine/OptUtils.h"
@@ -100,6 +101,7 @@ Jit::~Jit() {
 std::unique_ptr<Jit> Jit::create(ModuleOp lowered, StringRef entry,
                                  const Target &target) {
   std::unique_ptr<Jit> jit(new Jit(entry, target));
+  embedBinaries(lowered);
   jit->module = translateModuleToLLVMIR(lowered, jit->context);
   if (!jit->module)
     return nullptr;
@@ -164,7 +166,17 @@ void Jit::exportKernels() {
                .rtrim('\0');
 }
 
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> Jit::generateCode() {
+static void initializeNativeTarget() {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmParser();
+    llvm::InitializeNativeTargetAsmPrinter();
+  });
+}
+
+llvm::Expected<std::string> Jit::generateCode(llvm::Module &code) {
+  initializeNativeTarget();
   auto builder = orc::JITTargetMachineBuilder::detectHost();
   if (!builder)
     return builder.takeError();
@@ -179,27 +191,24 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> Jit::generateCode() {
   if (!machine)
     return machine.takeError();
 
-  module->setTargetTriple((*machine)->getTargetTriple());
-  module->setDataLayout((*machine)->createDataLayout());
+  code.setTargetTriple((*machine)->getTargetTriple());
+  code.setDataLayout((*machine)->createDataLayout());
   if (llvm::Error error = makeOptimizingTransformer(
-          /*optLevel=*/2, /*sizeLevel=*/0, machine->get())(module.get()))
+          /*optLevel=*/2, /*sizeLevel=*/0, machine->get())(&code))
     return error;
-  return orc::SimpleCompiler(**machine)(*module);
+  auto buffer = orc::SimpleCompiler(**machine)(code);
+  if (!buffer)
+    return buffer.takeError();
+  return (*buffer)->getBuffer().str();
 }
 
 llvm::Error Jit::link() {
-  static std::once_flag initialized;
-  std::call_once(initialized, [] {
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmParser();
-    llvm::InitializeNativeTargetAsmPrinter();
-  });
+  initializeNativeTarget();
   if (module) {
-    auto code = generateCode();
+    llvm::Error error = generateCode(*module).moveInto(object);
     module.reset();
-    if (!code)
-      return code.takeError();
-    object = (*code)->getBuffer();
+    if (error)
+      return error;
   }
 
   if (llvm::Error error = orc::LLJITBuilder()

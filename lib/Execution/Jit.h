@@ -38,12 +38,15 @@ public:
   /// Generates and links the machine code on the first call.
   llvm::Expected<const SuperoptFunctions *> load();
 
+  /// See `Program::emitObject`.
+  llvm::Expected<std::string> emitObject(StringRef name);
+
   const std::string &getPtx() const { return ptx; }
 
 private:
   Jit(StringRef entry, const Target &target);
   void exportKernels();
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> generateCode();
+  llvm::Expected<std::string> generateCode(llvm::Module &code);
   llvm::Error link();
 
   std::string entry, ptx, object;

@@ -1,45 +1,31 @@
-//===- Embed.cpp - GPU binaries in LLVM IR --------------------------------===//
+//===- Embed.cpp - GPU binaries as constants of the host ------------------===//
 
-#include "superopt/Lowering/Passes.h"
+#include "superopt/Lowering/Embed.h"
 
-#include "mlir/Target/LLVMIR/ModuleTranslation.h"
-#include "llvm/IR/Constants.h"
-#include "llvm/IR/Module.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
-using namespace mlir::superopt;
 
-namespace {
-struct EmbedTranslation
-    : gpu::OffloadingLLVMTranslationAttrInterface::FallbackModel<
-          EmbedTranslation> {
-  LogicalResult embedBinary(Attribute attribute, Operation *op,
-                            llvm::IRBuilderBase &,
-                            LLVM::ModuleTranslation &translation) const {
-    llvm::Module *module = translation.getLLVMModule();
-    auto object =
-        cast<gpu::ObjectAttr>(cast<gpu::BinaryOp>(op).getObjects()[0]);
-    llvm::Constant *bytes = llvm::ConstantDataArray::getString(
-        module->getContext(), object.getObject().getValue());
-    llvm::GlobalVariable *image = module->getNamedGlobal(
-        cast<EmbedAttr>(attribute).getImage().getValue());
-    if (!image || image->getValueType() != bytes->getType())
-      return op->emitOpError("needs a global that fits its object and a NUL");
-    image->setInitializer(bytes);
-    image->setLinkage(llvm::GlobalValue::InternalLinkage);
-    return success();
+// Stock tools must be able to translate our output, so a binary keeps
+// upstream's handler, which makes its object the constant `NAME_binary`. A
+// declaration of that name would come first and push the constant to another.
+// With a leading
+// \01, which tells LLVM not to mangle, it is a second name for the same symbol.
+std::string superopt::getImageName(gpu::BinaryOp binary) {
+  return ("\01" + binary.getName() + "_binary").str();
+}
+
+void superopt::embedBinaries(ModuleOp module) {
+  SymbolTable symbols(module);
+  for (auto binary :
+       llvm::make_early_inc_range(module.getOps<gpu::BinaryOp>())) {
+    if (auto image = symbols.lookup<LLVM::GlobalOp>(getImageName(binary))) {
+      auto object = cast<gpu::ObjectAttr>(binary.getObjects()[0]);
+      image.setValueAttr(StringAttr::get(module.getContext(),
+                                         object.getObject().str() + '\0'));
+      image.setLinkage(LLVM::Linkage::Internal);
+      image.setAlignment(16);
+    }
+    symbols.erase(binary);
   }
-
-  LogicalResult launchKernel(Attribute, Operation *launch, Operation *,
-                             llvm::IRBuilderBase &,
-                             LLVM::ModuleTranslation &) const {
-    return launch->emitOpError("must be lowered by superopt-lower-runtime");
-  }
-};
-} // namespace
-
-void superopt::registerEmbedTranslation(DialectRegistry &registry) {
-  registry.addExtension(+[](MLIRContext *context, SuperoptDialect *) {
-    EmbedAttr::attachInterface<EmbedTranslation>(*context);
-  });
 }

@@ -3,6 +3,7 @@
 #include "Common.h"
 #include "superopt-c/Runtime.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
+#include "superopt/Lowering/Embed.h"
 #include "superopt/Lowering/Passes.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
@@ -40,7 +41,7 @@ public:
     builder.setInsertionPoint(op);
     if (failed(TypeSwitch<Operation *, LogicalResult>(op)
                    .Case<ParallelForOp, gpu::LaunchFuncOp, DeviceConstantOp,
-                         MultiprocessorsOp, TensorMapOp, CublasOp>(
+                         MultiprocessorsOp, TensorMapOp, CublasOp, gpu::WaitOp>(
                        [&](auto known) { return replace(known); })))
       return failure();
     op->erase();
@@ -128,17 +129,23 @@ private:
     return LLVM::LLVMArrayType::get(builder.getI8Type(), text.size() + 1);
   }
 
+  /// Declares the constant that the object of `binary` will become.
+  LLVM::GlobalOp declareImage(gpu::BinaryOp binary) {
+    std::string name = getImageName(binary);
+    if (auto known = symbols.lookup<LLVM::GlobalOp>(name))
+      return known;
+    auto object = cast<gpu::ObjectAttr>(binary.getObjects()[0]);
+    ImplicitLocOpBuilder detached(builder.getLoc(), builder.getContext());
+    auto image = LLVM::GlobalOp::create(
+        detached, getStringType(object.getObject()), /*isConstant=*/true,
+        LLVM::Linkage::External, name, /*value=*/Attribute());
+    symbols.insert(image);
+    return image;
+  }
+
   /// Defines the `SuperoptKernel` for a launch.
   LLVM::GlobalOp createKernel(gpu::BinaryOp binary, StringRef name) {
-    if (!binary.getOffloadingHandlerAttr() ||
-        !isa<EmbedAttr>(binary.getOffloadingHandlerAttr())) {
-      auto object = cast<gpu::ObjectAttr>(binary.getObjects()[0]);
-      LLVM::GlobalOp image =
-          createGlobal(name + "_image", getStringType(object.getObject()),
-                       /*isConstant=*/true, LLVM::Linkage::External);
-      binary.setOffloadingHandlerAttr(
-          EmbedAttr::get(builder.getContext(), SymbolRefAttr::get(image)));
-    }
+    LLVM::GlobalOp image = declareImage(binary);
     LLVM::GlobalOp string = createGlobal(
         name + "_name", getStringType(name), /*isConstant=*/true,
         LLVM::Linkage::Internal, builder.getStringAttr(name.str() + '\0'));
@@ -150,9 +157,8 @@ private:
     OpBuilder::InsertionGuard guard(builder);
     builder.createBlock(&kernel.getInitializerRegion());
     Value value = LLVM::ZeroOp::create(builder, type);
-    FlatSymbolRefAttr fields[] = {
-        cast<EmbedAttr>(binary.getOffloadingHandlerAttr()).getImage(),
-        SymbolRefAttr::get(string)};
+    FlatSymbolRefAttr fields[] = {SymbolRefAttr::get(image),
+                                  SymbolRefAttr::get(string)};
     for (auto [index, symbol] : llvm::enumerate(fields))
       value = LLVM::InsertValueOp::create(
           builder, value,
@@ -286,6 +292,16 @@ private:
     return success();
   }
 
+  LogicalResult replace(gpu::WaitOp op) {
+    if (op.getAsyncToken() || !op.getAsyncDependencies().empty())
+      return emitError(op.getLoc(),
+                       "only a wait without tokens can be lowered");
+    static_assert(offsetof(SuperoptContext, stream) == 0);
+    Value stream =
+        LLVM::LoadOp::create(builder, pointerType, entry.getArgument(0));
+    return callDevice("superoptSynchronizeStream", stream);
+  }
+
   /// An array of pointers to the parameters of a launch.
   Value createParameters(gpu::LaunchFuncOp op) {
     SmallVector<Value> values;
@@ -328,6 +344,10 @@ private:
         !op.getAsyncDependencies().empty())
       return emitError(op.getLoc(), "only a launch of a gpu.binary, without "
                                     "tokens, can be lowered");
+    // The name of its image, as the linker sees it, must be free.
+    while (symbols.lookup(getImageName(binary).substr(1)))
+      if (failed(symbols.renameToUnique(binary, {})))
+        return emitError(binary.getLoc(), "cannot rename this binary");
     return callDevice("superoptLaunch",
                       {entry.getArgument(0),
                        LLVM::AddressOfOp::create(
@@ -351,7 +371,7 @@ struct LowerRuntime : superopt::impl::SuperoptLowerRuntimeBase<LowerRuntime> {
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
       if (isa<ParallelForOp, gpu::LaunchFuncOp, DeviceConstantOp,
-              MultiprocessorsOp, TensorMapOp, CublasOp>(op))
+              MultiprocessorsOp, TensorMapOp, CublasOp, gpu::WaitOp>(op))
         ops.push_back(op);
     });
     RuntimeLowering lowering(getOperation());

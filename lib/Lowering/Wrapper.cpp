@@ -6,6 +6,7 @@
 
 #include "Wrapper.h"
 #include "Common.h"
+#include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 #include "superopt/Lowering/Passes.h"
 
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
@@ -13,6 +14,16 @@
 
 using namespace mlir;
 using namespace mlir::superopt;
+
+template <typename... Ops>
+static bool contains(func::FuncOp function) {
+  return function
+      .walk([](Operation *op) {
+        return isa<Ops...>(op) ? WalkResult::interrupt()
+                               : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
 
 namespace {
 class WrapperBuilder {
@@ -38,17 +49,10 @@ public:
     SmallVector<Value> results =
         allocateResults(wrapper.getResultTypes(), arguments);
     Value bytes = call("workspace", builder.getI64Type(), arguments);
-    Value workspace = memref::AllocOp::create(
-        builder, MemRefType::get(ShapedType::kDynamic, builder.getI8Type()),
-        castTo(builder, builder.getIndexType(), bytes),
-        builder.getI64IntegerAttr(workspaceAlignment));
-    FailureOr<Value> pool = getPool();
-    if (failed(pool))
+    if (failed(contains<gpu::LaunchFuncOp, gpu::WaitOp, CublasOp>(entry)
+                   ? callOnDevice(storage, results, bytes)
+                   : callOnHost(arguments, describe(results), bytes)))
       return failure();
-    Value context =
-        spill(builder, {getNull(), *pool, getData(workspace), bytes});
-    callChecked("entry", {context, arguments, describe(results)});
-    memref::DeallocOp::create(builder, workspace);
 
     for (auto [result, type] : llvm::zip(results, wrapper.getResultTypes()))
       if (!isa<MemRefType>(type))
@@ -125,7 +129,7 @@ private:
                                     createInteger(builder, 64, count));
     };
     Value next = allocate(builder.getI64Type(), numSizes);
-    callChecked("shapes", {arguments, next});
+    check(call("shapes", builder.getI32Type(), {arguments, next}));
     return llvm::map_to_vector(types, [&](Type type) -> Value {
       auto memref = dyn_cast<MemRefType>(type);
       if (!memref)
@@ -141,18 +145,63 @@ private:
     });
   }
 
-  /// Null for an entry without parallel loops, which then needs no runtime.
-  FailureOr<Value> getPool() {
-    if (!entry.walk([](ParallelForOp) { return WalkResult::interrupt(); })
-             .wasInterrupted())
-      return getNull();
+  LogicalResult callOnHost(Value arguments, Value results, Value bytes) {
+    Value workspace = memref::AllocOp::create(
+        builder, MemRefType::get(ShapedType::kDynamic, builder.getI8Type()),
+        castTo(builder, builder.getIndexType(), bytes),
+        builder.getI64IntegerAttr(workspaceAlignment));
+    // An entry without parallel loops needs no runtime.
+    FailureOr<Value> pool =
+        contains<ParallelForOp>(entry)
+            ? callRuntime("superoptGetSharedThreadPool", pointerType, {})
+            : getNull();
+    if (failed(pool))
+      return failure();
+    Value context =
+        spill(builder, {getNull(), *pool, getData(workspace), bytes});
+    check(call("entry", builder.getI32Type(), {context, arguments, results}));
+    memref::DeallocOp::create(builder, workspace);
+    return success();
+  }
+
+  LogicalResult callOnDevice(ArrayRef<Value> arguments, ArrayRef<Value> results,
+                             Value bytes) {
+    auto getInteger = [&](int64_t value) {
+      return createInteger(builder, 32, value);
+    };
+    SmallVector<Value> buffers(arguments), types;
+    llvm::append_range(buffers, results);
+    DataLayout layout = DataLayout::closest(entry);
+    for (Value buffer : buffers) {
+      auto type = dyn_cast<MemRefType>(buffer.getType());
+      types.push_back(getInteger(type ? type.getRank() : 0));
+      types.push_back(getInteger(
+          type ? llvm::PowerOf2Ceil(layout.getTypeSize(type.getElementType()))
+               : 0));
+    }
+    Type status = builder.getI32Type();
+    Value address = toLLVM(func::ConstantOp::create(
+        builder,
+        builder.getFunctionType({pointerType, pointerType, pointerType},
+                                status),
+        entry.getName()));
+    FailureOr<Value> outcome =
+        callRuntime("superoptCallOnCopies", status,
+                    {address, bytes, describe(buffers), spill(builder, types),
+                     getInteger(arguments.size()), getInteger(results.size())});
+    if (succeeded(outcome))
+      check(*outcome);
+    return outcome;
+  }
+
+  FailureOr<Value> callRuntime(StringRef function, Type result,
+                               ValueRange operands) {
     FailureOr<LLVM::LLVMFuncOp> callee =
-        LLVM::lookupOrCreateFn(builder, entry->getParentOp(),
-                               "superoptGetSharedThreadPool", {}, pointerType);
+        LLVM::lookupOrCreateFn(builder, entry->getParentOp(), function,
+                               llvm::to_vector(operands.getTypes()), result);
     if (failed(callee))
       return failure();
-    return Value(
-        LLVM::CallOp::create(builder, *callee, ValueRange()).getResult());
+    return Value(LLVM::CallOp::create(builder, *callee, operands).getResult());
   }
 
   Value call(StringRef role, Type result, ValueRange operands) {
@@ -161,11 +210,9 @@ private:
         .getResult(0);
   }
 
-  void callChecked(StringRef role, ValueRange operands) {
-    Value isOk =
-        LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq,
-                             call(role, builder.getI32Type(), operands),
-                             createInteger(builder, 32, 0));
+  void check(Value status) {
+    Value isOk = LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, status,
+                                      createInteger(builder, 32, 0));
     cf::AssertOp::create(
         builder, isOk,
         (name + ": the sizes or strides of the arguments do not fit").str());
@@ -181,15 +228,19 @@ private:
 
 LogicalResult superopt::createWrapper(func::FuncOp entry, StringRef name,
                                       SymbolTable &symbols) {
-  // The source's function is still there if it calls itself.
+  // The source's function is still there if it calls itself, and a kernel may
+  // have taken its name.
   if (Operation *other = symbols.lookup(name)) {
     auto function = dyn_cast<func::FuncOp>(other);
-    if (!function || function.isExternal())
+    if (function ? function.isExternal() : !isa<gpu::BinaryOp>(other))
       return emitError(entry.getLoc())
              << "compiled code needs the name '" << name
              << "'; rename this function, or set wrappers=false";
     if (failed(symbols.renameToUnique(other, {})))
       return emitError(other->getLoc(), "cannot rename this function");
   }
+  // Its host code touches the workspace, which only the wrapper makes fit.
+  if (contains<gpu::WaitOp>(entry))
+    entry.setPrivate();
   return WrapperBuilder(entry, name).run(symbols);
 }

@@ -38,7 +38,7 @@ static void addKernelPasses(OpPassManager &pm, const BackendOptions &options,
   maps.addPass(createSuperoptCheckSizes());
   maps.addPass(createSuperoptFoldViews());
   maps.addPass(createSuperoptFuse({target}));
-  pm.addPass(createSuperoptCreateEntries({options.wrappers && !isGpu}));
+  pm.addPass(createSuperoptCreateEntries({options.wrappers}));
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createSuperoptBufferize());
   if (isGpu) {
@@ -94,7 +94,7 @@ void superopt::buildNVVMPipeline(OpPassManager &pm,
   kernels.addPass(createLowerMathPass({target}));
   kernels.addPass(createSuperoptConvertToNVVM());
   pm.addPass(createSuperoptSerializeKernels({target, options.format}));
-  addHostPasses(pm, "cpu");
+  addHostPasses(pm, options.host);
 }
 
 namespace {

@@ -58,5 +58,4 @@ void superopt::registerBackendDialects(DialectRegistry &registry) {
   registerGPUDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
   registerNVVMDialectTranslation(registry);
-  registerEmbedTranslation(registry);
 }

@@ -1,12 +1,12 @@
 //===- Copies.cpp - Calling a GPU's entry on the host's buffers -----------===//
 //
-// The copies and the workspace are managed memory, so that the functions which
-// the entry calls on the host, such as the printers of mlir-runner, can read
-// them too.
+// The copies and the workspace are managed memory, since the host code of a
+// function without arguments may read and write them.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Driver.h"
+#include "Memory.h"
 
 #include "superopt/Runtime/Cuda.h"
 
@@ -18,8 +18,7 @@ using namespace superopt_rt;
 
 namespace {
 /// The bytes that one buffer reaches, or several that overlap.
-struct Span {
-  char *begin, *end;
+struct Span : Extent {
   DeviceMemory memory;
 
   /// The copy has the original's alignment.
@@ -30,31 +29,11 @@ struct Span {
 };
 } // namespace
 
-static DeviceMemory allocateManaged(size_t bytes) {
-  const Driver *driver = Driver::getWithContext();
-  std::string action =
-      "allocate " + std::to_string(bytes) + " bytes on the GPU";
-  DevicePointer memory = 0;
-  if (!driver || !driver->check(driver->cuMemAllocManaged(
-                                    &memory, std::max<size_t>(bytes, 1),
-                                    attachToAllStreams),
-                                action.c_str()))
+static DeviceMemory allocate(size_t bytes) {
+  DeviceMemory memory(allocateManaged(bytes));
+  if (!memory)
     abortWithLastError();
-  return DeviceMemory(reinterpret_cast<void *>(memory));
-}
-
-/// Empty for a scalar, and for a buffer without elements.
-static Span getSpan(const SuperoptBuffer &buffer, SuperoptBufferType type) {
-  auto *data = static_cast<char *>(buffer.data);
-  Span span{data, data + type.elementBytes};
-  for (int32_t dim = 0; dim < type.rank; ++dim) {
-    if (buffer.sizes[dim] <= 0)
-      return {data, data};
-    int64_t reach =
-        (buffer.sizes[dim] - 1) * buffer.strides[dim] * type.elementBytes;
-    (reach < 0 ? span.begin : span.end) += reach;
-  }
-  return span;
+  return memory;
 }
 
 /// Buffers that alias on the host must do so on the GPU.
@@ -88,11 +67,11 @@ SuperoptStatus superoptCallOnCopies(SuperoptEntryFn entry,
                                      buffers + numArguments + numResults);
   std::vector<Span> spans;
   for (size_t index = 0; index < copies.size(); ++index)
-    spans.push_back(getSpan(buffers[index], types[index]));
+    spans.push_back({getExtent(buffers[index], types[index])});
   spans = merge(std::move(spans));
   for (Span &span : spans) {
     size_t bytes = span.end - span.begin;
-    span.memory = allocateManaged(span.getPadding() + bytes);
+    span.memory = allocate(span.getPadding() + bytes);
     std::memcpy(span.getCopy(), span.begin, bytes);
     for (size_t index = 0; index < copies.size(); ++index)
       if (auto *data = static_cast<char *>(buffers[index].data);
@@ -100,7 +79,7 @@ SuperoptStatus superoptCallOnCopies(SuperoptEntryFn entry,
         copies[index].data = span.getCopy() + (data - span.begin);
   }
 
-  DeviceMemory workspace = allocateManaged(workspaceBytes);
+  DeviceMemory workspace = allocate(workspaceBytes);
   SuperoptContext context{/*stream=*/nullptr, /*pool=*/nullptr, workspace.get(),
                           workspaceBytes};
   SuperoptStatus status =

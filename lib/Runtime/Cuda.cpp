@@ -3,6 +3,7 @@
 #include "superopt/Runtime/Cuda.h"
 
 #include "Driver.h"
+#include "Memory.h"
 
 #include <algorithm>
 
@@ -85,15 +86,26 @@ void superoptLeaveDevice(void *previous) {
     driver->cuCtxSetCurrent(previous);
 }
 
-void *superoptAllocateOnDevice(int64_t bytes) {
+static void *allocate(size_t bytes, bool isManaged) {
   std::string action =
       "allocate " + std::to_string(bytes) + " bytes on the GPU";
+  // The driver refuses to allocate nothing.
+  bytes = std::max<size_t>(bytes, 1);
   DevicePointer memory = 0;
   SuperoptStatus status = attempt(action.c_str(), [&](const Driver &driver) {
-    // The driver refuses to allocate nothing.
-    return driver.cuMemAlloc(&memory, std::max<size_t>(bytes, 1));
+    return isManaged
+               ? driver.cuMemAllocManaged(&memory, bytes, attachToAllStreams)
+               : driver.cuMemAlloc(&memory, bytes);
   });
   return status ? nullptr : reinterpret_cast<void *>(memory);
+}
+
+void *superoptAllocateOnDevice(int64_t bytes) {
+  return allocate(bytes, /*isManaged=*/false);
+}
+
+void *superopt_rt::allocateManaged(size_t bytes) {
+  return allocate(bytes, /*isManaged=*/true);
 }
 
 void superoptFreeOnDevice(void *memory) {

@@ -7,6 +7,7 @@
 #include "Maps.h"
 #include "Sizes.h"
 #include "Sketches.h"
+#include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 #include "superopt/Schedule/Passes.h"
 #include "superopt/Schedule/Plan.h"
 #include "superopt/Support/TargetPass.h"
@@ -40,7 +41,20 @@ static LogicalResult checkDeviceOp(Operation *op) {
   return success();
 }
 
-static LogicalResult checkHostOp(Operation *op) {
+/// Whether `op`, which runs on the host, reads or writes GPU memory.
+static bool accessesDevice(Operation *op) {
+  OperandRange accessed = op->getOperands();
+  if (isa<memref::ReshapeOp>(op))
+    accessed = accessed.drop_front();
+  else if (op->getNumRegions() > 0 || isMemoryEffectFree(op) ||
+           passesOperandsOn(op) || isa<memref::DeallocOp>(op))
+    return false;
+  return llvm::any_of(accessed, [](Value operand) {
+    return isa<BaseMemRefType>(operand.getType()) && !isOnHost(operand);
+  });
+}
+
+static LogicalResult checkHostOp(Operation *op, bool sharesMemory) {
   // Whatever comes out of control flow is taken to be in GPU memory.
   if (passesOperandsOn(op))
     for (Value operand : op->getOperands())
@@ -48,17 +62,47 @@ static LogicalResult checkHostOp(Operation *op) {
         return emitError(op->getLoc())
                << "for a GPU, '" << op->getName()
                << "' cannot pass on a buffer in host memory";
-  OperandRange accessed = op->getOperands();
-  if (isa<memref::ReshapeOp>(op))
-    accessed = accessed.drop_front();
-  else if (op->getNumRegions() > 0 || isMemoryEffectFree(op) ||
-           passesOperandsOn(op) || isa<memref::DeallocOp>(op))
+  if (!sharesMemory && accessesDevice(op))
+    return emitError(op->getLoc())
+           << "'" << op->getName()
+           << "' runs on the host and cannot access GPU memory";
+  return success();
+}
+
+/// A function without arguments is a whole program, which must print or return
+/// what it computes. Its wrapper gives it memory that the host can use too, but
+/// its constants are in the GPU's alone.
+static bool canShareMemory(func::FuncOp entry) {
+  auto isResult = [&](unsigned index) {
+    return bool(entry.getArgAttr(index, resultAttrName));
+  };
+  return entry->hasAttr(wrapperAttrName) &&
+         llvm::all_of(llvm::seq(entry.getNumArguments()), isResult) &&
+         llvm::none_of(entry.getOps<DeviceConstantOp>(), isPassedOn);
+}
+
+/// Checks that each op can reach its memory. Where the host shares some with
+/// the kernels, it waits for each.
+static LogicalResult separateHostAndDevice(func::FuncOp entry) {
+  bool sharesMemory = canShareMemory(entry), mustWait = false;
+  WalkResult result = entry.walk([&](Operation *op) -> WalkResult {
+    if (op->getParentOfType<KernelOp>())
+      return checkDeviceOp(op);
+    mustWait |= accessesDevice(op);
+    return checkHostOp(op, sharesMemory);
+  });
+  if (result.wasInterrupted())
+    return failure();
+  if (!mustWait)
     return success();
-  for (Value operand : accessed)
-    if (isa<BaseMemRefType>(operand.getType()) && !isOnHost(operand))
-      return emitError(op->getLoc())
-             << "'" << op->getName()
-             << "' runs on the host and cannot access GPU memory";
+  auto builder =
+      ImplicitLocOpBuilder::atBlockBegin(entry.getLoc(), &entry.front());
+  auto wait = [&] { gpu::WaitOp::create(builder, Type(), ValueRange()); };
+  wait();
+  entry.walk([&](KernelOp kernel) {
+    builder.setInsertionPointAfter(kernel);
+    wait();
+  });
   return success();
 }
 
@@ -194,6 +238,11 @@ struct FormKernels
     : TargetPass<superopt::impl::SuperoptFormKernelsBase<FormKernels>> {
   using TargetPass::TargetPass;
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    TargetPass::getDependentDialects(registry);
+    registry.insert<gpu::GPUDialect>();
+  }
+
   void runOnOperation() override {
     func::FuncOp function = getOperation();
     bool isEntry = function->hasAttr(entryAttrName);
@@ -229,10 +278,7 @@ struct FormKernels
       return success();
     });
     if (!result.wasInterrupted() && isEntry && target.isGpu())
-      result = function.walk([](Operation *op) -> WalkResult {
-        return op->getParentOfType<KernelOp>() ? checkDeviceOp(op)
-                                               : checkHostOp(op);
-      });
+      result = separateHostAndDevice(function);
     if (result.wasInterrupted())
       signalPassFailure();
   }

@@ -4,7 +4,7 @@
 // RUN: %{compile} %root/examples/gelu_ufunc.mlir | FileCheck %s
 // RUN: %{compile} %s | FileCheck %s
 
-// CHECK: gpu.binary @map <#superopt.embed<@superopt_map_image>> {{.*}} bin = "\7FELF
+// CHECK: gpu.binary @map {{.*}} bin = "\7FELF
 
 // Needs libdevice.
 func.func @main(%x: tensor<?x?xf64>) -> tensor<?x?xf64> {

@@ -1,6 +1,7 @@
 //===- ArrayTest.cpp - Host arrays and random inputs ----------------------===//
 
 #include "superopt/Execution/Inputs.h"
+#include "superopt/Runtime/BFloat.h"
 
 #include "llvm/ADT/APFloat.h"
 #include "gtest/gtest.h"
@@ -10,6 +11,7 @@
 
 using namespace mlir;
 using namespace mlir::superopt;
+using superopt_rt::roundToBFloat;
 
 TEST(ArrayTest, BFloatRoundsOnce) {
   // Each tie, and the doubles beside it, which a float would round to the tie.

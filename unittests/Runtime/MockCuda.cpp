@@ -202,6 +202,7 @@ Result cuMemAlloc_v2(void **memory, size_t bytes) {
 }
 Result cuMemAllocManaged(void **memory, size_t bytes, unsigned flags) {
   MAY_FAIL;
+  trace("allocate %zu managed bytes\n", bytes);
   return flags == 1 ? cuMemAlloc_v2(memory, bytes) : InvalidValue;
 }
 Result cuMemFree_v2(void *memory) {

@@ -7,7 +7,7 @@
 //   MOCK_CUDA_CHIP=90                 the compute capability
 //   MOCK_CUDA_VERSION=12040           the driver's version
 //   MOCK_CUDA_FAIL=cuMemAlloc_v2:2    a function and the error that it returns
-//   MOCK_CUDA_TRACE=1                 prints launches and waits
+//   MOCK_CUDA_TRACE=1                 prints launches, waits and the like
 //
 //===----------------------------------------------------------------------===//
 

@@ -41,9 +41,6 @@ void copyStrided(ArrayRef<int64_t> shape, ElementType type, const char *from,
                  ArrayRef<int64_t> fromStrides, char *to,
                  ArrayRef<int64_t> toStrides);
 
-/// The bits of the `bf16` that is nearest to `value`.
-uint16_t roundToBFloat(double value);
-
 /// A row-major array, aligned to 256 bytes.
 class Array {
 public:

@@ -22,9 +22,6 @@ namespace mlir::superopt {
 #define GEN_PASS_REGISTRATION
 #include "superopt/Lowering/Passes.h.inc"
 
-/// Registers the translation of `#superopt.embed` to LLVM IR.
-void registerEmbedTranslation(DialectRegistry &registry);
-
 } // namespace mlir::superopt
 
 #endif // SUPEROPT_LOWERING_PASSES_H

@@ -16,9 +16,12 @@ struct BackendOptions : OptimizerOptions {
       *this, "entry",
       llvm::cl::desc("The function to compile (default: every public one)")};
   Option<bool> wrappers{*this, "wrappers",
-                        llvm::cl::desc("On a CPU, also define each entry with "
+                        llvm::cl::desc("Also define each entry with "
                                        "its source's name and signature"),
                         llvm::cl::init(true)};
+  Option<std::string> host{
+      *this, "host", llvm::cl::desc("For a GPU, the CPU that launches kernels"),
+      llvm::cl::init("cpu")};
   Option<std::string> format{
       *this, "format", llvm::cl::desc("GPU code as PTX (isa) or a cubin (bin)"),
       llvm::cl::init("isa")};
