@@ -8,6 +8,7 @@ superopt_add_library(SuperoptExecution
   Jit.cpp
   Nesting.cpp
   Npy.cpp
+  Object.cpp
   Program.cpp
   ProgramCache.cpp
   Signature.cpp

@@ -89,6 +89,7 @@ static void copyBackendOptions(const CompileOptions &from, BackendOptions &to) {
   to.db = "";
   to.optimize = false;
   to.wrappers = false;
+  to.host = from.host;
 }
 
 static Accuracy readAccuracy(Operation *function) {

@@ -1,5 +1,7 @@
 //===- RunMain.cpp - superopt-run -----------------------------------------===//
 
+#include "Emit.h"
+#include "Files.h"
 #include "Pareto.h"
 #include "RunOptions.h"
 
@@ -166,21 +168,6 @@ void Report::printJSON(raw_ostream &os) const {
   os << llvm::json::Value(std::move(object)) << '\n';
 }
 
-static Error writeFile(StringRef path,
-                       function_ref<void(raw_ostream &)> write) {
-  std::error_code error;
-  llvm::raw_fd_ostream os(path, error);
-  if (!error) {
-    write(os);
-    os.flush();
-    error = os.error();
-    os.clear_error();
-  }
-  if (error)
-    return createStringError("cannot write '" + path + "': " + error.message());
-  return Error::success();
-}
-
 static Error writeReport(const Program &program, StringRef path) {
   if (!path.empty())
     return writeFile(path,
@@ -284,6 +271,8 @@ static Error run(ArrayRef<char *> arguments) {
     return createStringError(Twine(superoptGetLastError()));
   if (options->isWorker)
     return serveTrials(options->compile, pool.get());
+  if (Error error = checkEmitOptions(*options))
+    return error;
   if (Error error = options->spoolPipes())
     return error;
   auto source = llvm::MemoryBuffer::getFileOrSTDIN(options->file);
@@ -303,6 +292,11 @@ static Error run(ArrayRef<char *> arguments) {
       return error;
     options->compile.plan = tuned->winner.plan;
     options->compile.sketch.clear();
+  }
+  if (options->emit.isWanted()) {
+    if (tuned)
+      tuned->print(llvm::errs());
+    return emitFiles(std::move(*source), *options);
   }
 
   auto start = std::chrono::steady_clock::now();

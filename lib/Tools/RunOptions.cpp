@@ -55,6 +55,9 @@ constexpr Option knownOptions[] = {
     {"timeout", "=SECONDS", "When a candidate counts as hung (default: 30)"},
     {"serve-trials", "", "", &RunOptions::isWorker},
     {"cache", "[=BOOL]", "Use the compile cache (default: true)"},
+    {"emit-object", "=FILE", "Write an object file, and run nothing"},
+    {"emit-header", "=FILE", "Write the C header of that object"},
+    {"emit-name", "=NAME", "Its functions' suffix (default: the entry)"},
     {"json", "", "Print one JSON object", &RunOptions::json},
     {"help", "", "Print this text", &RunOptions::help},
     {"version", "", "Print the version", &RunOptions::version},
@@ -142,6 +145,12 @@ static llvm::Error setOption(RunOptions &options, StringRef name,
     options.inputs.push_back(value.str());
   else if (name == "output")
     options.outputs.push_back(value.str());
+  else if (name == "emit-object")
+    options.emit.object = value;
+  else if (name == "emit-header")
+    options.emit.header = value;
+  else if (name == "emit-name")
+    options.emit.name = value;
   else if (name != "threads")
     return options.compile.set(name, value);
   else if (!llvm::to_integer(value, options.threads, 10) || options.threads < 1)

@@ -23,6 +23,11 @@ struct RunOptions {
   /// With `isWorker`, this process runs another's trials.
   bool tune = false, isWorker = false;
   bool help = false, version = false;
+  struct {
+    /// Two paths, and what the names of the functions end in.
+    std::string object, header, name;
+    bool isWanted() const { return !object.empty() || !header.empty(); }
+  } emit;
 
   static llvm::Expected<RunOptions> parse(ArrayRef<char *> arguments);
   static void printHelp(raw_ostream &os);

@@ -35,6 +35,8 @@ struct CompileOptions {
   std::string reportTitle, reportSource;
   /// Goes before the database's. It has no public name.
   std::optional<Plan> plan;
+  /// The processor that launches a GPU's kernels. It has no public name.
+  std::string host = "cpu";
 
   /// Sets the option that has the public name `key`.
   llvm::Error set(StringRef key, StringRef value);
@@ -73,6 +75,10 @@ public:
   /// Generates the host's machine code, once, if this machine can run it.
   /// Thread-safe.
   llvm::Expected<const SuperoptFunctions *> load();
+
+  /// The bytes of an object file whose functions end in `name`. The program
+  /// must be neither loaded nor from the cache.
+  llvm::Expected<std::string> emitObject(StringRef name);
 
   /// Judges one call's outputs against the source, by `other` if it is given.
   /// `suspects` has a position in each output that a sample must include.
