@@ -8,6 +8,7 @@
 
 #include "gtest/gtest.h"
 
+#include <cstring>
 #include <thread>
 
 using namespace superopt_rt;
@@ -167,6 +168,83 @@ TEST_F(CudaTest, ErrorsNameTheCause) {
   EXPECT_EQ(launch(), SUPEROPT_DEVICE_ERROR);
   EXPECT_STREQ(superoptGetLastError(),
                "cannot launch the kernel 'map': mock failure (CUDA error 1)");
+}
+
+TEST_F(CudaTest, AFailureLeavesTheRuntimeUsable) {
+  std::pair<const char *, const char *> faults[] = {
+      {"cuLibraryLoadData:222",
+       "supports CUDA 12.4, so update it or name an older target"},
+      {"cuKernelGetFunction:209", "the code was compiled for another GPU"},
+      {"cuKernelGetFunction:2", "cannot load the kernel 'map': out of memory"},
+      {"cuLaunchKernelEx:700", "CUDA fails until the process ends"}};
+  for (auto [fault, message] : faults) {
+    setenv("MOCK_CUDA_FAIL", fault, /*replace=*/1);
+    EXPECT_EQ(launch(), SUPEROPT_DEVICE_ERROR);
+    EXPECT_TRUE(std::strstr(superoptGetLastError(), message))
+        << superoptGetLastError();
+    unsetenv("MOCK_CUDA_FAIL");
+    EXPECT_EQ(launch(), SUPEROPT_OK);
+    superoptUnloadKernel(&kernel);
+  }
+}
+
+TEST_F(CudaTest, AForkedChildIsToldToSpawn) {
+  ASSERT_EQ(launch(), SUPEROPT_OK);
+  auto launchAndUnload = [&] {
+    SuperoptStatus status = launch();
+    std::fputs(superoptGetLastError(), stderr);
+    superoptUnloadKernel(&kernel);
+    _exit(status);
+  };
+  EXPECT_EXIT(launchAndUnload(), testing::ExitedWithCode(SUPEROPT_DEVICE_ERROR),
+              "CUDA does not survive a fork");
+}
+
+TEST_F(CudaTest, ExitHandlersMayCallTheRuntime) {
+  auto failTwice = [] {
+    superoptCreateThreadPool(-1);
+    std::atexit([] {
+      // Would reuse the first message's memory, if that had been freed.
+      std::string other(std::strlen(superoptGetLastError()), '?');
+      std::fputs(superoptGetLastError(), stderr);
+      superoptCreateThreadPool(-2);
+      std::fputs(superoptGetLastError(), stderr);
+    });
+    std::exit(0);
+  };
+  EXPECT_EXIT(failTwice(), testing::ExitedWithCode(0),
+              "^the number of .* '-1'the number of .* '-2'$");
+}
+
+TEST_F(CudaTest, CopiesKeepAliasesAndLeaveConstantsAlone) {
+  static const int32_t constants[] = {100, 200};
+  static int32_t data[] = {0, 1, 2, 3, 4, 5, 6}, scalar = 1000;
+  int32_t result = 0;
+  int64_t none = 0, two = 2, three = 3, one = 1, backwards = -2;
+  SuperoptBuffer buffers[] = {{data + 4, &three, &backwards},
+                              {data + 4, &three, &one},
+                              {const_cast<int32_t *>(constants), &two, &one},
+                              {nullptr, &none, &one},
+                              {&scalar},
+                              {&result}};
+  SuperoptBufferType types[] = {{1, 4}, {1, 4}, {1, 4}, {1, 4}, {0, 0}, {0, 4}};
+  auto entry = [](const SuperoptContext *context, const SuperoptBuffer *in,
+                  const SuperoptBuffer *out) -> SuperoptStatus {
+    auto get = [&](int index) {
+      return static_cast<int32_t *>(in[index].data);
+    };
+    EXPECT_NE(get(0), data + 4);
+    EXPECT_EQ(get(4), &scalar);
+    std::memset(context->workspace, 0, 64);
+    get(0)[0] = get(0)[-4] + get(2)[1];
+    *static_cast<int32_t *>(out->data) = get(1)[0] + get(1)[2] + *get(4);
+    return SUPEROPT_OK;
+  };
+  ASSERT_EQ(superoptCallOnCopies(entry, /*workspaceBytes=*/64, buffers, types,
+                                 /*numArguments=*/5, /*numResults=*/1),
+            SUPEROPT_OK);
+  EXPECT_EQ(std::vector(data, data + 7), (std::vector{0, 1, 2, 3, 200, 5, 6}));
+  EXPECT_EQ(result, 1206);
 }
 
 TEST_F(CudaTest, TimingLoadsDuringCaptureAndDividesByCalls) {

@@ -5,10 +5,13 @@
 #include "gtest/gtest.h"
 
 #include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <functional>
+#include <optional>
 #include <random>
 #include <thread>
 
@@ -47,6 +50,20 @@ public:
     EXPECT_EQ(std::ranges::count(visits, 1), count) << "grain " << grain;
   }
 
+  /// Whether `needed` threads work at once.
+  bool gathers(int needed) const {
+    // No chunk ends before all have begun.
+    std::atomic<int> arrived = 0, met = 0;
+    auto deadline = std::chrono::steady_clock::now() + 20s;
+    run(needed, 1, [&](int64_t, int64_t) {
+      ++arrived;
+      while (arrived < needed && std::chrono::steady_clock::now() < deadline)
+        std::this_thread::yield();
+      met += arrived == needed;
+    });
+    return met == needed;
+  }
+
 private:
   SuperoptContext context;
 };
@@ -73,16 +90,46 @@ TEST(ThreadPoolTest, SleepingWorkersWakeAndTakePart) {
   Pool pool(15);
   for (int needed : {2, 15, 6}) {
     std::this_thread::sleep_for(20ms);
-    // No chunk ends before all have begun.
-    std::atomic<int> arrived = 0;
-    auto deadline = std::chrono::steady_clock::now() + 20s;
-    pool.run(needed, 1, [&](int64_t, int64_t) {
-      ++arrived;
-      while (arrived < needed && std::chrono::steady_clock::now() < deadline)
-        std::this_thread::yield();
-      EXPECT_EQ(arrived, needed);
-    });
+    EXPECT_TRUE(pool.gathers(needed));
   }
+}
+
+/// Whether `check` holds in a forked child.
+bool holdsInChild(const std::function<bool()> &check) {
+  pid_t child = fork();
+  if (child == 0)
+    _exit(!check());
+  int status = -1;
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
+TEST(ThreadPoolTest, ForkedChildrenGetWorkers) {
+  std::optional<Pool> pool(3);
+  auto destroy = [&] {
+    pool.reset();
+    return true;
+  };
+  auto gather = [&] { return pool->gathers(3); };
+  EXPECT_TRUE(holdsInChild(destroy));
+  EXPECT_TRUE(holdsInChild(
+      [&] { return gather() && holdsInChild(gather) && destroy(); }));
+  EXPECT_TRUE(gather());
+}
+
+TEST(ThreadPoolTest, ForkDuringAnotherThreadsJob) {
+  Pool pool(3);
+  std::atomic<bool> hasBegun = false, mayEnd = false;
+  std::thread other([&] {
+    pool.run(3, 1, [&](int64_t, int64_t) {
+      for (hasBegun = true; !mayEnd;)
+        std::this_thread::yield();
+    });
+  });
+  while (!hasBegun)
+    std::this_thread::yield();
+  EXPECT_TRUE(holdsInChild([&] { return pool.gathers(3); }));
+  mayEnd = true;
+  other.join();
 }
 
 TEST(ThreadPoolTest, ChunksOfAStalledThreadAreStolen) {
