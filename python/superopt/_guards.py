@@ -6,7 +6,14 @@ import functools
 import operator
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import (
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Mapping,
+    MutableSequence,
+)
 from dataclasses import dataclass
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -203,7 +210,7 @@ class _Walk:
             return
         elif isinstance(value, tuple | frozenset):
             found += value
-        elif isinstance(value, list | set | bytearray):
+        elif isinstance(value, MutableSequence | set):
             found += self.reads.items(value)
         elif isinstance(value, Mapping):
             found += [self.reads.item(value, key) for key in self.reads.items(value)]

@@ -58,6 +58,7 @@ REFUSED = [
     ("return f(x, n - 1) if n else x", "recursion", "f(x, n - 1)"),
     ("return (lambda a: a)(x, n)", "too many positional", "(lambda a: a)(x, n)"),
     ("return sum(x for _ in range(3))", "generator", None),
+    ("return sum([x for _ in range(n)])", "a list must come from", None),
     ("for i in range(x): n += 1\nreturn n", "expected an integer", "range(x)"),
     ("a, b = x, x, x\nreturn a", "cannot unpack 3 values into 2", "a, b"),
     ("return (x, x)[2]", "out of range", "(x, x)[2]"),

@@ -262,6 +262,17 @@ def test_short_ranges_are_unrolled():
     assert "scf.while" in series(1000)
 
 
+def test_a_loop_branches_around_costly_functions():
+    def f(n, x):
+        total = 0
+        for i in range(n):
+            total += math.sin(x * i) if i % 8 == 7 else x
+        return total, math.exp(x) if n > 0 else x
+
+    agree(f, INTS, FLOATS.astype(float), rtol=1e-14)
+    assert superopt.vectorize(f)._kernel((int, float)).mlir.count("scf.if") == 1
+
+
 def test_what_python_raises_for_does_not_trap():
     def f(n):
         zero = int(n) - int(n)

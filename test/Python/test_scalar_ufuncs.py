@@ -117,7 +117,22 @@ def test_mixed_integers_compare_exactly():
     pairs = ["x {} y", "y {} x", "np.int8(x) {} 200", "y {} -1", "2**64 {} y"]
     symbols = ["<", "<=", "==", "!=", ">", ">="]
     texts = [pair.format(symbol) for pair, symbol in itertools.product(pairs, symbols)]
-    compare({text: text for text in [*texts, "x + y", "y // 3", "x % -3"]}, x, y)
+    compare(
+        {
+            text: text
+            for text in [
+                *texts,
+                "x + y",
+                "y // 3",
+                "x % -3",
+                "x // 8",
+                "x % 8",
+                "y // 2**63",
+            ]
+        },
+        x,
+        y,
+    )
 
 
 def test_casts():

@@ -47,6 +47,15 @@ def test_gelu_compiles_for_a_gpu_that_is_not_there():
     assert ".target sm_90a" in text(f, "ptx", UNIT)
 
 
+def test_loops_compile_for_a_gpu_that_is_not_there():
+    def f(x):
+        while x > 1:
+            x = math.log(x) if int(x) % 3 else x / 2
+        return x
+
+    assert "bra" in text(superopt.vectorize(f, target="sm_90a"), "ptx", UNIT)
+
+
 def test_mandelbrot(target):
     def escape(re, im):
         x = y = 0.0
@@ -102,6 +111,13 @@ def test_signatures_choose_and_cast():
     result = total(np.array([2**32 + 1]), np.array([1]))
     assert result.dtype == "i4" and result.tolist() == [2]
     assert dtype(i8, int) == "i4" and dtype(float, float) == "f8"
+
+
+def test_one_signature_needs_no_call():
+    f = superopt.vectorize("f4(f2)", target="sm_90a")(lambda x: x + 1)
+    specialization = f._specialize()
+    assert "@main(%arg0: tensor<?xf16>)" in specialization.source
+    assert specialization.options["target"] == "sm_90a"
 
 
 def test_an_unsafe_cast_is_refused():

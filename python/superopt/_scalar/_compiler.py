@@ -30,7 +30,7 @@ from superopt._scalar._paths import Path, State, merge
 from superopt._scalar._printer import print_kernel
 from superopt._scalar._signatures import Definition, Signature, resolve
 from superopt._scalar._source import error
-from superopt._scalar._values import Value, location, setting, variable
+from superopt._scalar._values import Value, is_reached, location, setting, variable
 from superopt._types import ScalarKernel, ScalarType
 
 #: Inlining, unrolling and the inference of nested loops each multiply the work.
@@ -65,6 +65,8 @@ class _Compiler:
         self._frames: list[Frame] = []
         self._blocks: dict[CodeType, list[Block]] = {}
         self._steps = 0
+        #: The path to the innermost loop that is not unrolled.
+        self._looping: Path | None = None
         #: The code at fault if an operation refuses.
         self.place = code, dis.Positions(code.co_firstlineno)
 
@@ -139,7 +141,7 @@ class _Compiler:
 
     def _find_blocks(self, code: CodeType) -> list[Block]:
         if code.co_flags & _SUSPENDS:
-            raise TypeError("a generator or a coroutine is not supported")
+            raise TypeError("a generator is not supported; use a loop or a list")
         if code not in self._blocks:
             instructions = decode(code)
             for index, each in enumerate(instructions):
@@ -215,12 +217,14 @@ class _Compiler:
             exits = [edge for edge in edges if edge[0] is not header]
             return merge(ends) if ends else None, exits
 
-        place, copies = self.place, self.copies
-        if not (header.iterates and isinstance(start.stack[-2], Items)):
-            return _loops.iterate(start, trip)
-        self.copies *= len(start.stack[-2].rest) + 1
-        exits = _loops.unroll(start, trip)
-        self.copies = copies
+        place, copies, looping = self.place, self.copies, self._looping
+        if header.iterates and isinstance(start.stack[-2], Items):
+            self.copies *= len(start.stack[-2].rest) + 1
+            exits = _loops.unroll(start, trip)
+        else:
+            self._looping = start.path
+            exits = _loops.iterate(start, trip)
+        self.copies, self._looping = copies, looping
         return exits
 
     def _block(self, block: Block, state: State) -> list[Edge]:
@@ -230,8 +234,12 @@ class _Compiler:
             raise ValueError(
                 "the function is too large once it is inlined and unrolled"
             )
+        guard = None
+        if self._looping and state.path is not self._looping:
+            guard = state.path.is_taken(self._looping)
         for instruction in block.instructions:
             self._visit(frame.code, instruction.positions)
+            is_reached.set(guard)
             name = instruction.name
             if name == "RETURN_VALUE":
                 state.stack = [state.stack[-1], instruction.positions]
@@ -272,7 +280,7 @@ def compile_kernel(
     code = definition.function.__code__
     compiler = _Compiler(code)
     top = (code.co_filename, code.co_firstlineno, 1)
-    with setting(location, top):
+    with setting(location, top), setting(is_reached, None):
         try:
             results = compiler.apply(State(Path(), {}, []), definition, arguments)
         except _REFUSALS as refusal:

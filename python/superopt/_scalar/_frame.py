@@ -232,7 +232,12 @@ class Frame:
 
     def _do_list_extend(self, depth: int) -> None:
         items = self._pop_elements()
-        self.state.stack[-depth] = usable(self.state.stack[-depth]) + items
+        if isinstance(self.state.stack[-depth], Conflict):
+            raise TypeError(
+                "a list must come from a sequence, or from a constant range of at most"
+                f" {MAX_UNROLLED_TRIPS}, under no condition that is computed"
+            )
+        self.state.stack[-depth] += items
 
     def _do_unpack_sequence(self, size: int) -> None:
         items = self._pop_elements()

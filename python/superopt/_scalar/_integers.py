@@ -17,6 +17,8 @@ def truncating_divmod(x: Value, y: Value) -> tuple[Value, Value]:
 
 
 def divmod(x: Value, y: Value) -> tuple[Value, Value]:
+    if y.constant is not None and y.constant > 0 and y.constant.bit_count() == 1:
+        return x >> int(y.constant).bit_length() - 1, x & int(y.constant) - 1
     quotient, rest = truncating_divmod(x, y)
     if x.kind == "u":
         return quotient, rest

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -28,7 +29,11 @@ UNBOUNDED = (-math.inf, math.inf)
 Location = tuple[str, int, int]
 location: ContextVar[Location | None] = ContextVar("location", default=None)
 scope: ContextVar[Loop | None] = ContextVar("scope", default=None)
+#: In a loop, whether this trip comes to the current op. None if every trip does.
+is_reached: ContextVar[Value | None] = ContextVar("is_reached", default=None)
 _serials = itertools.count()
+
+_COSTLY = re.compile(r"arith\.remf|math\.(a?(sin|cos|tan)|exp|log|erf|cbrt|powf)")
 
 T = TypeVar("T")
 
@@ -198,7 +203,17 @@ def op(name: str, first: Value, *rest: Operand, result: DType | None = None) -> 
     nodes = (first.node, *(first.like(each).node for each in rest))
     operands = ", ".join(f"{{{index}}}" for index in range(len(nodes)))
     dtype = first.dtype if result is None else result
-    text = f"{name} {operands} : {element_type(first.dtype)}"
+    element = element_type(first.dtype)
+    text = f"{name} {operands} : {element}"
+    guard = is_reached.get()
+    if guard and _COSTLY.match(name) and any(node.scope for node in nodes):
+        # A loop is not vectorized, so there a branch saves the work.
+        text = (
+            f"scf.if {{{len(nodes)}}} -> {element} {{{{ %then = {text}"
+            f" scf.yield %then : {element} }}}}"
+            f" else {{{{ scf.yield {{0}} : {element} }}}} {{{{superopt.keep}}}}"
+        )
+        nodes = (*nodes, guard.node)
     return Value(dtype, Node(dtype, text, nodes))
 
 
