@@ -30,7 +30,7 @@ struct OperandFacts {
   Type type;
   /// An `IntegerAttr` or a `FloatAttr` of the element type, or null.
   TypedAttr constant;
-  /// Set for signless integers of up to 1024 bits, and for `index`, as 64 bits.
+  /// Set for signless integers of 1 to 1024 bits, and for `index`, as 64 bits.
   std::optional<llvm::ConstantRange> integers;
   FloatBounds floats;
 };
@@ -39,7 +39,7 @@ struct OperandFacts {
 /// become an `Operation`, so this stands for one.
 struct ResultQuery {
   OperationName name;
-  /// The op's inherent attributes, with its flags at their defaults. Not null.
+  /// The op's inherent attributes, perhaps without overflow flags. Not null.
   DictionaryAttr properties;
   ArrayRef<OperandFacts> operands;
   unsigned resultNumber;

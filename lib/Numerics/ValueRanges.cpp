@@ -3,6 +3,7 @@
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/DialectSuperoptInterface.h"
 #include "superopt/Numerics/FloatRange.h"
 #include "superopt/Numerics/Tape.h"
 
@@ -12,6 +13,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -103,6 +105,40 @@ static std::optional<InputRange> getExtremes(DenseFPElementsAttr elements) {
   return elements.empty() ? std::nullopt : std::optional(range);
 }
 
+static bool hasFastMath(Operation *op) {
+  auto flagged = dyn_cast<arith::ArithFastMathInterface>(op);
+  arith::FastMathFlagsAttr flags =
+      flagged ? flagged.getFastMathFlagsAttr() : nullptr;
+  return flags && flags.getValue() != arith::FastMathFlags::none;
+}
+
+/// The bounds that a dialect gives `result`, whatever its op's operands are.
+static std::optional<InputRange> askDialect(OpResult result) {
+  Operation *op = result.getOwner();
+  Type type = result.getType();
+  auto *hooks = dyn_cast_if_present<DialectSuperoptInterface>(op->getDialect());
+  if (!hooks || !rvsdg::isValueOp(op) || hasFastMath(op) ||
+      !op->getDiscardableAttrDictionary().empty() ||
+      !(rvsdg::isData(type) || rvsdg::isPlainTensor(type)) ||
+      !isa<FloatType>(getElementTypeOrSelf(type)))
+    return std::nullopt;
+
+  SmallVector<OperandFacts> operands;
+  for (Type operand : op->getOperandTypes()) {
+    OperandFacts &facts = operands.emplace_back(operand);
+    Type element = getElementTypeOrSelf(operand);
+    if (element.isSignlessIntOrIndex())
+      facts.integers = llvm::ConstantRange::getFull(
+          element.isIndex() ? 64 : element.getIntOrFloatBitWidth());
+  }
+  FloatBounds bounds =
+      hooks->inferFloatBounds({op->getName(), op->getAttrDictionary(), operands,
+                               result.getResultNumber(), type});
+  if (bounds.mayBeNaN || !(bounds.min <= bounds.max))
+    return std::nullopt;
+  return InputRange{bounds.min, bounds.max};
+}
+
 std::optional<InputRange> numerics::getLeafRange(Value leaf) {
   while (Value origin = getOrigin(leaf))
     leaf = origin;
@@ -110,9 +146,10 @@ std::optional<InputRange> numerics::getLeafRange(Value leaf) {
     auto elements = dyn_cast<DenseFPElementsAttr>(constant.getValue());
     return elements ? getExtremes(elements) : std::nullopt;
   }
-  auto argument = dyn_cast<BlockArgument>(leaf);
-  if (!argument || !argument.getOwner()->getParent() ||
-      !argument.getOwner()->isEntryBlock())
+  if (auto result = dyn_cast<OpResult>(leaf))
+    return askDialect(result);
+  auto argument = cast<BlockArgument>(leaf);
+  if (!argument.getOwner()->getParent() || !argument.getOwner()->isEntryBlock())
     return std::nullopt;
   auto function = dyn_cast_if_present<FunctionOpInterface>(
       argument.getOwner()->getParentOp());
@@ -150,11 +187,7 @@ FloatRange FloatRanges::compute(Value value) const {
   if (isa<rvsdg::ViewOp>(op))
     return known.at(op->getOperand(0));
   std::optional<Opcode> opcode = getOpcode(op);
-  auto flagged = dyn_cast<arith::ArithFastMathInterface>(op);
-  arith::FastMathFlagsAttr flags =
-      flagged ? flagged.getFastMathFlagsAttr() : nullptr;
-  if (!opcode || isa<ApproxOp>(op) ||
-      (flags && flags.getValue() != arith::FastMathFlags::none))
+  if (!opcode || isa<ApproxOp>(op) || hasFastMath(op))
     return {};
 
   auto operands = llvm::map_to_vector(
