@@ -1,6 +1,7 @@
 //===- Call.cpp - A call that follows the function's own signature --------===//
 
 #include "Exchange.h"
+#include "Gil.h"
 #include "Program.h"
 
 #include <algorithm>
@@ -132,7 +133,7 @@ nb::object python::callProgram(nb::handle select, nb::tuple arguments,
   }
   operands.enterDevice();
 
-  nb::object selected = select(operands.getDevice());
+  nb::object selected = callPython(select, operands.getDevice());
   auto &program = nb::cast<Program &>(selected);
   bindArguments(program, operands, arguments);
   program.load(operands);

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Exchange.h"
+#include "Gil.h"
 #include "Program.h"
 
 #include <algorithm>
@@ -88,7 +89,7 @@ void LoopNest::broadcast() {
     for (const auto *group : {&operands.arguments, &operands.outputs})
       for (const Array &array : *group)
         if (array.object.is_valid())
-          message += " " + toString(array.sizes);
+          message.append(" ").append(toString(array.sizes));
     raise(PyExc_ValueError, message);
   }
 
@@ -253,9 +254,10 @@ static nb::object findCompiled(nb::handle ufunc, const nb::dict &cache,
                                const LoopNest &nest) {
   nb::bytes key = nest.getKey();
   nb::object compiled = nb::borrow(PyDict_GetItem(cache.ptr(), key.ptr()));
-  if (compiled.is_valid() && nb::bool_(nb::borrow<nb::tuple>(compiled)[1]()))
+  if (compiled.is_valid() &&
+      nb::bool_(callPython(nb::borrow<nb::tuple>(compiled)[1])))
     return compiled;
-  return ufunc.attr("_compile")(key, nest.describe());
+  return callPython(ufunc.attr("_compile"), key, nest.describe());
 }
 
 /// Whether each element of `output` is where the same one of `argument` is.

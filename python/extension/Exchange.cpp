@@ -2,6 +2,8 @@
 
 #include "Exchange.h"
 
+#include "Gil.h"
+
 #define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
 #define NPY_TARGET_VERSION NPY_2_0_API_VERSION
 #include <numpy/arrayobject.h>
@@ -165,7 +167,7 @@ static const Framework *findFramework(nb::handle object) {
 void *Framework::getStream(int32_t device) const {
   if (!api)
     return reinterpret_cast<void *>(
-        nb::cast<uintptr_t>(adapter.attr("stream")(device)));
+        nb::cast<uintptr_t>(callPython(adapter.attr("stream"), device)));
   void *stream = nullptr;
   if (api->getStream(dlpack::Cuda, device, &stream))
     throw nb::python_error();
@@ -200,7 +202,7 @@ static Array viewDLPack(nb::handle object, const Framework &framework,
   array.framework = &framework;
   array.isWritable = framework.isMutable;
   if (!isNew || !framework.api)
-    array.capsule = framework.exportArray(object);
+    array.capsule = callPython(framework.exportArray, object);
   dlpack::Tensor tensor;
   if (!framework.api)
     tensor = openCapsule(array);
@@ -250,9 +252,9 @@ Array python::readArray(nb::handle object, const Element *preferred) {
       return array;
 
   auto convert = [&](nb::handle source, PyArray_Descr *descr) {
-    return check(PyArray_FromAny(source.ptr(), descr, 0, 0,
-                                 NPY_ARRAY_ALIGNED | NPY_ARRAY_ENSUREARRAY,
-                                 nullptr));
+    return check(callPython(PyArray_FromAny, source.ptr(), descr, 0, 0,
+                            NPY_ARRAY_ALIGNED | NPY_ARRAY_ENSUREARRAY,
+                            nullptr));
   };
   nb::object converted = convert(object, nullptr);
   const Element &found = getElement(PyArray_DESCR(asNumPy(converted)));
@@ -295,8 +297,8 @@ static Array allocateLike(const Array &like, const Element &element,
   bool isRowMajor = std::ranges::is_sorted(order);
   if (isRowMajor && like.element == &element && like.sizes == sizes &&
       like.isRowMajor() && !framework.emptyLike.is_none()) {
-    Array array =
-        viewDLPack(framework.emptyLike(like.object), framework, /*isNew=*/true);
+    Array array = viewDLPack(callPython(framework.emptyLike, like.object),
+                             framework, /*isNew=*/true);
     // Broadcasting may have given `like` axes that its object lacks.
     if (array.sizes == sizes && array.isRowMajor())
       return array;
@@ -308,7 +310,7 @@ static Array allocateLike(const Array &like, const Element &element,
     places[order[i]] = i;
   }
   nb::object object =
-      framework.empty(like.object, toTuple(stored), element.name);
+      callPython(framework.empty, like.object, toTuple(stored), element.name);
   Array array = viewDLPack(object, framework, /*isNew=*/true);
   if (array.sizes != stored || array.element != &element ||
       array.device != like.device || !array.isRowMajor())
@@ -317,7 +319,8 @@ static Array allocateLike(const Array &like, const Element &element,
                                element.name);
   if (isRowMajor)
     return array;
-  object = framework.adapter.attr("transpose")(object, toTuple(places));
+  object =
+      callPython(framework.adapter.attr("transpose"), object, toTuple(places));
   return viewDLPack(object, framework, /*isNew=*/true);
 }
 

@@ -3,6 +3,7 @@
 #include "Operands.h"
 
 #include "Exchange.h"
+#include "Gil.h"
 
 #include "superopt-c/Runtime.h"
 
@@ -92,8 +93,8 @@ void Operands::addResult(const Element &element, const Sizes &sizes,
                                 toString(output->sizes) + ", not " +
                                 toString(sizes));
   if (output->element != &element) {
-    nb::module_::import_("superopt._arrays")
-        .attr("check_cast")(element.name, output->object);
+    nb::module_ arrays = nb::module_::import_("superopt._arrays");
+    callPython(arrays.attr("check_cast"), element.name, output->object);
     usable = false;
   }
   auto overlaps = [&](const Array &other) {
@@ -116,7 +117,7 @@ void Operands::addScalarResult(const Element &element) {
 nb::object Operands::finish() {
   auto noteWrite = [](const Array &array) {
     if (array.framework && array.isWritten)
-      array.framework->noteWrite(array.object);
+      callPython(array.framework->noteWrite, array.object);
   };
   for (const Array &argument : arguments)
     noteWrite(argument);
@@ -129,7 +130,7 @@ nb::object Operands::finish() {
     } else if (result.is(outputs[i].object)) {
       noteWrite(outputs[i]);
     } else {
-      outputs[i].object[nb::ellipsis()] = result;
+      callPython([&] { outputs[i].object[nb::ellipsis()] = result; });
       result = outputs[i].object;
     }
   }

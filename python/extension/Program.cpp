@@ -3,6 +3,7 @@
 #include "Program.h"
 
 #include "Exchange.h"
+#include "Gil.h"
 #include "Staging.h"
 
 #include <algorithm>
@@ -30,7 +31,7 @@ Program::Program(const std::string &source,
   std::vector<const char *> words(options.size() + 1);
   std::ranges::transform(options, words.begin(), terminate);
   {
-    nb::gil_scoped_release release;
+    WithoutGil release;
     program = superoptCompile(text, words.data());
   }
   if (!program)
@@ -55,7 +56,7 @@ Program::~Program() {
 std::string_view Program::getText(const char *name) const {
   const char *text;
   {
-    nb::gil_scoped_release release;
+    WithoutGil release;
     text = superoptGetText(program, name);
   }
   if (!text)
@@ -87,7 +88,7 @@ void Program::load(const Operands &operands) {
     return;
   const SuperoptFunctions *loaded;
   {
-    nb::gil_scoped_release release;
+    WithoutGil release;
     loaded = superoptLoad(program);
   }
   if (!loaded)
@@ -119,7 +120,7 @@ static void checkStatus(SuperoptStatus status, const Operands &operands) {
           "the function failed with status " + std::to_string(status));
   std::string message = "the function cannot take arguments of the shapes";
   for (const Array &argument : operands.arguments)
-    message += " " + toString(argument.sizes);
+    message.append(" ").append(toString(argument.sizes));
   raise(PyExc_ValueError, message);
 }
 
@@ -157,7 +158,7 @@ static SuperoptStatus runOnCpu(SuperoptEntryFn entry, SuperoptBuffer *arguments,
   context.workspace = alignWorkspace(large ? large.get() : kept.get());
   context.workspaceBytes = bytes;
 
-  nb::gil_scoped_release release;
+  WithoutGil release;
   return entry(&context, arguments, results);
 }
 
@@ -180,7 +181,7 @@ SuperoptStatus Program::runOnGpu(const Operands &operands,
     context.workspace = alignWorkspace(workspace.data);
   }
 
-  nb::gil_scoped_release release;
+  WithoutGil release;
   Staging staging(context.stream);
   if (workspaceBytes && !context.workspace) {
     context.workspace = staging.allocate(workspaceBytes);

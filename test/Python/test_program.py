@@ -3,6 +3,8 @@
 import gc
 import os
 import pickle
+import subprocess
+import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -188,6 +190,23 @@ def test_a_call_after_a_fork():
         finally:
             os._exit(0 if (y == 2).all() else 1)
     assert os.waitpid(child, 0)[1] == 0
+
+
+def test_exit_while_daemon_threads_call():
+    script = f"""if True:
+        import threading, numpy as np, superopt
+        accumulate, started = superopt.compile({ACCUMULATE!r}), threading.Barrier(4)
+        def work():
+            x = np.zeros(1000, np.int32)
+            accumulate(x, x)
+            started.wait()
+            while True:
+                accumulate(x, x)
+        for _ in range(3):
+            threading.Thread(target=work, daemon=True).start()
+        started.wait()
+    """
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
 
 
 def test_pickling_and_no_arrays_are_kept(accumulate):
