@@ -330,7 +330,7 @@ void Program::finishReport(StringRef text) {
                     .error = accuracy.error,
                     .spent = accuracy.spent,
                     .warnings = warnings,
-                    .optimized = *optimized,
+
                     .ptx = getPtx()});
   reportText = std::move(pages.text);
   reportPage = std::move(pages.html);

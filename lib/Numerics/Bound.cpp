@@ -10,6 +10,8 @@
 #include "Bound.h"
 #include "Enclosure.h"
 
+#include "llvm/Support/Format.h"
+
 using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
@@ -51,6 +53,7 @@ private:
   bool covers(const Box &box);
   bool evaluate(const Samples &samples);
   void split(Box box);
+  llvm::Error giveUp(const Box &box) const;
 
   const Program &source, &form;
   ArrayRef<Domain> domains;
@@ -145,6 +148,18 @@ void Prover::split(Box box) {
   }
 }
 
+/// The search is depth first, so it ends near where it was held up.
+llvm::Error Prover::giveUp(const Box &box) const {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  llvm::interleaveComma(getMiddle(box), os, [&](Cell cell) {
+    os << llvm::format("%.3g", cell.real);
+  });
+  return createStringError(
+      "no bound on its error is tight enough near the input " +
+      (domains.size() == 1 ? text : "(" + text + ")"));
+}
+
 llvm::Expected<Findings> Prover::run() {
   bool isSingle = domains.size() == 1;
   Box &whole = pending.emplace_back();
@@ -169,7 +184,7 @@ llvm::Expected<Findings> Prover::run() {
     pending.pop_back();
     if (work > maxWork ||
         (!isSingle && box.depth > maxHalvings * domains.size()))
-      return createStringError("no bound on its error is tight enough");
+      return giveUp(box);
     if (covers(box))
       continue;
     // No halving helps where the form is wrong.

@@ -45,17 +45,28 @@ static std::string describe(const Outcome &outcome) {
 
 static StringRef explainEvidence(StringRef evidence) {
   return llvm::StringSwitch<StringRef>(evidence)
-      .Case("exact", "only rules that keep every bit")
+      .Case("exact", "only exact rules were used")
       .Case("exhaustive", "every input was evaluated")
       .Case("bounded", "a rigorous bound over the range")
       .Case("sampled", "a test on samples, not a proof")
       .Default("rests on unverified rules");
 }
 
+static std::string getScope(const Record::Round &round) {
+  return (round.isNested ? "a region of @" : "@") + round.function;
+}
+
+static std::string describeEnding(StringRef reason) {
+  if (reason == "saturated")
+    return ", and then had nothing to add";
+  return reason.empty() ? "" : (", and were stopped (" + reason + ")").str();
+}
+
 /// Whether a remark is about the choice among relaxed forms.
 static bool isAboutNumerics(const Record::Remark &remark) {
   return llvm::is_contained<StringRef>({"approximated", "chosen", "confirmed",
-                                        "refused", "strict", "StaysStrict"},
+                                        "refused", "strict", "unproved",
+                                        "unapproximated", "StaysStrict"},
                                        remark.name);
 }
 
@@ -89,6 +100,10 @@ private:
   /// Calls `add` for the first few graphs, each under a heading of its own.
   void forEachGraph(function_ref<void(const Record::Round &)> add);
   void addTable(Table table);
+  std::string join(std::string Record::Function::*listing) const {
+    return llvm::join(llvm::map_range(record.functions, std::mem_fn(listing)),
+                      "");
+  }
 
   void addSummary();
   void addSource();
@@ -108,24 +123,29 @@ private:
 
 /// That of the relaxed results if there are any, and else the first round's.
 Figure Composer::getCost() const {
-  double before = 0, after = 0, elements = 0;
+  double before = 0, strict = 0, after = 0, elements = 0;
   for (const Record::Selection &selection : record.selections) {
-    before += selection.before * selection.elements;
-    after += selection.after * selection.elements;
+    before += selection.source * selection.elements;
+    strict += selection.strict * selection.elements;
+    after += selection.kept * selection.elements;
     elements = std::max(elements, selection.elements);
   }
-  if (record.selections.empty())
+  std::string detail = "per element";
+  if (record.selections.empty()) {
+    detail = "per call";
     for (const Record::Round &round : record.rounds) {
       before += round.graph ? round.before : 0;
       after += round.graph ? round.after : 0;
+      if (round.isNested)
+        detail = "with each region run once";
     }
+  }
   if (before == 0)
     return {"Estimated cost", "–", "no arithmetic was priced"};
   double divisor = std::max(elements, 1.0);
-  std::string detail = elements ? "per element" : "per call";
-  if (after > 0 && before >= 1.05 * after)
-    detail += ", " + formatNumber(before / after, before < 99 * after ? 2 : 3) +
-              " times less";
+  // Any compiler makes some of the gain that exact rules do.
+  if (elements && strict < 0.95 * before && after < strict)
+    detail += "; " + formatCost(strict / divisor) + " when strict";
   return {"Estimated cost",
           formatCost(before / divisor) + " → " + formatCost(after / divisor),
           detail};
@@ -161,7 +181,7 @@ void Composer::forEachGraph(function_ref<void(const Record::Round &)> add) {
                              maxGraphs, rounds.size()));
   for (const Record::Round *round : ArrayRef(rounds).take_front(maxGraphs)) {
     if (rounds.size() > 1)
-      writer.heading("In @" + round->function);
+      writer.heading("In " + getScope(*round));
     add(*round);
   }
 }
@@ -190,8 +210,8 @@ void Composer::addSummary() {
          formatv("{0:P0} of the allowance", outcome.spent.value_or(0))});
   figures.push_back({"Kernels", std::to_string(record.kernels.size()),
                      llvm::join(sketches, ", ")});
-  figures.push_back({"Compile time", formatTime(getTotalTime()),
-                     "without the compile cache"});
+  figures.push_back(
+      {"Compile time", formatTime(getTotalTime()), "with no cache"});
   writer.begin(outcome.title,
                "compiled by superopt for " + record.target + " with " +
                    describe(outcome),
@@ -202,11 +222,14 @@ void Composer::addSummary() {
   for (StringRef warning : ArrayRef(warnings).take_front(maxRows))
     writer.warning(warning);
   auto stays = llvm::find_if(record.remarks, [](const Record::Remark &remark) {
-    return remark.name == "strict";
+    return remark.name == "strict" || remark.name == "unproved";
   });
   if (stays != record.remarks.end())
-    writer.warning(stays->place + (stays->place.empty() ? "" : ": ") +
-                   stays->text);
+    writer.warning(
+        stays->place + (stays->place.empty() ? "" : ": ") + stays->text +
+        (stays->name == "unproved" ? ". A range that leaves out such inputs "
+                                     "may let the proof through."
+                                   : ""));
 }
 
 void Composer::addSource() {
@@ -214,27 +237,27 @@ void Composer::addSource() {
   if (!outcome.frontEndSource.empty())
     writer.listing({"Python", outcome.frontEndSource, "#"});
   writer.listing({"MLIR", outcome.source});
-  if (record.rvsdg.empty())
+  if (record.functions.empty())
     return;
   writer.section("RVSDG");
   writer.paragraph("Control flow has become regions, effects have become state "
                    "edges, and elementwise ops apply to whole tensors.");
-  writer.listing({"What enters the e-graph", record.rvsdg});
+  writer.listing({"What enters the e-graph", join(&Record::Function::rvsdg)});
 }
 
 void Composer::addGraphs() {
   writer.section("E-graph");
   if (record.rounds.empty())
-    writer.paragraph(record.rvsdg.empty()
+    writer.paragraph(record.functions.empty()
                          ? "The optimizer did not run."
-                         : "The function computes no value that rules could "
+                         : "The function has no arithmetic that rules could "
                            "rewrite.");
   forEachGraph([&](const Record::Round &round) {
     const Graph &graph = *round.graph;
     writer.paragraph(
         "The rules grew it to " + count(graph.nodes.size(), "node", "nodes") +
         " in " + count(graph.classes.size(), "class", "classes") +
-        (round.ending.empty() ? "" : " (" + round.ending + ")") +
+        describeEnding(round.ending) +
         ". The nodes of a class are equal ways to compute one value.");
     if (Excerpt excerpt(graph); !excerpt.boxes.empty())
       writer.picture(excerpt);
@@ -254,21 +277,23 @@ void Composer::addForms() {
     std::vector<Graph::Root> roots;
     for (bool isStrict : {false, true})
       for (const Graph::Root &root : graph.roots)
-        if (root.forms.empty() == isStrict)
+        if (root.forms.empty() == isStrict && !root.isConstant)
           roots.push_back(root);
     llvm::SetVector<StringRef> rules;
     for (const Graph::Root &root : ArrayRef(roots).take_front(maxRoots)) {
+      llvm::StringSet<> formulas;
       for (unsigned form : llvm::concat<const unsigned>(
                SmallVector<unsigned>{0}, ArrayRef(root.forms))) {
         bool kept = form == root.kept;
         bool isSource = form == 0 && !graph.replacesSource;
         std::string kind = form ? "relaxed" : "strict";
         if (kept)
-          kind += root.approximated ? ", kept and\napproximated" : ", kept";
-        table.rows.push_back(
-            {{form ? "" : root.name, kind,
-              isSource ? "as in the source" : graph.spell(root, form)},
-             kept && !root.forms.empty()});
+          kind += root.approximated ? ", kept, approximated" : ", kept";
+        std::string formula =
+            isSource ? "as in the source" : graph.spell(root, form);
+        if (formulas.insert(formula).second || kept)
+          table.rows.push_back({{form ? "" : root.name, kind, formula},
+                                /*stressed=*/kept && !root.forms.empty()});
         if (kept && !isSource)
           rules.insert_range(llvm::split(graph.forms[form].rules, ' '));
       }
@@ -286,11 +311,12 @@ void Composer::addForms() {
       writer.paragraph(
           "Rules behind what was kept: " + llvm::join(rules, ", ") + ".");
   });
-  writer.listing({"After approximation and selection", record.extracted});
+  writer.listing({"After approximation and selection",
+                  join(&Record::Function::extracted)});
 }
 
 void Composer::addCosts() {
-  Table table{{{"step", Table::Word},
+  Table table{{{"step"},
                {"per", Table::Word},
                {"before", Table::Number},
                {"after", Table::Number}}};
@@ -302,12 +328,12 @@ void Composer::addCosts() {
   };
   for (const Record::Round &round : record.rounds)
     if (round.number == 1 || round.after < round.before)
-      add(formatv("Exact rules in @{0}, round {1}", round.function,
+      add(formatv("Exact rules in {0}, round {1}", getScope(round),
                   round.number),
-          "call", round.before, round.after);
+          round.isNested ? "run" : "call", round.before, round.after);
   for (const Record::Selection &selection : record.selections)
-    add("Source of " + selection.name + " to its kept form", "element",
-        selection.before, selection.after);
+    add("The strict form of " + selection.name + " to the kept one", "element",
+        selection.strict, selection.kept);
   if (table.rows.empty())
     return;
   writer.section("Cost");
@@ -329,7 +355,7 @@ void Composer::addAccuracy() {
                     "which is {1:P0} of it",
                     formatNumber(*outcome.error), outcome.spent.value_or(0));
   else if (outcome.policy.relaxed)
-    text += ". No relaxed form was kept";
+    text += ". No relaxed form was both cheaper and admissible";
   writer.paragraph(text + ". In every setting, a math function may be off by "
                           "4 ulp, and a linalg sum may take any order.");
   addTable(getRemarks(/*aboutNumerics=*/true));
@@ -343,7 +369,7 @@ void Composer::addKernels() {
   for (auto [index, kernel] :
        llvm::enumerate(ArrayRef(record.kernels).take_front(maxKernels))) {
     writer.heading(formatv("Kernel {0}: {1}", index, kernel.schedule).str());
-    Table table{{{"step"}, {"decisions", Table::Code}}};
+    Table table{{{"step"}, {"decisions", Table::Word}}};
     for (const auto &[text, decisions] : kernel.steps)
       table.rows.push_back({{text, decisions}});
     addTable(table);

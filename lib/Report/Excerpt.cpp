@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace mlir::superopt::report;
 
 /// A graph within both limits is drawn whole.
-constexpr size_t smallClasses = 32, smallNodes = 56;
+constexpr size_t smallClasses = 36, smallNodes = 52;
 constexpr size_t maxClasses = 56;
 /// Of nodes that belong neither to a kept form nor to the source.
 constexpr size_t maxOthers = 10, maxNodesInBox = 3;
@@ -31,13 +31,13 @@ static void addKeptForms(Excerpt &excerpt) {
   const Graph &graph = excerpt.graph;
   llvm::SetVector<std::pair<unsigned, unsigned>> pending;
   for (const Graph::Root &root : graph.roots)
-    if (std::optional<unsigned> eclass = root.getClass(root.kept))
+    if (std::optional<unsigned> eclass = root.getDrawnClass())
       pending.insert({*eclass, root.kept});
   for (size_t index = 0; index < pending.size(); ++index) {
     auto [eclass, form] = pending[index];
     if (excerpt.boxes.size() == maxClasses &&
         !excerpt.positions.contains(eclass)) {
-      excerpt.cutsForms = true;
+      excerpt.extent = Excerpt::PartOfForms;
       continue;
     }
     unsigned node = graph.forms[form].choices.at(eclass);
@@ -46,6 +46,26 @@ static void addKeptForms(Excerpt &excerpt) {
     for (unsigned child : graph.nodes[node].children)
       pending.insert({child, form});
   }
+}
+
+/// Adds all that the boxes lead to, unless that is too much.
+static bool addAll(Excerpt &excerpt) {
+  const Graph &graph = excerpt.graph;
+  llvm::SetVector<unsigned> classes;
+  for (const Excerpt::Box &box : excerpt.boxes)
+    classes.insert(box.eclass);
+  SmallVector<unsigned> nodes;
+  for (size_t index = 0; index < classes.size(); ++index)
+    for (unsigned node : graph.classes[classes[index]].nodes) {
+      nodes.push_back(node);
+      classes.insert_range(graph.nodes[node].children);
+      if (classes.size() > smallClasses || nodes.size() > smallNodes)
+        return false;
+    }
+  for (unsigned node : nodes)
+    add(excerpt, node);
+  excerpt.extent = Excerpt::All;
+  return true;
 }
 
 /// Adds the oldest nodes from `root` down, if all of them fit.
@@ -99,14 +119,10 @@ static void addOthers(Excerpt &excerpt) {
 
 Excerpt::Excerpt(const Graph &graph) : graph(graph) {
   addKeptForms(*this);
-  if (graph.classes.size() <= smallClasses &&
-      graph.nodes.size() <= smallNodes) {
-    for (unsigned node = 0; node < graph.nodes.size(); ++node)
-      add(*this, node);
+  if (addAll(*this))
     return;
-  }
   for (const Graph::Root &root : graph.roots)
-    if (std::optional<unsigned> eclass = root.getClass(root.kept))
+    if (std::optional<unsigned> eclass = root.getDrawnClass())
       addSource(*this, *eclass);
   addOthers(*this);
 }

@@ -8,6 +8,9 @@
 #include "superopt/Support/Decisions.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -175,8 +178,10 @@ Graph::Graph(const ExtractionAction &extraction, const ValueNames &names)
     return eclass ? std::optional(classIds[eclass]) : std::nullopt;
   };
   for (const ExtractionAction::Root &root : extraction.roots)
-    roots.push_back({getName(root.use->getResult(0), names), find(root.strict),
-                     find(root.relaxed), root.forms});
+    roots.push_back(
+        {getName(root.use->getResult(0), names), find(root.strict),
+         find(root.relaxed), root.forms,
+         matchPattern(cast<eqsat::UseOp>(root.use).getSource(), m_Constant())});
 }
 
 //===----------------------------------------------------------------------===//

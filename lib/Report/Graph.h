@@ -47,12 +47,17 @@ struct Graph {
     std::optional<unsigned> strict, relaxed;
     /// The relaxed forms that were proposed for it.
     SmallVector<unsigned> forms;
+    /// Whether the source has it as a constant, which leaves nothing to show.
+    bool isConstant;
     /// The form that the program has, and whether only its approximation.
     unsigned kept = 0;
     bool approximated = false;
 
     std::optional<unsigned> getClass(unsigned form) const {
       return form == 0 ? strict : relaxed;
+    }
+    std::optional<unsigned> getDrawnClass() const {
+      return isConstant ? std::nullopt : getClass(kept);
     }
   };
 
@@ -76,8 +81,8 @@ struct Excerpt {
     SmallVector<unsigned, 4> nodes;
   };
 
-  /// Takes all of a small graph. Of a larger one, it takes the kept forms, then
-  /// the source, then a few other nodes.
+  /// Takes all that the classes of the kept forms lead to, if that is little.
+  /// Otherwise it takes those forms, then the source, then a few other nodes.
   explicit Excerpt(const Graph &graph);
 
   /// Draws it as an `svg` element, which has no style or identifier of its own.
@@ -90,8 +95,8 @@ struct Excerpt {
   /// Those nodes of the kept forms that are drawn.
   DenseSet<unsigned> extracted;
   size_t numNodes = 0;
-  /// Whether even the kept forms are too large to be drawn in full.
-  bool cutsForms = false;
+  /// How much there was room for.
+  enum { PartOfForms, Forms, All } extent = Forms;
 };
 
 } // namespace mlir::superopt::report

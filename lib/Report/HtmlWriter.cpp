@@ -135,18 +135,20 @@ public:
     excerpt.draw(os);
     os << "</div><figcaption><span class=\"kept\">extracted node</span> "
           "<span>equal node</span> <span class=\"real\">class of real "
-          "numbers</span> ";
+          "numbers</span><br>";
+    static constexpr StringLiteral extents[] = {
+        "the top of the extracted form, which goes on where a dotted edge ends",
+        "the extracted form, the source where it fits, and a few other nodes",
+        "all that the extracted form's classes lead to"};
     const Graph &graph = excerpt.graph;
     if (excerpt.numNodes < graph.nodes.size())
-      os << "Cut down to " << excerpt.boxes.size() << " of "
-         << graph.classes.size() << " classes and " << excerpt.numNodes
-         << " of " << graph.nodes.size() << " nodes: "
-         << (excerpt.cutsForms
-                 ? "the top of the extracted form, which goes on where a "
-                   "dotted edge ends."
-                 : "the extracted form, the source where it fits, and a few "
-                   "others.")
-         << " +N counts the nodes that a box leaves out. ";
+      os << llvm::formatv("Cut down to {0} of {1:N} classes and {2} of {3:N} "
+                          "nodes: {4}. ",
+                          excerpt.boxes.size(), graph.classes.size(),
+                          excerpt.numNodes, graph.nodes.size(),
+                          extents[excerpt.extent]);
+    if (excerpt.extent != Excerpt::All)
+      os << "+N counts the nodes that a box leaves out. ";
     os << "Point at a node for the rules that made it.</figcaption></figure>\n";
   }
 

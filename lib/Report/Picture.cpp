@@ -10,6 +10,7 @@
 #include "Graph.h"
 #include "Text.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
@@ -22,17 +23,34 @@ using llvm::formatv;
 constexpr double nodeCharacter = 7.9, captionCharacter = 6.1;
 constexpr double nodeHeight = 22, captionHeight = 16, padding = 5;
 constexpr double boxHeight = captionHeight + nodeHeight + padding;
-constexpr double rowGap = 30, boxGap = 18, laneGap = 10, margin = 24;
+constexpr double rowGap = 32, boxGap = 24, laneGap = 14, margin = 24;
 constexpr unsigned numSweeps = 12;
 
 namespace {
+/// An edge between neighbouring layers, as one of its ends sees it.
+struct Link {
+  unsigned other;
+  /// Where it leaves the upper end, from that one's middle.
+  double port = 0;
+
+  bool operator==(const Link &) const = default;
+};
+
+/// An operand of a node.
+struct Edge {
+  /// None if the class is not drawn.
+  std::optional<unsigned> target;
+  double port;
+  bool extracted;
+};
+
 /// A box, or the passage of a lane through a layer.
 struct Item {
   unsigned layer = 0;
   double width = 0;
   /// Of its middle.
   double x = 0;
-  SmallVector<unsigned> above, below;
+  SmallVector<Link> above, below;
 };
 
 class Picture {
@@ -47,7 +65,7 @@ public:
   void draw(raw_ostream &os) const;
 
 private:
-  SmallVector<unsigned> getChildren(unsigned box) const;
+  SmallVector<Edge> getEdges(unsigned box) const;
   void assignLayers();
   void connect();
   void place(ArrayRef<unsigned> row, ArrayRef<double> wanted);
@@ -61,7 +79,7 @@ private:
                         2 * padding + 2);
   }
   double getRowWidth(unsigned box) const;
-  /// The middle of each node of `box`.
+  /// The middle of each node of `box`, from that of the box.
   SmallVector<double> getMiddles(unsigned box) const;
   static double getTop(unsigned layer) {
     return margin / 2 + layer * (boxHeight + rowGap);
@@ -85,64 +103,65 @@ private:
 // Layout
 //===----------------------------------------------------------------------===//
 
-SmallVector<unsigned> Picture::getChildren(unsigned box) const {
-  SmallVector<unsigned> children;
-  for (unsigned node : excerpt.boxes[box].nodes)
-    for (unsigned child : graph.nodes[node].children)
-      if (auto found = excerpt.positions.find(child);
-          found != excerpt.positions.end())
-        children.push_back(found->second);
-  return children;
+/// Operands leave their node from left to right.
+SmallVector<Edge> Picture::getEdges(unsigned box) const {
+  SmallVector<Edge> edges;
+  for (auto [node, middle] :
+       llvm::zip(excerpt.boxes[box].nodes, getMiddles(box))) {
+    ArrayRef<unsigned> children = graph.nodes[node].children;
+    double port = middle - getWidth(node) / 2;
+    for (unsigned child : children) {
+      port += getWidth(node) / double(children.size() + 1);
+      edges.push_back({std::nullopt, port, excerpt.extracted.contains(node)});
+      if (excerpt.positions.contains(child))
+        edges.back().target = excerpt.positions.at(child);
+    }
+  }
+  return edges;
 }
 
 /// The edges of the kept forms come first, so it is others that lead upward.
 void Picture::assignLayers() {
+  std::vector<SmallVector<unsigned>> lower(items.size());
   auto reaches = [&](unsigned from, unsigned to) {
     llvm::SetVector<unsigned> reached(llvm::from_range, ArrayRef(from));
     for (size_t index = 0; index < reached.size(); ++index)
-      reached.insert_range(items[reached[index]].below);
+      reached.insert_range(lower[reached[index]]);
     return reached.contains(to);
   };
   for (bool extracted : {true, false})
-    for (auto [index, box] : llvm::enumerate(excerpt.boxes))
-      for (unsigned node : box.nodes)
-        for (unsigned child : graph.nodes[node].children)
-          if (auto found = excerpt.positions.find(child);
-              excerpt.extracted.contains(node) == extracted &&
-              found != excerpt.positions.end() &&
-              !reaches(found->second, index))
-            items[index].below.push_back(found->second);
+    for (unsigned box = 0; box < items.size(); ++box)
+      for (const Edge &edge : getEdges(box))
+        if (edge.extracted == extracted && edge.target &&
+            !reaches(*edge.target, box))
+          lower[box].push_back(*edge.target);
   for (size_t round = 0; round < items.size(); ++round)
-    for (const Item &item : items)
-      for (unsigned child : item.below)
+    for (auto [item, children] : llvm::zip(items, lower))
+      for (unsigned child : children)
         items[child].layer = std::max(items[child].layer, item.layer + 1);
-  for (Item &item : items)
-    item.below.clear();
 }
 
 void Picture::connect() {
-  auto link = [&](unsigned upper, unsigned lower) {
-    if (llvm::is_contained(items[upper].below, lower))
-      return;
-    items[upper].below.push_back(lower);
-    items[lower].above.push_back(upper);
-  };
   for (unsigned box = 0; box < excerpt.boxes.size(); ++box) {
     items[box].width =
         2 * padding +
         std::max(getRowWidth(box),
                  captionCharacter * countCharacters(getCaption(box)));
-    for (unsigned child : getChildren(box)) {
-      unsigned last = box;
-      for (unsigned layer = items[box].layer + 1; layer < items[child].layer;
-           ++layer) {
-        auto [lane, isNew] = lanes.try_emplace({child, layer}, items.size());
-        if (isNew)
+    for (auto [target, port, extracted] : getEdges(box)) {
+      unsigned upper = box;
+      while (target && items[upper].layer < items[*target].layer) {
+        unsigned layer = items[upper].layer + 1, lower = *target;
+        if (layer < items[lower].layer)
+          lower = lanes.try_emplace({lower, layer}, items.size()).first->second;
+        if (lower == items.size())
           items.push_back({layer});
-        link(std::exchange(last, lane->second), lane->second);
+        if (!llvm::is_contained(items[upper].below, Link{lower, port})) {
+          items[upper].below.push_back({lower, port});
+          items[lower].above.push_back({upper, port});
+        }
+        upper = lower;
+        port = 0;
       }
-      if (items[box].layer < items[child].layer)
-        link(last, child);
     }
   }
   for (auto [index, item] : llvm::enumerate(items)) {
@@ -180,12 +199,15 @@ void Picture::place(ArrayRef<unsigned> row, ArrayRef<double> wanted) {
 
 size_t Picture::countCrossings() const {
   size_t count = 0;
-  for (ArrayRef<unsigned> row : rows)
-    for (auto [index, left] : llvm::enumerate(row))
-      for (unsigned right : row.drop_front(index + 1))
-        for (unsigned a : items[left].below)
-          for (unsigned b : items[right].below)
-            count += items[a].x > items[b].x;
+  for (ArrayRef<unsigned> row : rows) {
+    SmallVector<std::pair<double, double>> ends;
+    for (unsigned index : row)
+      for (auto [other, port] : items[index].below)
+        ends.emplace_back(items[index].x + port, items[other].x);
+    for (auto [top, bottom] : ends)
+      for (auto [otherTop, otherBottom] : ends)
+        count += top < otherTop && bottom > otherBottom;
+  }
   return count;
 }
 
@@ -197,13 +219,14 @@ void Picture::arrange() {
       auto getMean = [&](unsigned index) {
         const Item &item = items[index];
         double sum = 0, count = 0;
-        for (unsigned other :
-             llvm::concat<const unsigned>(item.above, item.below)) {
-          if (reorders && (items[other].layer < item.layer) != downward)
+        for (auto [other, port] :
+             llvm::concat<const Link>(item.above, item.below)) {
+          bool isAbove = items[other].layer < item.layer;
+          if (reorders && isAbove != downward)
             continue;
           // Lanes read best when they are straight.
           double weight = !item.width && !items[other].width ? 4 : 1;
-          sum += weight * items[other].x;
+          sum += weight * (items[other].x + (isAbove ? port : -port));
           count += weight;
         }
         return count ? sum / count : item.x;
@@ -244,7 +267,7 @@ std::string Picture::getCaption(unsigned box) const {
   const Graph::Class &eclass = graph.classes[excerpt.boxes[box].eclass];
   std::string caption = eclass.type;
   for (const Graph::Root &root : graph.roots)
-    if (root.getClass(root.kept) == excerpt.boxes[box].eclass) {
+    if (root.getDrawnClass() == excerpt.boxes[box].eclass) {
       caption = root.name + ": " + caption;
       break;
     }
@@ -262,7 +285,7 @@ double Picture::getRowWidth(unsigned box) const {
 
 SmallVector<double> Picture::getMiddles(unsigned box) const {
   SmallVector<double> middles;
-  double x = items[box].x - getRowWidth(box) / 2;
+  double x = -getRowWidth(box) / 2;
   for (unsigned node : excerpt.boxes[box].nodes) {
     middles.push_back(x + getWidth(node) / 2);
     x += getWidth(node) + padding;
@@ -274,7 +297,6 @@ void Picture::drawEdge(unsigned from, double x, unsigned to,
                        raw_ostream &os) const {
   const Item &source = items[from], &target = items[to];
   double y = getTop(source.layer) + boxHeight;
-  os << formatv("M{0:f1} {1:f0}V{2:f0}", x, y - padding, y);
   if (target.layer <= source.layer) {
     double side = target.x + target.width / 2;
     double outside = std::max(side, source.x + source.width / 2) + boxGap / 2;
@@ -296,29 +318,20 @@ void Picture::drawEdge(unsigned from, double x, unsigned to,
 }
 
 void Picture::drawEdges(bool extracted, raw_ostream &os) const {
-  for (auto [index, box] : llvm::enumerate(excerpt.boxes))
-    for (auto [node, middle] : llvm::zip(box.nodes, getMiddles(index))) {
-      ArrayRef<unsigned> children = graph.nodes[node].children;
-      if (excerpt.extracted.contains(node) != extracted)
+  for (unsigned box = 0; box < excerpt.boxes.size(); ++box)
+    for (const Edge &edge : getEdges(box)) {
+      if (edge.extracted != extracted)
         continue;
-      // Operands leave their node from left to right.
-      double step = getWidth(node) / double(children.size() + 1);
-      double x = middle - getWidth(node) / 2;
-      for (unsigned child : children) {
-        x += step;
-        auto found = excerpt.positions.find(child);
-        bool isCut = found == excerpt.positions.end();
-        bool isBack =
-            !isCut && items[found->second].layer <= items[index].layer;
-        os << "<path class=\"edge" << (extracted ? " kept" : "")
-           << (isCut || isBack ? " loose" : "") << "\" d=\"";
-        if (isCut)
-          os << formatv("M{0:f1} {1:f0}v20", x,
-                        getTop(items[index].layer) + boxHeight - padding);
-        else
-          drawEdge(index, x, found->second, os);
-        os << "\"/>\n";
-      }
+      const Item &item = items[box];
+      bool descends = edge.target && item.layer < items[*edge.target].layer;
+      os << "<path class=\"edge" << (extracted ? " kept" : "")
+         << (descends ? "" : " loose")
+         << formatv("\" d=\"M{0:f1} {1:f0}v{2:f0}", item.x + edge.port,
+                    getTop(item.layer) + boxHeight - padding,
+                    edge.target ? padding : rowGap / 2 + padding);
+      if (edge.target)
+        drawEdge(box, item.x + edge.port, *edge.target, os);
+      os << "\"/>\n";
     }
 }
 
@@ -344,8 +357,9 @@ void Picture::drawBox(unsigned box, raw_ostream &os) const {
     os << "<g class=\"enode"
        << (excerpt.extracted.contains(node) ? " kept" : "") << "\"><title>"
        << escape(graph.nodes[node].detail) << "</title>";
-    drawRectangle(middle, top + captionHeight, getWidth(node), nodeHeight);
-    drawText(middle, top + captionHeight + nodeHeight - 6,
+    drawRectangle(item.x + middle, top + captionHeight, getWidth(node),
+                  nodeHeight);
+    drawText(item.x + middle, top + captionHeight + nodeHeight - 6,
              graph.nodes[node].label);
   }
 }

@@ -12,9 +12,16 @@
 namespace mlir::superopt::report {
 
 struct Record {
-  /// One e-graph, and what its exact rules gained on a call.
+  /// Its RVSDG, before the first e-graph and after selection.
+  struct Function {
+    std::string name, rvsdg, extracted;
+  };
+  /// One e-graph, and what its exact rules gained on one run.
   struct Round {
     std::string function;
+    /// Whether it is of a region, such as a `linalg.generic`'s, and not the
+    /// body.
+    bool isNested;
     /// From 1.
     unsigned number;
     double before, after;
@@ -25,14 +32,13 @@ struct Record {
   };
   /// A result that had relaxed forms.
   struct Selection {
-    std::string name;
+    std::string function, name;
     double elements;
-    /// Per element.
-    double before, after;
+    /// The costs per element.
+    double source, strict, kept;
   };
   struct Remark {
-    bool missed;
-    std::string name, place, text;
+    std::string function, name, place, text;
   };
   struct Kernel {
     struct Step {
@@ -45,7 +51,8 @@ struct Record {
 
   std::string target;
   /// Listings of the IR.
-  std::string rvsdg, extracted, optimized, scheduled;
+  std::vector<Function> functions;
+  std::string optimized, scheduled;
   std::vector<Round> rounds;
   std::vector<Selection> selections;
   std::vector<Remark> remarks;

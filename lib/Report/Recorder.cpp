@@ -13,6 +13,7 @@
 #include "mlir/IR/Remarks.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 
@@ -138,10 +139,13 @@ private:
     SmallVector<unsigned> forms;
   };
 
+  void forgetInlinedFunctions(Operation *module);
+
   std::string scheduleRules;
+  bool isBackEnd = false;
   StringRef stage;
   Clock::time_point since;
-  /// The function that is being optimized, which no pass replaces.
+  /// What the current pass runs on, if that is a function.
   FunctionOpInterface function;
   unsigned round = 0;
   ValueNames names;
@@ -151,18 +155,38 @@ private:
 };
 
 void Recorder::Impl::beforePass(StringRef pass, Operation *op) {
-  if (pass != "convert-rvsdg-to-eqsat")
+  auto next = dyn_cast<FunctionOpInterface>(op);
+  if (std::exchange(function, next) != next)
+    round = 0;
+  isBackEnd |= pass == "superopt-keep-entry";
+  if (pass == "superopt-inline" && isBackEnd) {
+    record.optimized = print(op);
+    forgetInlinedFunctions(op);
+  }
+  if (pass != "convert-rvsdg-to-eqsat" || !function || function.isExternal())
     return;
   endings.clear();
-  auto next = dyn_cast<FunctionOpInterface>(op);
-  round = std::exchange(function, next) == next ? round + 1 : 1;
-  if (round == 1 && function && !function.isExternal())
-    record.rvsdg += printRVSDG(op, &names);
+  if (++round == 1)
+    record.functions.push_back(
+        {function.getName().str(), printRVSDG(op, &names)});
+}
+
+/// The optimizer leaves them in place, and the back end has now erased them.
+void Recorder::Impl::forgetInlinedFunctions(Operation *module) {
+  llvm::StringSet<> live = {""};
+  module->walk([&](FunctionOpInterface op) { live.insert(op.getName()); });
+  auto isDead = [&](const auto &item) { return !live.contains(item.function); };
+  llvm::erase_if(record.rounds, isDead);
+  llvm::erase_if(record.selections, isDead);
+  llvm::erase_if(record.remarks, isDead);
+  llvm::erase_if(record.functions, [&](const Record::Function &item) {
+    return !live.contains(item.name);
+  });
 }
 
 void Recorder::Impl::afterPass(StringRef pass, Operation *op) {
-  if (pass == "superopt-select" && function && !function.isExternal())
-    record.extracted += printRVSDG(op, /*names=*/nullptr);
+  if (pass == "superopt-select" && round == 1)
+    record.functions.back().extracted = printRVSDG(op, /*names=*/nullptr);
   else if (pass == "superopt-choose-schedules")
     op->walk([&](KernelOp kernel) { addKernel(kernel); });
   else if (pass == "superopt-plan-workspace")
@@ -180,20 +204,21 @@ void Recorder::Impl::addRemark(const remark::detail::Remark &remark) {
   }
   StringRef name = remark.getRemarkName();
   if (name == "Saturate")
-    endings.push_back("stop: " + metrics["Stop"] +
-                      ", iterations: " + metrics["Iterations"]);
+    endings.push_back(metrics["Stop"]);
   // The actions tell the same as these, and more.
   else if (name != "Extracted" && name != "Proposed")
-    record.remarks.push_back(
-        {remark.getRemarkType() == llvm::remarks::Type::Missed, name.str(),
-         describe(remark.getLocation()), llvm::join(parts, ", ")});
+    record.remarks.push_back({function ? function.getName().str() : "",
+                              name.str(), describe(remark.getLocation()),
+                              llvm::join(parts, ", ")});
 }
 
 void Recorder::Impl::addExtraction(const ExtractionAction &action) {
-  if (action.roots.empty() || !function)
+  // Sizes and constants alone are not worth a picture.
+  if (!function || (action.sourceCost == 0 && action.forms.size() == 1))
     return;
+  bool isNested = action.op->getParentOp()->getParentOp() != function;
   record.rounds.push_back(
-      {function.getName().str(), round, action.sourceCost,
+      {function.getName().str(), isNested, round, action.sourceCost,
        action.replacesSource ? action.strictCost : action.sourceCost,
        endings.size() == 1 ? endings[0] : ""});
   if (round != 1)
@@ -233,9 +258,10 @@ void Recorder::Impl::addSelection(const SelectionAction &action) {
     root.kept = lineage.forms[*position];
     root.approximated = *position >= root.forms.size();
   }
-  record.selections.push_back({root.name,
+  record.selections.push_back({function.getName().str(), root.name,
                                countElements(action.choice.getType()),
-                               action.sourceCost, action.cost});
+                               action.sourceCost, action.strictCost,
+                               action.cost});
   lineages.erase(found);
 }
 
@@ -308,7 +334,6 @@ void Recorder::observe(PassManager &pm) {
 Pages Recorder::finish(const Outcome &outcome) {
   impl->beginStage("");
   impl->record.target = impl->target.getChip();
-  impl->record.optimized = print(outcome.optimized);
   auto write = [&](std::unique_ptr<Writer> writer) {
     compose(impl->record, outcome, *writer);
     return writer->end();

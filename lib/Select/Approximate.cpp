@@ -111,13 +111,16 @@ public:
       }
       if (!best || best->cost > limit - Pricing::epsilon || isPointless(*best))
         break;
-      std::optional<Findings> findings =
-          llvm::expectedToOptional(validator.validate(best->form, effort));
+      std::optional<Findings> findings;
+      std::string reason = llvm::toString(
+          validator.validate(best->form, effort).moveInto(findings));
       if (findings && findings->isValid)
         return best;
       failed.insert(best->form);
       // A proof needs more room than a test, and is slow to fail.
       if (!findings && effort == Effort::Prove) {
+        if (!unproved)
+          unproved = {best->cost, reason};
         failures += maxFailures / 4;
         for (const Variant &variant : variants)
           if (variant.spent > 0.6 * best->spent)
@@ -140,6 +143,8 @@ public:
 
   /// The user's rules that failed, each with an input at which it did.
   llvm::MapVector<StringAttr, Observation> refusals;
+  /// The cost of the fastest variant that got no proof, and the reason.
+  std::optional<std::pair<double, std::string>> unproved;
 
 private:
   /// The cost that a variant has to beat.
@@ -327,6 +332,12 @@ struct ApproximatePass
         catalog.recommend(variant->substitutions);
         pricing.add(variant->form);
       }
+      if (approximator.unproved)
+        Report::unproved(op, approximator.unproved->first,
+                         approximator.unproved->second);
+      else if (!variant && !getFunctions(op.getStrict()).empty())
+        Remark::missed(op, "unapproximated")
+            << "no approximation is both faster and within the budget";
       for (const auto &[rule, failure] : approximator.refusals)
         Report::refusedRule(op, rule, *validator, failure);
     }

@@ -72,6 +72,12 @@ void Report::refusedRule(CandidatesOp op, StringRef rule,
   Remark::missed(op, "refused") << StringRef(text);
 }
 
+void Report::unproved(CandidatesOp op, double cost, StringRef reason) {
+  std::string text = "evidence=proved refuses an approximation of cost " +
+                     print(cost) + ": " + reason.str();
+  Remark::missed(op, "unproved") << StringRef(text);
+}
+
 void Report::spend(const Findings &findings) {
   const Observation &worst = findings.worst;
   evidence = std::min(evidence, findings.evidence);

@@ -24,6 +24,7 @@ public:
   static void refusedRule(CandidatesOp op, StringRef rule,
                           const numerics::ResultValidator &validator,
                           const numerics::Observation &failure);
+  static void unproved(CandidatesOp op, double cost, StringRef reason);
   void chosen(CandidatesOp op, double strictCost, double cost,
               const numerics::ResultValidator &validator,
               const numerics::Findings &findings);

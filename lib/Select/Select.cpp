@@ -35,6 +35,8 @@ struct Result {
   ResultValidator *validator = nullptr;
   /// The relaxed forms that were validated; null findings if they failed.
   DenseMap<Value, std::optional<Findings>> tried;
+  /// Why the first form that needed a proof got none.
+  std::string unproved;
 };
 
 struct Offer {
@@ -110,12 +112,16 @@ private:
       return entry->second.has_value();
     llvm::Expected<Findings> findings = result.validator->validate(
         form, proved ? Validator::Effort::Prove : Validator::Effort::Search);
-    if (!findings)
-      report.refused(result.op, cost, llvm::toString(findings.takeError()));
-    else if (!findings->isValid)
+    if (!findings) {
+      std::string reason = llvm::toString(findings.takeError());
+      report.refused(result.op, cost, reason);
+      if (proved && result.unproved.empty())
+        result.unproved = reason;
+    } else if (!findings->isValid) {
       report.refused(result.op, cost, *result.validator, findings->worst);
-    else
+    } else {
       entry->second = *findings;
+    }
     return entry->second.has_value();
   }
 
@@ -245,10 +251,17 @@ private:
     CandidatesOp op = result.op;
     if (!result.validator)
       return;
-    if (op.getContext()->hasActionHandler())
-      SelectionAction(op, choice, getPrice(result, op.getSource()).cost,
-                      getPrice(result, choice).cost)
-          .announce();
+    if (op.getContext()->hasActionHandler()) {
+      SelectionAction action(op, choice);
+      action.sourceCost = getPrice(result, op.getSource()).cost;
+      action.strictCost = getPrice(result, op.getStrict()).cost;
+      action.cost = getPrice(result, choice).cost;
+      action.announce();
+    }
+    if (choice == op.getStrict() && !result.unproved.empty())
+      report.keptStrict(op,
+                        "evidence=proved, and no cheaper form has a proof: " +
+                            result.unproved);
     bool isPart = validation.isPart(op);
     std::optional<Observation> shortfall;
     if (choice != op.getStrict()) {

@@ -9,6 +9,7 @@ from superopt._options import Options
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from superopt._report import Report
     from superopt._tune import Tuning
 
 
@@ -26,6 +27,16 @@ class Specialization:
 class Function(ABC):
     def __init__(self, options: Options) -> None:
         self._options = options
+
+    def report(self, *arguments: Any, target: str | None = None) -> "Report":
+        """Compiles for `arguments`, or as for the latest call, and tells how it went.
+
+        Nothing runs, so a named `target` such as "sm_90a" needs no hardware.
+        """
+        from superopt._report import report
+
+        name = getattr(self, "__name__", "")
+        return report(self._specialize(*arguments), target, name)
 
     def tune(
         self,

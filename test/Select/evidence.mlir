@@ -1,5 +1,7 @@
 // RUN: superopt-opt %s --superopt-select='evidence=proved target=sm_90a' | FileCheck %s
 // RUN: not superopt-opt %s --superopt-select=evidence=hoped 2>&1 | FileCheck %s --check-prefix=BAD
+// RUN: superopt-opt %s --superopt-select='evidence=proved target=sm_90a' --remarks-filter=superopt -o /dev/null 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=WHY --implicit-check-not='stays strict'
 
 // BAD: error: evidence must be 'sampled' or 'proved', not 'hoped'
 
@@ -19,6 +21,7 @@ func.func @bounded(%x: f32 {superopt.range = [1.0e-3, 1.0e3]}) -> f32 {
   return %out : f32
 }
 
+// WHY: the result stays strict: evidence=proved, and no cheaper form has a proof: a bound over several inputs needs their ranges
 // CHECK-LABEL: @no_ranges
 // CHECK-NOT: superopt.accuracy
 // CHECK-NOT: math.fma

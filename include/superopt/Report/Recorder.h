@@ -6,7 +6,6 @@
 #include "superopt/Numerics/Policy.h"
 #include "superopt/Target/Target.h"
 
-#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace mlir::superopt::report {
@@ -24,7 +23,6 @@ struct Outcome {
   std::optional<double> error, spent;
   /// One a line.
   StringRef warnings;
-  ModuleOp optimized;
   StringRef ptx;
 };
 

@@ -67,13 +67,12 @@ struct DerivationAction : DecisionAction<DerivationAction> {
 /// A `superopt.candidates` op gives way to its form `choice`.
 struct SelectionAction : DecisionAction<SelectionAction> {
   static constexpr StringLiteral tag = "superopt-selection";
-  SelectionAction(Operation *op, Value choice, double sourceCost, double cost)
-      : DecisionAction(op), choice(choice), sourceCost(sourceCost), cost(cost) {
-  }
+  SelectionAction(Operation *op, Value choice)
+      : DecisionAction(op), choice(choice) {}
 
   Value choice;
   /// Per element.
-  double sourceCost, cost;
+  double sourceCost = 0, strictCost = 0, cost = 0;
 };
 
 } // namespace mlir::superopt
