@@ -141,7 +141,7 @@ static void testRepeatedCompilations(int rounds) {
   }
   bytes = countBytes() - bytes;
   printf("%ld bytes stayed\n", bytes);
-  REQUIRE(countObjects() == 0 && bytes < 4096);
+  REQUIRE(countObjects() == 0 && bytes < 1024);
 }
 
 int main(int argc, char **argv) {
