@@ -66,7 +66,7 @@ function(superopt_link target)
   set(archives "")
   if(NOT MLIR_LINK_MLIR_DYLIB)
     # Beyond the compiler's: the JIT, and what the stock tools are made of.
-    set(archives MLIRExecutionEngine MLIRLspServerLib MLIROptLib
+    set(archives MLIRExecutionEngineUtils MLIRLspServerLib MLIROptLib
       MLIRRegisterAllDialects MLIRRegisterAllExtensions MLIRRegisterAllPasses
       MLIRToLLVMIRTranslationRegistration)
   endif()
