@@ -63,6 +63,11 @@ def PrunePass : FunctionPass<"rvsdg-prune"> {
 
 def UnrollPass : FunctionPass<"rvsdg-unroll"> {
   let summary = "Unrolls short constant loops completely";
+  let description = [{
+    Replaces an `rvsdg.for` whose bounds and step are constants with a copy of
+    its body for each trip. A body that holds a symbol or an unregistered op is
+    not repeated.
+  }];
   let options = [
     Option<"maxTrips", "max-trips", "unsigned", "8", "The most trips">,
     Option<"maxOps", "max-ops", "unsigned", "128",
