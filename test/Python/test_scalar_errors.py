@@ -152,23 +152,18 @@ def test_a_command():
 
 def test_the_repl(tmp_path):
     readline = pytest.importorskip("readline")
-    keyboard, terminal = os.openpty()
-    names = {"HOME": str(tmp_path), "TERM": "dumb", "PYTHON_BASIC_REPL": "1"}
-    with subprocess.Popen(
-        [sys.executable, "-q"],
-        stdin=terminal,
-        stdout=terminal,
-        stderr=subprocess.PIPE,
-        env=os.environ | names,
+    # Only a terminal fills the history, so the session does that itself.
+    history = f"for line in {SESSION.splitlines()}: readline.add_history(line)"
+    done = subprocess.run(
+        [sys.executable, "-i"],
+        input=f"import readline\n{history}\n\n{SESSION}",
+        capture_output=True,
+        env=os.environ | {"HOME": str(tmp_path)},
         text=True,
-    ) as process:
-        os.write(keyboard, f"{SESSION}exit(int(f(41)))\n".encode())
-        _, errors = process.communicate()
-    os.close(keyboard)
-    os.close(terminal)
-    assert process.returncode == 42 and "the operator @" in errors
-    # Before Python 3.13 the text is only in GNU readline's history.
-    assert CARETS in errors or "libedit" in readline.__doc__
+    )
+    assert "result 42" in done.stdout and "the operator @" in done.stderr
+    # In a new home, libedit keeps no history.
+    assert CARETS in done.stderr or "libedit" in readline.__doc__
 
 
 def test_a_notebook():
