@@ -48,12 +48,13 @@ def time_compilation(runner: Path, target: str) -> None:
             continue
         with tempfile.TemporaryDirectory() as folder:
             settings = {**os.environ, "SUPEROPT_CACHE_DIR": folder}
-            cold, cached = (
+            cold, *cached = (
                 run_row(runner, row, environment=settings)["compile_ms"]
-                for _ in range(2)
+                for _ in range(1 + TURNS)
             )
         print_row(row.name, cold / 1000, "s", MAX_COLD_SECONDS)
-        print_row("  from the cache", cached, "ms", MAX_CACHED_MILLISECONDS)
+        median = statistics.median(cached)
+        print_row("  from the cache", median, "ms", MAX_CACHED_MILLISECONDS)
 
 
 def main() -> None:
