@@ -8,6 +8,19 @@ using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
 
+/// MPFR keeps constants for each thread, and would leak them when that ends.
+static void freeCachesWithThread() {
+  struct Owner {
+    ~Owner() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+  };
+  thread_local Owner owner;
+}
+
+Real::Real(mpfr_prec_t precision) {
+  freeCachesWithThread();
+  mpfr_init2(value, precision);
+}
+
 Wide numerics::toWide(mpfr_srcptr value, mpfr_ptr scratch) {
   double high = mpfr_get_d(value, MPFR_RNDN);
   if (!std::isfinite(high))
@@ -56,6 +69,7 @@ static UnaryFunction getUnaryFunction(Opcode opcode) {
 }
 
 void numerics::applyReal(Opcode opcode, mpfr_ptr result, const mpfr_ptr *x) {
+  freeCachesWithThread();
   constexpr mpfr_rnd_t nearest = MPFR_RNDN;
   switch (opcode) {
   case Opcode::AddF:

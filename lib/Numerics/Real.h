@@ -15,7 +15,7 @@ namespace mlir::superopt::numerics {
 /// An MPFR number.
 class Real {
 public:
-  explicit Real(mpfr_prec_t precision) { mpfr_init2(value, precision); }
+  explicit Real(mpfr_prec_t precision);
   Real(const Real &) = delete;
   Real &operator=(const Real &) = delete;
   ~Real() { mpfr_clear(value); }
