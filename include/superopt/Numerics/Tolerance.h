@@ -22,13 +22,13 @@ struct Expectation {
   double sourceBound = 0;
 };
 
-/// The spacing of the floats of `format` around `value`, which is finite.
+/// The spacing of the floats of `format` around `value`; infinite if that is.
 inline double getUlp(double value, const llvm::fltSemantics &format) {
   int exponent = APFloat::semanticsMinExponent(format);
   if (value != 0)
     exponent = std::max(exponent, std::ilogb(value));
   return std::ldexp(1.0,
-                    exponent + 1 - int(APFloat::semanticsPrecision(format)));
+                    exponent - int(APFloat::semanticsPrecision(format) - 1));
 }
 
 /// The error that `budget` allows around `ref`.
