@@ -19,9 +19,9 @@ public:
     for (size_t first = 0; first < points.size(); first += size) {
       if (first)
         starts.push_back(points[first].variable);
-      parts.push_back(Accuracy::get(ArrayRef(points)
-                                        .take_front(first + 2 * size)
-                                        .drop_front(first ? first - size : 0)));
+      parts.push_back(Slack::get(ArrayRef(points)
+                                     .take_front(first + 2 * size)
+                                     .drop_front(first ? first - size : 0)));
     }
     if (parts.empty())
       parts.emplace_back();
@@ -34,7 +34,7 @@ public:
 private:
   /// Where each part but the first begins.
   SmallVector<double> starts;
-  SmallVector<Accuracy> parts;
+  SmallVector<Slack> parts;
 };
 
 /// One end of the interval of a fit.

@@ -56,12 +56,12 @@ static Formula getPower(const Demand &demand, double scale, double scaleLow,
 Recipes superopt::getExponentials(const Demand &demand, Wide scale,
                                   bool minusOne) {
   Recipes recipes;
-  Accuracy accuracy = Accuracy::get(demand);
+  Slack slack = Slack::get(demand);
   addEstimates(recipes, demand, {"ex2.approx.ftz.f32", "ex2.approx.f32"},
                scale.high);
   if (minusOne)
     for (Recipe &recipe : recipes)
-      recipe = {recipe.name, recipe.share + accuracy.getShare(0, 0x1p-22),
+      recipe = {recipe.name, recipe.share + slack.getShare(0, 0x1p-22),
                 [build = recipe.build](Expr x) { return build(x) - 1; }};
 
   int bias = FloatLayout::get(demand.type).bias;
@@ -72,7 +72,7 @@ Recipes superopt::getExponentials(const Demand &demand, Wide scale,
   // What the rounding of the scale does to the largest results.
   double rounded = Scalar::get(demand.type)->round(scale.high);
   double low = (scale - Wide{rounded}).high;
-  double drift = accuracy.getShare(
+  double drift = slack.getShare(
       std::abs(low) * ln2 *
       std::min(demand.range.getGreatestMagnitude(), bias / rounded));
 
@@ -80,7 +80,7 @@ Recipes superopt::getExponentials(const Demand &demand, Wide scale,
   for (const Approximant &fit :
        fitLadder(minusOne ? curve.then(Opcode::SubF, 1) : curve,
                  {.power = 1, .offset = minusOne ? 0.0 : 1.0}, -0.5, 0.5,
-                 Accuracy{0, std::min(accuracy.relative, 0.25)}, demand)) {
+                 Slack{0, std::min(slack.relative, 0.25)}, demand)) {
     for (Scaling scaling : scalings) {
       std::string name = "reduced-" + fit.getName() +
                          (scaling == Scaling::Gradual ? "-gradual" : "");
@@ -114,7 +114,7 @@ static Demand getInnerDemand(const Demand &demand, const FloatRange &range,
 Recipes superopt::getTanh(const Demand &demand) {
   Recipes recipes;
   addEstimates(recipes, demand, {"tanh.approx.f32"});
-  Accuracy accuracy = Accuracy::get(demand);
+  Slack slack = Slack::get(demand);
   Wide scale = wideLog2e * Wide{2};
   double limit = (FloatLayout::get(demand.type).mantissaBits + 4) / scale.high;
   FloatRange range = abs(demand.range).meet({0, limit});
@@ -123,8 +123,8 @@ Recipes superopt::getTanh(const Demand &demand) {
   Formula clamp = getClamp(demand, abs(demand.range), 0, limit);
 
   // The error of 1 - 2 / (1 + e^2x) is absolute, and shrinks away from 0.
-  Divider divider = Divider::get(demand, accuracy.absolute * demand.leastShare);
-  double noise = accuracy.getShare(0, 2 * getRoundoff(demand));
+  Divider divider = Divider::get(demand, slack.absolute * demand.leastShare);
+  double noise = slack.getShare(0, 2 * getRoundoff(demand));
   if (noise <= 4 * demand.greatestShare) {
     for (Recipe &exp : getExponentials(
              getInnerDemand(demand, range,
@@ -145,7 +145,7 @@ Recipes superopt::getTanh(const Demand &demand) {
     return recipes;
 
   // e / (e + 2) with e = e^2x - 1 cancels nowhere.
-  divider = Divider::get(demand, accuracy.relative * demand.leastShare);
+  divider = Divider::get(demand, slack.relative * demand.leastShare);
   for (Recipe &expm1 : getExponentials(
            getInnerDemand(demand, range, [](double y) { return y * (1 - y); }),
            scale, /*minusOne=*/true))
@@ -159,7 +159,7 @@ Recipes superopt::getTanh(const Demand &demand) {
 
 Recipes superopt::getErf(const Demand &demand) {
   // erf |x| = 1 - 2^P(|x|), which rounds to 1 from `limit` on.
-  Accuracy accuracy = Accuracy::get(demand);
+  Slack slack = Slack::get(demand);
   double limit = demand.type.isF64() ? 6.04 : 4.09;
   FloatRange range = abs(demand.range);
   if (range.hi < 2)
@@ -181,14 +181,14 @@ Recipes superopt::getErf(const Demand &demand) {
                                          }) -
                    tails.begin();
     double error = x == limit || index + lookahead >= tails.size()
-                       ? accuracy.absolute
+                       ? slack.absolute
                        : tails[index + lookahead].error;
     error = std::max(error, getRoundoff(demand) / 8);
     return applyToDoubles(Opcode::Log2,
                           1 + error / applyToDoubles(Opcode::Exp2, logarithm));
   };
 
-  double noise = accuracy.getShare(0, getRoundoff(demand));
+  double noise = slack.getShare(0, getRoundoff(demand));
   Recipes powers = getExponentials(
       getInnerDemand(demand, FloatRange::get(-2.5 * limit * limit, 1),
                      [](double y) { return 1 - y; }),

@@ -95,7 +95,7 @@ struct Logarithm {
 Recipes superopt::getLogarithms(const Demand &demand, double ofTwo,
                                 bool plusOne) {
   Recipes recipes;
-  Accuracy accuracy = Accuracy::get(demand);
+  Slack slack = Slack::get(demand);
   FloatRange range = demand.range;
   if (!plusOne) {
     addEstimates(recipes, demand, {"lg2.approx.ftz.f32", "lg2.approx.f32"},
@@ -105,7 +105,7 @@ Recipes superopt::getLogarithms(const Demand &demand, double ofTwo,
     // Under an absolute tolerance, the sum may just be rounded.
     Demand ofSum = demand;
     ofSum.range = range;
-    double noise = accuracy.getShare(0, getRoundoff(demand));
+    double noise = slack.getShare(0, getRoundoff(demand));
     if (noise <= demand.greatestShare)
       for (Recipe &log : getLogarithms(ofSum, ofTwo))
         recipes.push_back({log.name + "-of-sum", log.share + noise,
@@ -127,15 +127,14 @@ Recipes superopt::getLogarithms(const Demand &demand, double ofTwo,
   double scale = ofTwo / std::numbers::ln2;
   for (const Approximant &fit : fitLadder(
            Curve().then(Opcode::Log1p).then(Opcode::MulF, scale), {.power = 1},
-           leastMantissa - 1, 2 * leastMantissa - 1, accuracy, demand))
+           leastMantissa - 1, 2 * leastMantissa - 1, slack, demand))
     add(fit, std::nullopt);
   // A division makes the function odd and the range less than half as wide.
   if (demand.type.isF64()) {
-    Divider divider =
-        Divider::get(demand, accuracy(0, 0.35) * demand.leastShare);
+    Divider divider = Divider::get(demand, slack(0, 0.35) * demand.leastShare);
     for (const Approximant &fit :
          fitLadder(Curve().then(Opcode::Atanh).then(Opcode::MulF, 2 * scale),
-                   oddShape, 0, 0.1716, accuracy, demand))
+                   oddShape, 0, 0.1716, slack, demand))
       add(fit, divider);
   }
   return recipes;

@@ -168,7 +168,7 @@ static bool hasPoles(const Demand &demand) {
 
 Recipes superopt::getReciprocals(const Demand &demand, bool ofRoot) {
   const FloatRange &range = demand.range;
-  Accuracy accuracy = Accuracy::get(demand);
+  Slack slack = Slack::get(demand);
   bool fitsF32 = range.getLeastMagnitude() >= leastInF32 &&
                  range.getGreatestMagnitude() <= greatestInF32;
   Recipes recipes;
@@ -176,7 +176,7 @@ Recipes superopt::getReciprocals(const Demand &demand, bool ofRoot) {
        Iteration::getAll(ofRoot ? "math.rsqrt" : "rcp", demand, fitsF32)) {
     bool guards = hasPoles(demand) && !iteration.orders.empty();
     recipes.push_back(
-        {iteration.getName(), accuracy.getShare(iteration.relativeError),
+        {iteration.getName(), slack.getShare(iteration.relativeError),
          [=](Expr x) {
            Expr seed = iteration.estimate(x);
            Expr result =
@@ -192,12 +192,12 @@ Recipes superopt::getSquareRoots(const Demand &demand) {
   const FloatRange &range = demand.range;
   Recipes recipes;
   addEstimates(recipes, demand, {"sqrt.approx.ftz.f32", "sqrt.approx.f32"});
-  Accuracy accuracy = Accuracy::get(demand);
+  Slack slack = Slack::get(demand);
   bool mayBeTiny = range.lo < leastInF32, mayBeInfinite = range.hi == INFINITY;
   for (const Iteration &iteration :
        Iteration::getAll("math.rsqrt", demand, range.hi <= greatestInF32))
     recipes.push_back(
-        {iteration.getName(), accuracy.getShare(iteration.relativeError),
+        {iteration.getName(), slack.getShare(iteration.relativeError),
          [=](Expr x) {
            Expr seed = mayBeTiny ? estimateAboveZero(iteration, x)
                                  : iteration.estimate(x);

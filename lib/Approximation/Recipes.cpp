@@ -17,15 +17,15 @@ using std::numbers::ln2;
 using std::numbers::log10e;
 using std::numbers::log2e;
 
-Accuracy Accuracy::get(ArrayRef<Leeway> leeway) {
-  Accuracy accuracy;
+Slack Slack::get(ArrayRef<Leeway> leeway) {
+  Slack slack;
   for (const Leeway &point : leeway) {
-    accuracy.absolute = std::min(accuracy.absolute, point.error);
+    slack.absolute = std::min(slack.absolute, point.error);
     if (point.value != 0)
-      accuracy.relative =
-          std::min(accuracy.relative, point.error / std::abs(point.value));
+      slack.relative =
+          std::min(slack.relative, point.error / std::abs(point.value));
   }
-  return accuracy;
+  return slack;
 }
 
 bool superopt::hasEstimate(const Demand &demand, StringRef instruction) {
@@ -45,8 +45,7 @@ void superopt::addEstimates(Recipes &recipes, const Demand &demand,
         instruction->absolute < 0x1p-126 ? 0 : instruction->absolute;
     recipes.push_back(
         {name.str(),
-         Accuracy::get(demand).getShare(instruction->relative,
-                                        absolute * after),
+         Slack::get(demand).getShare(instruction->relative, absolute * after),
          [=](Expr x) {
            Expr y = (before == 1 ? x : x * before).estimate(instruction->name);
            return after == 1 ? y : y * after;
@@ -180,7 +179,7 @@ std::vector<Approximation> superopt::approximateOp(Operation *op,
     found.push_back(
         {implement(full,
                    [=](Expr x, Expr y) { return x.estimate(full, Value(y)); }),
-         Accuracy::get(demand).getShare(lookupInstruction(full)->relative)});
+         Slack::get(demand).getShare(lookupInstruction(full)->relative)});
   return found;
 }
 

@@ -25,9 +25,9 @@ struct Recipe {
 using Recipes = std::vector<Recipe>;
 
 /// Two errors, either of which keeps the leeway everywhere.
-struct Accuracy {
-  static Accuracy get(ArrayRef<numerics::Leeway> leeway);
-  static Accuracy get(const Demand &demand) { return get(demand.leeway); }
+struct Slack {
+  static Slack get(ArrayRef<numerics::Leeway> leeway);
+  static Slack get(const Demand &demand) { return get(demand.leeway); }
 
   /// As a tolerance for a fit.
   double operator()(double, double y) const {

@@ -20,7 +20,7 @@ Recipes superopt::getRootsFromBits(const Demand &demand, bool isReciprocal) {
   Recipes recipes;
   for (const Approximant &fit :
        fitLadder(Curve().then(Opcode::Rsqrt), Shape(), 0.75, 0.84375,
-                 Accuracy{0, Accuracy::get(demand).relative}, demand))
+                 Slack{0, Slack::get(demand).relative}, demand))
     recipes.push_back(
         {"reduced-" + fit.getName(), fit.share, [=](Expr x) {
            Expr half = x.toBits().apply<arith::ShRUIOp>(1);

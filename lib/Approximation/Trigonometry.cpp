@@ -37,11 +37,11 @@ Recipes superopt::getSines(const Demand &demand, bool isCosine) {
   double greatest = demand.range.getGreatestMagnitude();
   if (!(greatest <= std::ldexp(1.0, layout.mantissaBits - 6)))
     return {};
-  Accuracy accuracy = Accuracy::get(demand);
+  Slack slack = Slack::get(demand);
   double shift = layout.getRoundingShift();
   SmallVector<double> terms =
       splitPi(*Scalar::get(demand.type),
-              accuracy.absolute * demand.leastShare / (greatest / pi + 1));
+              slack.absolute * demand.leastShare / (greatest / pi + 1));
 
   Recipes recipes;
   StringRef instruction =
@@ -57,8 +57,8 @@ Recipes superopt::getSines(const Demand &demand, bool isCosine) {
 
   // cos x = sin(x + pi / 2), and each multiple of pi flips the sign.
   double reach = pi / 2 + 4 * getRoundoff(demand) * (greatest + 1);
-  for (const Approximant &fit : fitLadder(Curve().then(Opcode::Sin), oddShape,
-                                          0, reach, accuracy, demand))
+  for (const Approximant &fit :
+       fitLadder(Curve().then(Opcode::Sin), oddShape, 0, reach, slack, demand))
     recipes.push_back(
         {"reduced-" + fit.getName(), fit.share, [=](Expr x) {
            Expr shifted =
@@ -77,14 +77,14 @@ Recipes superopt::getArctangents(const Demand &demand) {
   FloatRange range = abs(demand.range);
   if (range.hi <= 1)
     return {};
-  Accuracy accuracy = Accuracy::get(demand);
-  Divider divider = Divider::get(demand, accuracy(0, 0.5) * demand.leastShare);
+  Slack slack = Slack::get(demand);
+  Divider divider = Divider::get(demand, slack(0, 0.5) * demand.leastShare);
   // Newton's method needs a finite reciprocal.
   Formula clamp =
       getClamp(demand, range, 0, divider.iteration ? 0x1p60 : double(INFINITY));
   Recipes recipes;
   for (const Approximant &fit :
-       fitLadder(Curve().then(Opcode::Atan), oddShape, 0, 1, accuracy, demand,
+       fitLadder(Curve().then(Opcode::Atan), oddShape, 0, 1, slack, demand,
                  Kinds::AlsoRationals))
     recipes.push_back({"reduced-" + fit.getName(), fit.share, [=](Expr x) {
                          // atan x = pi / 2 - atan(1 / x).
@@ -103,8 +103,8 @@ Recipes superopt::getArctangents(const Demand &demand) {
 Recipes superopt::getArcsines(const Demand &demand, bool isCosine) {
   if (demand.range.getGreatestMagnitude() <= 0.5)
     return {};
-  Accuracy accuracy = Accuracy::get(demand);
-  Formula root = getSquareRoot(demand, accuracy(0, 0.5) * demand.leastShare);
+  Slack slack = Slack::get(demand);
+  Formula root = getSquareRoot(demand, slack(0, 0.5) * demand.leastShare);
   bool mayBeNegative = demand.range.lo < 0;
   auto getMagnitude = [=](Expr x) { return mayBeNegative ? x.abs() : x; };
   // From the angle of |x| to that of x.
@@ -120,11 +120,11 @@ Recipes superopt::getArcsines(const Demand &demand, bool isCosine) {
   // acos |x| = 2 asin(sqrt((1 - |x|) / 2)), from which asin cancels near 0.
   Recipes recipes;
   Curve curve = Curve().then(Opcode::Asin).then(Opcode::MulF, 2);
-  double noise = isCosine ? 0 : accuracy.getShare(0, 2 * getRoundoff(demand));
+  double noise = isCosine ? 0 : slack.getShare(0, 2 * getRoundoff(demand));
   if (noise <= demand.greatestShare)
-    for (const Approximant &fit : fitLadder(
-             curve, oddShape, 0, std::numbers::sqrt2 / 2,
-             isCosine ? accuracy : Accuracy{accuracy.absolute, 0}, demand))
+    for (const Approximant &fit :
+         fitLadder(curve, oddShape, 0, std::numbers::sqrt2 / 2,
+                   isCosine ? slack : Slack{slack.absolute, 0}, demand))
       recipes.push_back(
           {"halved-" + fit.getName(), fit.share + noise, [=](Expr x) {
              Expr square = getMagnitude(x).fma(-0.5, 0.5);
@@ -135,7 +135,7 @@ Recipes superopt::getArcsines(const Demand &demand, bool isCosine) {
   // Up to 1/2 there is no need for that.
   for (const Approximant &fit :
        fitLadder(curve, oddShape, 0, 0.5,
-                 Accuracy{accuracy.absolute, accuracy.relative / 2}, demand))
+                 Slack{slack.absolute, slack.relative / 2}, demand))
     recipes.push_back(
         {"split-" + fit.getName(), fit.share, [=](Expr x) {
            Expr magnitude = getMagnitude(x);

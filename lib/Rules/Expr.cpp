@@ -5,15 +5,15 @@
 using namespace mlir;
 using namespace mlir::superopt;
 
-using Kind = Expr::Kind;
+using Kind = RuleExpr::Kind;
 using Result = std::optional<Rational>;
 
 /// The largest power of two, and the most bits in any value.
 constexpr int64_t maxExponent = 8192;
 constexpr size_t maxSize = 8 * maxExponent;
 
-bool Expr::contains(function_ref<bool(const Expr &)> test) const {
-  return test(*this) || llvm::any_of(operands, [&](const Expr &operand) {
+bool RuleExpr::contains(function_ref<bool(const RuleExpr &)> test) const {
+  return test(*this) || llvm::any_of(operands, [&](const RuleExpr &operand) {
            return operand.contains(test);
          });
 }
@@ -158,7 +158,8 @@ static Result applyBinary(Kind kind, const Rational &a, const Rational &b) {
   }
 }
 
-Result Expr::evaluate(ArrayRef<Binding> variables, ArrayRef<Type> types) const {
+Result RuleExpr::evaluate(ArrayRef<Binding> variables,
+                          ArrayRef<Type> types) const {
   if (kind == Kind::Number)
     return number;
   if (readsConstant())

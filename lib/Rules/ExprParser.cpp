@@ -15,7 +15,7 @@
 using namespace mlir;
 using namespace mlir::superopt;
 
-using Kind = Expr::Kind;
+using Kind = RuleExpr::Kind;
 
 /// Bounds the nesting too, and with it every recursion over an expression.
 constexpr unsigned maxFactors = 128;
@@ -85,8 +85,8 @@ static bool isTest(Kind kind) {
 }
 
 /// Makes `expr` the left operand of a new root, and returns the right one.
-static Expr &wrapIn(Kind kind, Expr &expr) {
-  Expr root{kind};
+static RuleExpr &wrapIn(Kind kind, RuleExpr &expr) {
+  RuleExpr root{kind};
   root.operands.push_back(std::move(expr));
   expr = std::move(root);
   return expr.operands.emplace_back();
@@ -102,7 +102,7 @@ ParseResult ExprParser::resolve(StringRef name, unsigned &variable) const {
   return success();
 }
 
-ParseResult ExprParser::parseCall(StringRef name, Expr &expr) {
+ParseResult ExprParser::parseCall(StringRef name, RuleExpr &expr) {
   std::optional<Kind> kind = lookup(functions, name);
   if (!kind)
     return lexer.error(name, "there is no function named '" + name + "'");
@@ -131,7 +131,7 @@ ParseResult ExprParser::parseCall(StringRef name, Expr &expr) {
   return lexer.expect(")");
 }
 
-ParseResult ExprParser::parseFactor(Expr &expr) {
+ParseResult ExprParser::parseFactor(RuleExpr &expr) {
   StringRef first = lexer.token;
   if (++numFactors > maxFactors)
     return lexer.error(first, "an expression has at most " + Twine(maxFactors) +
@@ -153,7 +153,7 @@ ParseResult ExprParser::parseFactor(Expr &expr) {
   return resolve(first, expr.index);
 }
 
-ParseResult ExprParser::parseOperators(Expr &expr, unsigned precedence) {
+ParseResult ExprParser::parseOperators(RuleExpr &expr, unsigned precedence) {
   if (precedence == std::size(operators))
     return parseFactor(expr);
   if (parseOperators(expr, precedence + 1))
@@ -167,7 +167,7 @@ ParseResult ExprParser::parseOperators(Expr &expr, unsigned precedence) {
   return success();
 }
 
-ParseResult ExprParser::parseComputed(Expr &expr) {
+ParseResult ExprParser::parseComputed(RuleExpr &expr) {
   return parseOperators(expr, 0);
 }
 

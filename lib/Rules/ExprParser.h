@@ -15,16 +15,16 @@ public:
       : lexer(lexer), rule(rule), types(types) {}
 
   ParseResult parseGuard(Guard &guard);
-  ParseResult parseComputed(Expr &expr);
+  ParseResult parseComputed(RuleExpr &expr);
 
   /// Finds the variable `name` of the pattern.
   ParseResult resolve(StringRef name, unsigned &variable) const;
 
 private:
   /// Operators from `precedence` up.
-  ParseResult parseOperators(Expr &expr, unsigned precedence);
-  ParseResult parseFactor(Expr &expr);
-  ParseResult parseCall(StringRef name, Expr &expr);
+  ParseResult parseOperators(RuleExpr &expr, unsigned precedence);
+  ParseResult parseFactor(RuleExpr &expr);
+  ParseResult parseCall(StringRef name, RuleExpr &expr);
 
   Lexer &lexer;
   const Rule &rule;

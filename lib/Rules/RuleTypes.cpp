@@ -116,10 +116,10 @@ const Term *RuleTypes::findUntyped(const Rule &rule) const {
   return found;
 }
 
-void RuleTypes::renumber(Expr &expr) const {
+void RuleTypes::renumber(RuleExpr &expr) const {
   if (expr.readsType())
     expr.index = classes[expr.index];
-  for (Expr &operand : expr.operands)
+  for (RuleExpr &operand : expr.operands)
     renumber(operand);
 }
 

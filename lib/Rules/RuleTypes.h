@@ -30,7 +30,7 @@ public:
 
 private:
   void renumber(Term &term) const;
-  void renumber(Expr &expr) const;
+  void renumber(RuleExpr &expr) const;
 
   llvm::IntEqClasses classes;
   /// The leader of a class has what is known of it.

@@ -80,10 +80,10 @@ bool Search::claim(const Plan &plan) {
 
 std::vector<Plan> Search::getStarts() const {
   std::vector<Plan> plans;
-  for (const Variant &variant : space.getVariants())
+  for (const FusedForm &variant : space.getVariants())
     plans.push_back(variant.plan);
   // Many kernels change at once, so that their number does not count.
-  for (const Variant &variant : space.getVariants()) {
+  for (const FusedForm &variant : space.getVariants()) {
     size_t most = 0;
     for (const TunedKernel &kernel : variant.kernels)
       most = std::max(most, kernel.starts.size());
@@ -105,7 +105,7 @@ ScheduleAttr Search::sample(const TunedKernel &kernel) {
 }
 
 Plan Search::replay() {
-  const Variant &variant =
+  const FusedForm &variant =
       space.getVariants()[pick(space.getVariants().size())];
   Plan plan = variant.plan;
   for (const TunedKernel &kernel : variant.kernels)
@@ -149,7 +149,7 @@ Plan Search::breed(ArrayRef<const Trial *> parents) {
     return parents[std::min(first, second)]->plan;
   };
   Plan plan = pickParent();
-  const Variant &variant = *space.find(plan);
+  const FusedForm &variant = *space.find(plan);
   if (variant.kernels.empty())
     return plan;
   if (pick(4) == 0)

@@ -29,7 +29,7 @@ TunedKernel::TunedKernel(KernelOp op, const Target &target, ScheduleRules rules)
 
 Error SearchSpace::addVariant(unsigned form, Fusion fusion,
                               ScheduleRules rules) {
-  Variant &variant = variants.emplace_back();
+  FusedForm &variant = variants.emplace_back();
   variant.plan = {form, fusion};
   Program &program = *forms[form];
   bool isUntuned = variants.size() == 1;
@@ -50,7 +50,7 @@ Error SearchSpace::addVariant(unsigned form, Fusion fusion,
     variant.estimate += DesignSpace(op, program.getTarget()).estimate(schedule);
   });
   // Forms may differ outside their kernels.
-  auto isRedundant = [&](const Variant &other) {
+  auto isRedundant = [&](const FusedForm &other) {
     return variant.estimate > hopelessFactor * other.estimate ||
            (other.plan.form == form &&
             llvm::equal(llvm::make_first_range(variant.plan.schedules),
@@ -93,8 +93,8 @@ Expected<SearchSpace> SearchSpace::create(llvm::MemoryBufferRef source,
   return space;
 }
 
-const Variant *SearchSpace::find(const Plan &plan) const {
-  for (const Variant &variant : variants) {
+const FusedForm *SearchSpace::find(const Plan &plan) const {
+  for (const FusedForm &variant : variants) {
     auto fits = [&](const TunedKernel &kernel) {
       auto found = plan.schedules.find(kernel.key);
       if (found == plan.schedules.end())

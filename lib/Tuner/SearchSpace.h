@@ -22,7 +22,7 @@ struct TunedKernel {
 };
 
 /// The kernels of one form under one fusion.
-struct Variant {
+struct FusedForm {
   OwningOpRef<ModuleOp> module;
   std::deque<TunedKernel> kernels;
   /// With the schedules that the compiler picks by itself.
@@ -39,15 +39,15 @@ public:
   /// The program in each of its distinct forms.
   ArrayRef<std::unique_ptr<Program>> getForms() const { return forms; }
   /// The first is the untuned one.
-  const std::deque<Variant> &getVariants() const { return variants; }
+  const std::deque<FusedForm> &getVariants() const { return variants; }
   /// The variant of `plan`, or null if this compiler cannot follow the plan.
-  const Variant *find(const Plan &plan) const;
+  const FusedForm *find(const Plan &plan) const;
 
 private:
   llvm::Error addVariant(unsigned form, Fusion fusion, ScheduleRules rules);
 
   std::vector<std::unique_ptr<Program>> forms;
-  std::deque<Variant> variants;
+  std::deque<FusedForm> variants;
 };
 
 } // namespace mlir::superopt

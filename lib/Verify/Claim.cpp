@@ -25,9 +25,9 @@ public:
 
 private:
   void declareVariables(ArrayRef<expr> constants);
-  expr getFact(const Expr &source);
+  expr getFact(const RuleExpr &source);
   /// Adds a guard or, given its type, a computed constant.
-  std::optional<EncodedExpr> addExpr(const Expr &source, Type type);
+  std::optional<EncodedExpr> addExpr(const RuleExpr &source, Type type);
   std::optional<TypedOp> encodeOperands(const Term &term, Encoder &encoder);
   std::optional<Symbolic> encode(const Term &term, Encoder &encoder);
   bool isReal(Type type) const { return instance.real && isa<FloatType>(type); }
@@ -49,8 +49,8 @@ private:
 
 void ClaimBuilder::declareVariables(ArrayRef<expr> constants) {
   for (auto [index, variable] : llvm::enumerate(rule.variables)) {
-    auto readsIt = [&, index = index](const Expr &source) {
-      return source.contains([&](const Expr &part) {
+    auto readsIt = [&, index = index](const RuleExpr &source) {
+      return source.contains([&](const RuleExpr &part) {
         return part.readsConstant() && part.index == index;
       });
     };
@@ -81,8 +81,8 @@ void ClaimBuilder::declareVariables(ArrayRef<expr> constants) {
 }
 
 /// A fact is true of the value, but it need not be the tightest.
-expr ClaimBuilder::getFact(const Expr &source) {
-  using Kind = Expr::Kind;
+expr ClaimBuilder::getFact(const RuleExpr &source) {
+  using Kind = RuleExpr::Kind;
   const expr &x = variables[source.index].value;
   if (isConstant[source.index])
     return x;
@@ -124,9 +124,9 @@ expr ClaimBuilder::getFact(const Expr &source) {
   return value;
 }
 
-std::optional<EncodedExpr> ClaimBuilder::addExpr(const Expr &source,
+std::optional<EncodedExpr> ClaimBuilder::addExpr(const RuleExpr &source,
                                                  Type type) {
-  auto readFact = [&](const Expr &part) { return getFact(part); };
+  auto readFact = [&](const RuleExpr &part) { return getFact(part); };
   std::optional<EncodedExpr> encoded = encodeExpr(
       source, type, {instance, context, variables, readFact, integers});
   if (!encoded) {

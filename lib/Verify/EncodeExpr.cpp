@@ -5,7 +5,7 @@
 using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::verify;
-using Kind = Expr::Kind;
+using Kind = RuleExpr::Kind;
 using z3::expr;
 
 /// The largest exponent of `pow2`, of either sign, that gets its bits.
@@ -20,7 +20,7 @@ public:
       : scope(scope), hasValue(scope.context.bool_val(true)),
         exceeds(scope.context.bool_val(false)) {}
 
-  Number encode(const Expr &source) {
+  Number encode(const RuleExpr &source) {
     auto &self = static_cast<Derived &>(*this);
     if (source.kind == Kind::Number)
       return self.get(source.number);
@@ -132,10 +132,10 @@ struct Fractions : Arithmetic<Fractions, Fraction> {
         Bounded::read(scope.variables[variable].value, /*isSigned=*/true);
     return scope.integers.try_emplace(variable, whole).first->second;
   }
-  Fraction read(const Expr &source);
-  Fraction readFloatFact(const Expr &source, FloatType type);
+  Fraction read(const RuleExpr &source);
+  Fraction readFloatFact(const RuleExpr &source, FloatType type);
   /// Learns from a guard such as `n < width(x)`.
-  void narrow(const Expr &guard);
+  void narrow(const RuleExpr &guard);
   /// The bits of `a` as a constant of type `type`.
   expr convert(const Fraction &a, Type type);
 };
@@ -158,7 +158,7 @@ struct Reals : Arithmetic<Reals, expr> {
   expr combine(const expr &, const expr &, bool) {
     llvm_unreachable("reals have no bits");
   }
-  expr read(const Expr &source) {
+  expr read(const RuleExpr &source) {
     const expr &value = scope.variables[source.index].value;
     if (source.kind == Kind::IsInvertible)
       return truth(value != 0);
@@ -193,7 +193,7 @@ Fraction Fractions::pow2(const Fraction &a) {
   return {verify::pow2(limited), verify::pow2(-limited)};
 }
 
-Fraction Fractions::readFloatFact(const Expr &source, FloatType type) {
+Fraction Fractions::readFloatFact(const RuleExpr &source, FloatType type) {
   if (!type) {
     require(scope.context.bool_val(false));
     return get(0);
@@ -222,7 +222,7 @@ Fraction Fractions::readFloatFact(const Expr &source, FloatType type) {
   return get(1);
 }
 
-Fraction Fractions::read(const Expr &source) {
+Fraction Fractions::read(const RuleExpr &source) {
   const Symbolic &variable = scope.variables[source.index];
   auto type = dyn_cast<FloatType>(variable.type);
   if (source.readsFloatFacts())
@@ -248,7 +248,7 @@ Fraction Fractions::read(const Expr &source) {
   return get(1);
 }
 
-void Fractions::narrow(const Expr &guard) {
+void Fractions::narrow(const RuleExpr &guard) {
   if (guard.kind < Kind::Less || guard.operands[0].kind != Kind::Value)
     return;
   unsigned variable = guard.operands[0].index;
@@ -281,7 +281,7 @@ expr Fractions::convert(const Fraction &a, Type type) {
 }
 
 template <typename Numbers>
-static EncodedExpr encodeWith(const Expr &source, Type type,
+static EncodedExpr encodeWith(const RuleExpr &source, Type type,
                               const ExprScope &scope) {
   Numbers numbers(scope);
   auto number = numbers.encode(source);
@@ -293,10 +293,10 @@ static EncodedExpr encodeWith(const Expr &source, Type type,
   return {value, numbers.hasValue, numbers.exceeds};
 }
 
-std::optional<EncodedExpr> verify::encodeExpr(const Expr &source, Type type,
+std::optional<EncodedExpr> verify::encodeExpr(const RuleExpr &source, Type type,
                                               const ExprScope &scope) {
   auto reads = [&](bool real) {
-    return source.contains([&](const Expr &part) {
+    return source.contains([&](const RuleExpr &part) {
       return (part.readsConstant() || part.readsFacts()) &&
              scope.variables[part.index].value.is_real() == real;
     });
@@ -309,7 +309,7 @@ std::optional<EncodedExpr> verify::encodeExpr(const Expr &source, Type type,
     return encoded;
   }
   if ((type && !givesReal) || reads(/*real=*/false) ||
-      source.contains([](const Expr &part) {
+      source.contains([](const RuleExpr &part) {
         return part.kind == Kind::BitAnd || part.kind == Kind::BitOr;
       }))
     return std::nullopt;

@@ -15,7 +15,7 @@ struct ExprScope {
   z3::context &context;
   ArrayRef<Symbolic> variables;
   /// The bits of an expression that reads facts.
-  function_ref<z3::expr(const Expr &)> getFact;
+  function_ref<z3::expr(const RuleExpr &)> getFact;
   /// The integer constants, as signed numbers. A guard that bounds one narrows
   /// it for what follows, which matters only where that guard holds.
   std::map<unsigned, Bounded> &integers;
@@ -32,7 +32,7 @@ struct EncodedExpr {
 
 /// Encodes a constant of type `type`, or a guard if that is null. Fails if it
 /// mixes reals with bits.
-std::optional<EncodedExpr> encodeExpr(const Expr &source, Type type,
+std::optional<EncodedExpr> encodeExpr(const RuleExpr &source, Type type,
                                       const ExprScope &scope);
 
 } // namespace mlir::superopt::verify

@@ -18,10 +18,10 @@ static bool containsTerm(const Rule &rule,
 
 /// Elsewhere an index is just an `i64`.
 static bool tellsIndexApart(const Rule &rule) {
-  auto asks = [](const Expr &source) {
-    return source.contains([](const Expr &part) {
-      return part.kind == Expr::Kind::IsIndex ||
-             part.kind == Expr::Kind::IsInteger;
+  auto asks = [](const RuleExpr &source) {
+    return source.contains([](const RuleExpr &part) {
+      return part.kind == RuleExpr::Kind::IsIndex ||
+             part.kind == RuleExpr::Kind::IsInteger;
     });
   };
   return llvm::any_of(

@@ -26,8 +26,8 @@ static const llvm::fltSemantics *getFormat(const Claim &claim,
 /// Small numbers, and those that the rule names.
 static std::vector<Rational> getNotableNumbers(const Rule &rule) {
   std::vector<Rational> numbers = {0, 1, -1, 2, -2, 3, -3, 4, 5, 7, -7, 10};
-  auto addFrom = [&](const Expr &source) {
-    source.contains([&](const Expr &part) {
+  auto addFrom = [&](const RuleExpr &source) {
+    source.contains([&](const RuleExpr &part) {
       numbers.push_back(part.number);
       return false;
     });

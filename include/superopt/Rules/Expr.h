@@ -23,7 +23,7 @@ struct Binding {
 constexpr int moderateExponent = 30;
 
 /// Arithmetic on exact fractions, in which nothing wraps. A truth is 1 or 0.
-struct Expr {
+struct RuleExpr {
   enum class Kind {
     Number,
 
@@ -98,7 +98,7 @@ struct Expr {
   Kind kind = Kind::Number;
   Rational number;
   unsigned index = 0;
-  std::vector<Expr> operands;
+  std::vector<RuleExpr> operands;
 
   bool readsConstant() const {
     return Kind::Value <= kind && kind <= Kind::IsInvertible;
@@ -113,7 +113,7 @@ struct Expr {
     return Kind::Width <= kind && kind <= Kind::IsFloat;
   }
   /// Whether `test` holds for this or for any expression inside it.
-  bool contains(function_ref<bool(const Expr &)> test) const;
+  bool contains(function_ref<bool(const RuleExpr &)> test) const;
 
   /// Nothing where it has no value, as for a division by zero or a variable
   /// that is not constant. `types` are element types.

@@ -67,7 +67,7 @@ struct Term {
 
   unsigned variable = 0;
   Literal literal;
-  Expr computed;
+  RuleExpr computed;
 
   /// The op's name. `op` is null unless it is an `arith` or `math` op.
   std::string name;
@@ -90,7 +90,7 @@ struct Term {
 };
 
 struct Guard {
-  Expr condition;
+  RuleExpr condition;
   /// As it was written.
   std::string text;
 

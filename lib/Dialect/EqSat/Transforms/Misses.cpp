@@ -12,7 +12,7 @@ using namespace mlir::superopt::eqsat;
 
 static bool readsFacts(const Guard &guard) {
   return guard.condition.contains(
-      [](const Expr &expr) { return expr.readsFacts(); });
+      [](const RuleExpr &expr) { return expr.readsFacts(); });
 }
 
 static bool isWorthReporting(const PreparedRule &prepared, bool relaxed) {
@@ -22,7 +22,8 @@ static bool isWorthReporting(const PreparedRule &prepared, bool relaxed) {
   // Machine classes do not know the ranges that a user can declare.
   if (rule.kind == Rule::Kind::Exact &&
       llvm::any_of(rule.guards, [](const Guard &guard) {
-        return guard.condition.contains(std::mem_fn(&Expr::readsFloatFacts));
+        return guard.condition.contains(
+            std::mem_fn(&RuleExpr::readsFloatFacts));
       }))
     return false;
   if (rule.kind == Rule::Kind::Real)

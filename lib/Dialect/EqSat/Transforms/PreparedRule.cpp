@@ -143,13 +143,13 @@ static LogicalResult prepare(const PreparedRule &rule, const Term &term,
 static void classifyVariables(PreparedRule &prepared) {
   const Rule &rule = *prepared.rule;
   for (unsigned variable = 0; variable < rule.variables.size(); ++variable) {
-    auto readsConstant = [&](const Expr &expr) {
+    auto readsConstant = [&](const RuleExpr &expr) {
       return expr.readsConstant() && expr.index == variable;
     };
-    auto readsFacts = [&](const Expr &expr) {
+    auto readsFacts = [&](const RuleExpr &expr) {
       return expr.readsFacts() && expr.index == variable;
     };
-    auto inGuards = [&](function_ref<bool(const Expr &)> test) {
+    auto inGuards = [&](function_ref<bool(const RuleExpr &)> test) {
       return llvm::any_of(rule.guards, [&](const Guard &guard) {
         return guard.condition.contains(test);
       });
