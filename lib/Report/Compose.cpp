@@ -38,8 +38,8 @@ static std::string describe(const Outcome &outcome) {
   const Policy &policy = outcome.policy;
   std::string text = policy.relaxed ? "fp=relaxed" : "fp=strict";
   if (policy.budget)
-    text = "rtol=" + formatNumber(policy.budget->rtol) +
-           ", atol=" + formatNumber(policy.budget->atol);
+    text = "rtol=" + formatNumber(policy.budget->rtol, /*digits=*/9) +
+           ", atol=" + formatNumber(policy.budget->atol, /*digits=*/9);
   return text + (outcome.needsProof ? ", evidence=proved" : "");
 }
 
@@ -121,34 +121,38 @@ private:
 };
 } // namespace
 
-/// That of the relaxed results if there are any, and else the first round's.
+/// That of the relaxed results if any changed, and else the first round's.
 Figure Composer::getCost() const {
-  double before = 0, strict = 0, after = 0, elements = 0;
-  for (const Record::Selection &selection : record.selections) {
-    before += selection.source * selection.elements;
-    strict += selection.strict * selection.elements;
-    after += selection.kept * selection.elements;
-    elements = std::max(elements, selection.elements);
-  }
-  std::string detail = "per element";
-  if (record.selections.empty()) {
-    detail = "per call";
+  auto describeChange = [](double before, double after, StringRef detail) {
+    return Figure{"Estimated cost",
+                  formatCost(before) + " → " + formatCost(after), detail.str()};
+  };
+  double source = 0, strict = 0, kept = 0, elements = 0;
+  if (!outcome.error || record.selections.empty()) {
+    StringRef detail = "per call";
     for (const Record::Round &round : record.rounds) {
-      before += round.graph ? round.before : 0;
-      after += round.graph ? round.after : 0;
+      source += round.graph ? round.before : 0;
+      strict += round.graph ? round.after : 0;
       if (round.isNested)
         detail = "with each region run once";
     }
+    return source > 0 ? describeChange(source, strict, detail)
+                      : Figure{"Estimated cost", "–", "nothing was priced"};
   }
-  if (before == 0)
-    return {"Estimated cost", "–", "no arithmetic was priced"};
-  double divisor = std::max(elements, 1.0);
+
+  for (const Record::Selection &selection : record.selections) {
+    source += selection.source * selection.elements;
+    strict += selection.strict * selection.elements;
+    kept += selection.kept * selection.elements;
+    elements = std::max(elements, selection.elements);
+  }
+  std::string detail = record.selections.size() == 1
+                           ? "per element"
+                           : "per element, summed over the results";
   // Any compiler makes some of the gain that exact rules do.
-  if (elements && strict < 0.95 * before && after < strict)
-    detail += "; " + formatCost(strict / divisor) + " when strict";
-  return {"Estimated cost",
-          formatCost(before / divisor) + " → " + formatCost(after / divisor),
-          detail};
+  if (strict < 0.9 * source)
+    detail += "; " + formatCost(strict / elements) + " when strict";
+  return describeChange(source / elements, kept / elements, detail);
 }
 
 double Composer::getTotalTime() const {
@@ -208,8 +212,9 @@ void Composer::addSummary() {
     figures.push_back(
         {"Error", formatNumber(*outcome.error),
          formatv("{0:P0} of the allowance", outcome.spent.value_or(0))});
-  figures.push_back({"Kernels", std::to_string(record.kernels.size()),
-                     llvm::join(sketches, ", ")});
+  figures.push_back(
+      {"Kernels", std::to_string(record.kernels.size()),
+       sketches.empty() ? "only plain code" : llvm::join(sketches, ", ")});
   figures.push_back(
       {"Compile time", formatTime(getTotalTime()), "with no cache"});
   writer.begin(outcome.title,
@@ -225,11 +230,12 @@ void Composer::addSummary() {
     return remark.name == "strict" || remark.name == "unproved";
   });
   if (stays != record.remarks.end())
-    writer.warning(
-        stays->place + (stays->place.empty() ? "" : ": ") + stays->text +
-        (stays->name == "unproved" ? ". A range that leaves out such inputs "
-                                     "may let the proof through."
-                                   : ""));
+    writer.warning(stays->place + (stays->place.empty() ? "" : ": ") +
+                   stays->text +
+                   (StringRef(stays->text).contains("near the input")
+                        ? ". A range that leaves out such inputs "
+                          "may let the proof through."
+                        : ""));
 }
 
 void Composer::addSource() {
@@ -339,7 +345,8 @@ void Composer::addCosts() {
   writer.section("Cost");
   writer.paragraph("An estimate, in f32 additions on " + record.target +
                    ", with a guess for each dynamic size and unknown trip "
-                   "count. A bar shows the share that is left.");
+                   "count. The forms of a summed result also pay for memory "
+                   "traffic and launches. A bar shows the share that is left.");
   addTable(table);
 }
 

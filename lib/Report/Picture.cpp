@@ -179,11 +179,12 @@ void Picture::place(ArrayRef<unsigned> row, ArrayRef<double> wanted) {
   SmallVector<Block> blocks;
   SmallVector<double> offsets;
   for (size_t index = 0; index < row.size(); ++index) {
-    const Item &item = items[row[index]], &left = items[row[index - !!index]];
-    offsets.push_back(index == 0
-                          ? 0
-                          : offsets.back() + (left.width + item.width) / 2 +
-                                (left.width && item.width ? boxGap : laneGap));
+    offsets.push_back(0);
+    if (index > 0) {
+      double left = items[row[index - 1]].width, own = items[row[index]].width;
+      offsets[index] = offsets[index - 1] + (left + own) / 2 +
+                       (left > 0 && own > 0 ? boxGap : laneGap);
+    }
     Block block = {wanted[index] - offsets.back(), 1};
     for (; !blocks.empty() &&
            blocks.back().sum / blocks.back().size > block.sum / block.size;

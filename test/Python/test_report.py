@@ -135,6 +135,17 @@ def test_without_arguments_it_is_of_the_latest_call():
         half.report(target="pentium")
 
 
+def test_a_traced_function_has_one_too():
+    @superopt.jit(fp="relaxed")
+    def chain(a, b, v):
+        return (a @ b) @ v
+
+    a = np.zeros((512, 512), np.float32)
+    text = str(chain.report(a, a, a[:, :1].copy(), target="sm_90a"))
+    assert "\n    def chain(a, b, v):" in text
+    assert re.search(r"relaxed, kept +contract\S*\(%arg0, contract", text)
+
+
 def test_a_deep_graph_is_cut_down_and_says_so():
     steps = [f"%x{i + 1} = math.fma %x{i}, %y, %y : f32" for i in range(500)]
     report = superopt.compile(mlir("\n".join(steps) + "\nreturn %x500 : f32")).report()
