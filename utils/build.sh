@@ -4,16 +4,9 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 if [[ ! -f $build/build.ninja ]]; then
-  options=(-DMLIR_DIR="$mlir_dir")
-  clang=$(llvm_tool clang++)
-  if [[ -z ${CXX:-} && -n $clang ]]; then
-    options+=(-DCMAKE_C_COMPILER="$(llvm_tool clang)" -DCMAKE_CXX_COMPILER="$clang")
-    if [[ -n $(llvm_tool ld.lld) ]]; then
-      options+=(-DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld)
-    fi
-  fi
-  if command -v ccache >/dev/null; then
-    options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  options=(-C "$root/cmake/Defaults.cmake")
+  if [[ -n ${CXX:-} ]]; then
+    options+=(-DCMAKE_C_COMPILER="${CC:-cc}" -DCMAKE_CXX_COMPILER="$CXX")
   fi
   if [[ -n ${CI:-} ]]; then
     options+=(-DSUPEROPT_WERROR=ON)

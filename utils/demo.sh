@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 bin=${SUPEROPT_BIN:-$build/bin}
 if [[ -z ${SUPEROPT_BIN:-} ]]; then
   "$root/utils/setup.sh"
-  "$root/utils/build.sh" superopt-opt superopt-run
+  "$root/utils/build.sh" superopt-opt superopt-run SuperoptPlugin
 fi
 for tool in superopt-opt superopt-run; do
   [[ -x $bin/$tool ]] || die "there is no $tool in '$bin'"

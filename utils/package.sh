@@ -13,14 +13,7 @@ system='ld-linux-x86-64|libc|libdl|libgcc_s|libm|libmvec|libpthread|libstdc\+\+|
 
 stage=$(mktemp -d)
 trap 'rm -rf "$stage" "$archive.tmp"' EXIT
-mkdir "$stage"/{bin,include,lib}
-for tool in superopt-db superopt-opt superopt-run; do
-  cp "$build/self-contained/bin/$tool-thin" "$stage/bin/$tool"
-done
-cp "$build/self-contained/lib/libSuperopt.so" "$build/lib/libSuperoptRuntime.so" "$stage/lib"
-cp -r "$root/include/superopt-c" "$stage/include"
-ldd "$stage/lib/libSuperopt.so" | awk '$1 ~ /^lib(mpfr|gmp)\./ { print $1, $3 }' |
-  while read -r name path; do cp -L "$path" "$stage/lib/$name"; done
+cmake --install "$build" --component self-contained --prefix "$stage" >/dev/null
 
 say "Checking that the package stands alone"
 for file in "$stage"/bin/* "$stage"/lib/*; do

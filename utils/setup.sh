@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 packages=(cmake ninja-build ccache g++ xz-utils
   coinor-libcbc-dev libgtest-dev libmpfr-dev libsqlite3-dev libz3-dev
-  libzstd-dev zlib1g-dev)
+  libzstd-dev python3-dev python3-venv zlib1g-dev)
 llvm_packages=()
 if [[ -z ${MLIR_DIR:-} ]]; then
   llvm_packages+=(libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools
@@ -15,7 +15,7 @@ elif [[ ! -f $MLIR_DIR/MLIRConfig.cmake ]]; then
   die "MLIR_DIR is '$MLIR_DIR', which has no MLIRConfig.cmake"
 fi
 if [[ ${1:-} == --tests ]]; then
-  packages+=(git python3 python3-venv)
+  packages+=(git)
   for tool in clang-format clang-tidy; do
     [[ -n $(llvm_tool $tool) ]] || llvm_packages+=("$tool-22")
   done

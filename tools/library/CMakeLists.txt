@@ -44,8 +44,9 @@ set_target_properties(SuperoptSelfContained PROPERTIES
 
 add_custom_target(self-contained)
 add_dependencies(self-contained SuperoptRuntimeShared)
-# utils/package.sh drops the suffix, which keeps Ninja's target names apart.
-foreach(tool superopt-db superopt-opt superopt-run)
+set(tools superopt-db superopt-opt superopt-run)
+# The suffix keeps Ninja's target names apart. Installing drops it.
+foreach(tool ${tools})
   add_executable(${tool}-thin EXCLUDE_FROM_ALL ../${tool}/${tool}.cpp)
   target_link_libraries(${tool}-thin PRIVATE SuperoptSelfContained)
   # LD_LIBRARY_PATH must not swap in another build of the library.
@@ -56,3 +57,34 @@ foreach(tool superopt-db superopt-opt superopt-run)
     INSTALL_RPATH $ORIGIN/../lib)
   add_dependencies(self-contained ${tool}-thin)
 endforeach()
+
+# Lays the self-contained build out as bin, include and lib in <folder>.
+function(install_self_contained component folder)
+  set(part COMPONENT ${component} EXCLUDE_FROM_ALL)
+  foreach(tool ${tools})
+    install(PROGRAMS $<TARGET_FILE:${tool}-thin>
+      DESTINATION ${folder}/bin RENAME ${tool} ${part})
+  endforeach()
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/superopt-c
+    DESTINATION ${folder}/include ${part})
+  install(PROGRAMS
+    $<TARGET_FILE:SuperoptSelfContained> $<TARGET_FILE:SuperoptRuntimeShared>
+    DESTINATION ${folder}/lib ${part})
+  foreach(library ${MPFR_LIBRARY} ${GMP_LIBRARY})
+    file(REAL_PATH ${library} library)
+    if(library MATCHES "([^/]+\\.so\\.[0-9]+)[.0-9]*$")
+      install(PROGRAMS ${library}
+        DESTINATION ${folder}/lib RENAME ${CMAKE_MATCH_1} ${part})
+    endif()
+  endforeach()
+endfunction()
+
+install_self_contained(self-contained .)
+if(SKBUILD)
+  install_self_contained(python superopt)
+  foreach(tool ${tools})
+    install(PROGRAMS ${PROJECT_SOURCE_DIR}/python/launcher.py
+      DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME ${tool}
+      COMPONENT python EXCLUDE_FROM_ALL)
+  endforeach()
+endif()
