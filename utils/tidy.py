@@ -2,8 +2,8 @@
 
 A source is checked again when it, a header of the project that it includes, its
 command, the configuration or the tool changes. Most of the tool's time goes to
-MLIR's headers, so sources with one command are checked together, as one unit.
-Those whose names collide there are checked again in a later round.
+MLIR's headers, so sources with one command are checked together, as one unit,
+as far as their names do not collide.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import functools
 import hashlib
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -25,7 +24,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 CACHE = CACHE_HOME / "superopt" / "tidy"
-BATCH_SIZE = 48
+BATCH_SIZE = 8
 
 Command = tuple[str, ...]
 
@@ -69,43 +68,16 @@ def one_unit(sources: list[Path]) -> Iterator[str]:
         yield unit.name
 
 
-def run_tidy(tool: str, command: Command, sources: list[Path]) -> str:
+def find_findings(tool: str, command: Command, sources: list[Path]) -> list[str]:
     """What clang-tidy has to say about `sources`; nothing if they are clean."""
     with one_unit(sources) as unit:
         config = f"--config-file={ROOT / '.clang-tidy'}"
-        flags = *command[1:], "-ferror-limit=0", "-Wno-error"
-        result = run(tool, "--quiet", config, unit, "--", *flags)
-    if result.returncode < 0:
-        return f"clang-tidy died of signal {-result.returncode}\n{result.stderr}"
-    return result.stdout or result.stderr if result.returncode else ""
-
-
-def find_suspects(output: str, sources: list[Path]) -> list[Path]:
-    """The sources that the errors in `output` may stem from."""
-    suspects = set()
-    for error in re.split(r"^(?=\S+: error: )", output, flags=re.M):
-        # An error in a template has its user among the notes.
-        places = map(Path, re.findall(r"^(\S+):\d+:\d+: ", error, flags=re.M))
-        source = next((place for place in places if place in sources), None)
-        if source:
-            suspects.add(source)
-        elif error:
-            return sources
-    return sorted(suspects)
-
-
-def make_batches(
-    sources: list[Path], commands: dict[Path, Command], size: int
-) -> list[list[Path]]:
-    groups = defaultdict(list)
-    for source in sorted(sources):
-        groups[commands[source]].append(source)
-    batches = [
-        group[start : start + size]
-        for group in groups.values()
-        for start in range(0, len(group), size)
-    ]
-    return sorted(batches, key=len, reverse=True)
+        result = run(tool, "--quiet", config, unit, "--", *command[1:])
+    if len(sources) > 1 and "[clang-diagnostic-" in result.stdout:
+        half = len(sources) // 2
+        first = find_findings(tool, command, sources[:half])
+        return first + find_findings(tool, command, sources[half:])
+    return [result.stdout + result.stderr] if result.returncode else []
 
 
 def main() -> int:
@@ -124,29 +96,28 @@ def main() -> int:
         key = [*setup, command, *map(digest_of, dependencies.get(source, [source]))]
         return CACHE / hashlib.sha256(repr(key).encode()).hexdigest()
 
-    def check(batch: list[Path]) -> list[Path]:
-        """Returns the sources that are not known to be clean."""
-        output = run_tidy(tool, commands[batch[0]], batch)
-        suspects = find_suspects(output, batch)
-        for source in batch:
-            if source not in suspects and source in dependencies:
-                marker_of(source).touch()
-        if suspects and (len(batch) == 1 or "[clang-diagnostic-" not in output):
-            print(output, end="", flush=True)
-            failed.extend(suspects)
-            return []
-        return suspects
+    groups = defaultdict(list)
+    for source, command in sorted(commands.items()):
+        if not marker_of(source).exists():
+            groups[command, source.parent].append(source)
+    batches = [
+        sources[start : start + BATCH_SIZE]
+        for sources in groups.values()
+        for start in range(0, len(sources), BATCH_SIZE)
+    ]
 
-    failed: list[Path] = []
-    pending = [source for source in commands if not marker_of(source).exists()]
-    size = BATCH_SIZE
+    def is_clean(batch: list[Path]) -> bool:
+        findings = find_findings(tool, commands[batch[0]], batch)
+        print(*findings, sep="", end="", flush=True)
+        for source in batch:
+            if not findings and source in dependencies:
+                marker_of(source).touch()
+        return not findings
+
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        while pending:
-            batches = make_batches(pending, commands, size)
-            print(f"Checking {len(pending)} sources as {len(batches)}", flush=True)
-            pending = [source for left in pool.map(check, batches) for source in left]
-            size = max(size // 2, 1)
-    return 1 if failed else 0
+        failures = sum(not clean for clean in pool.map(is_clean, batches))
+    print(f"{len(commands)} sources; {failures} of {len(batches)} batches failed")
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":

@@ -5,13 +5,13 @@
 using namespace mlir;
 using namespace mlir::superopt;
 
-using Result = std::optional<APInt>;
+using Folded = std::optional<APInt>;
 
-static Result unless(bool poison, const APInt &value) {
-  return poison ? std::nullopt : Result(value);
+static Folded unless(bool poison, const APInt &value) {
+  return poison ? std::nullopt : Folded(value);
 }
 
-static Result foldUnary(const FoldRequest &request, const APInt &a,
+static Folded foldUnary(const FoldRequest &request, const APInt &a,
                         unsigned width) {
   StringRef name = request.name;
   if (name == "absi")
@@ -33,7 +33,7 @@ static Result foldUnary(const FoldRequest &request, const APInt &a,
   return std::nullopt;
 }
 
-static Result foldDivision(const FoldRequest &request, const APInt &a,
+static Folded foldDivision(const FoldRequest &request, const APInt &a,
                            const APInt &b) {
   StringRef name = request.name;
   bool isSigned = name.ends_with("si");
@@ -51,7 +51,7 @@ static Result foldDivision(const FoldRequest &request, const APInt &a,
                          : llvm::APIntOps::RoundingUDiv(a, b, rounding));
 }
 
-static Result foldPower(APInt base, const APInt &exponent) {
+static Folded foldPower(APInt base, const APInt &exponent) {
   APInt power(base.getBitWidth(), 1);
   // The reciprocal is truncated, so it is 0 unless the base is 1 or -1.
   if (exponent.isNegative() && !base.isOne() && !base.isAllOnes())
@@ -62,7 +62,7 @@ static Result foldPower(APInt base, const APInt &exponent) {
   return power;
 }
 
-static Result foldBinary(const FoldRequest &request, const APInt &a,
+static Folded foldBinary(const FoldRequest &request, const APInt &a,
                          const APInt &b) {
   using Checked = APInt (APInt::*)(const APInt &, bool &) const;
   auto wrap = [&](Checked asSigned, Checked asUnsigned) {
@@ -128,7 +128,7 @@ TypedAttr superopt::foldIntegerOp(const FoldRequest &request) {
   APInt b = cast<IntegerAttr>(request.operands.back()).getValue();
   if (a.getBitWidth() != b.getBitWidth())
     return {};
-  Result result = request.operands.size() == 1 ? foldUnary(request, a, width)
+  Folded result = request.operands.size() == 1 ? foldUnary(request, a, width)
                                                : foldBinary(request, a, b);
   if (!result || result->getBitWidth() != width)
     return {};

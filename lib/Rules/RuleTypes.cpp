@@ -8,9 +8,9 @@
 using namespace mlir;
 using namespace mlir::superopt;
 
-using Kind = TypeVariable::Kind;
+using VariableKind = TypeVariable::Kind;
 
-unsigned RuleTypes::add(Kind kind) {
+unsigned RuleTypes::add(VariableKind kind) {
   types.push_back({kind});
   classes.grow(types.size());
   return types.size() - 1;
@@ -21,9 +21,9 @@ unsigned RuleTypes::addFixed(StringRef text, Position position) {
     return text.starts_with(prefix) && text.size() > prefix.size() &&
            llvm::isDigit(text[prefix.size()]);
   };
-  unsigned type = add(text == "index" || isSized("i") ? Kind::Integer
-                      : isSized("f") || isSized("bf") ? Kind::Float
-                                                      : Kind::Any);
+  unsigned type = add(text == "index" || isSized("i") ? VariableKind::Integer
+                      : isSized("f") || isSized("bf") ? VariableKind::Float
+                                                      : VariableKind::Any);
   types[type].fixed = text;
   types[type].position = position;
   return type;
@@ -32,13 +32,13 @@ unsigned RuleTypes::addFixed(StringRef text, Position position) {
 LogicalResult RuleTypes::unify(unsigned a, unsigned b) {
   TypeVariable both = types[classes.findLeader(a)];
   const TypeVariable &other = types[classes.findLeader(b)];
-  if (both.kind == Kind::Any)
+  if (both.kind == VariableKind::Any)
     both.kind = other.kind;
   if (both.fixed.empty()) {
     both.fixed = other.fixed;
     both.position = other.position;
   }
-  if ((other.kind != Kind::Any && other.kind != both.kind) ||
+  if ((other.kind != VariableKind::Any && other.kind != both.kind) ||
       (!other.fixed.empty() && other.fixed != both.fixed))
     return failure();
   types[classes.join(a, b)] = std::move(both);
@@ -59,29 +59,33 @@ LogicalResult RuleTypes::constrain(const Term &op) {
   auto bit = [&] { return addFixed("i1", op.position); };
   switch (op.op->signature) {
   case ScalarOp::Float:
-    return relate(operands, op.type, add(Kind::Float));
+    return relate(operands, op.type, add(VariableKind::Float));
   case ScalarOp::Integer:
   case ScalarOp::Extended:
-    return relate(operands, op.type, add(Kind::Integer));
+    return relate(operands, op.type, add(VariableKind::Integer));
   case ScalarOp::Select:
     return success(succeeded(unify(operands[0].type, bit())) &&
                    succeeded(relate(operands.drop_front(), op.type, op.type)));
   case ScalarOp::FloatPower:
     return success(
-        succeeded(unify(operands[1].type, add(Kind::Integer))) &&
-        succeeded(relate(operands.take_front(), op.type, add(Kind::Float))));
+        succeeded(unify(operands[1].type, add(VariableKind::Integer))) &&
+        succeeded(
+            relate(operands.take_front(), op.type, add(VariableKind::Float))));
   case ScalarOp::FloatComparison:
-    return relate(operands, add(Kind::Float), bit());
+    return relate(operands, add(VariableKind::Float), bit());
   case ScalarOp::IntegerComparison:
-    return relate(operands, add(Kind::Integer), bit());
+    return relate(operands, add(VariableKind::Integer), bit());
   case ScalarOp::FloatCast:
-    return relate(operands, add(Kind::Float), add(Kind::Float));
+    return relate(operands, add(VariableKind::Float), add(VariableKind::Float));
   case ScalarOp::IntegerCast:
-    return relate(operands, add(Kind::Integer), add(Kind::Integer));
+    return relate(operands, add(VariableKind::Integer),
+                  add(VariableKind::Integer));
   case ScalarOp::FloatToInteger:
-    return relate(operands, add(Kind::Float), add(Kind::Integer));
+    return relate(operands, add(VariableKind::Float),
+                  add(VariableKind::Integer));
   case ScalarOp::IntegerToFloat:
-    return relate(operands, add(Kind::Integer), add(Kind::Float));
+    return relate(operands, add(VariableKind::Integer),
+                  add(VariableKind::Float));
   case ScalarOp::Other:
     return success();
   }

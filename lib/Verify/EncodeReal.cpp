@@ -9,7 +9,7 @@ using namespace mlir::superopt::verify;
 using z3::expr;
 
 /// Powers up to this one are products, which the solver can reason about.
-constexpr int64_t maxExponent = 64;
+constexpr int64_t maxRealExponent = 64;
 
 expr verify::getReal(z3::context &context, const Rational &number) {
   return context.real_val(number.str().c_str());
@@ -62,9 +62,9 @@ std::optional<expr> Encoder::encodeReal(const TypedOp &op, expr &poison) {
   if (!a.is_real() || !b.is_real())
     return std::nullopt;
 
-  if (int64_t exponent; name == "powf" &&
-                        b.simplify().is_numeral_i64(exponent) &&
-                        -maxExponent <= exponent && exponent <= maxExponent) {
+  if (int64_t exponent;
+      name == "powf" && b.simplify().is_numeral_i64(exponent) &&
+      -maxRealExponent <= exponent && exponent <= maxRealExponent) {
     expr power = context.real_val(1);
     for (int64_t i = 0; i != std::abs(exponent); ++i)
       power = power * a;

@@ -19,7 +19,7 @@
 using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::verify;
-using Kind = Verdict::Kind;
+using Outcome = Verdict::Kind;
 
 constexpr unsigned numFirstDraws = 100, numLaterDraws = 2000;
 constexpr size_t maxListedTypes = 12;
@@ -45,7 +45,7 @@ private:
   /// The solver is not asked about larger instances than one that it gave up.
   unsigned maxSize = ~0u;
   /// By the formula that violates them, since types can give the same claim.
-  std::map<unsigned, std::pair<z3::expr, Kind>> decided;
+  std::map<unsigned, std::pair<z3::expr, Outcome>> decided;
   SmallVector<std::string> notes;
 };
 } // namespace
@@ -80,7 +80,7 @@ Verdict RuleChecker::checkClaim(const Claim &claim) {
   auto refute = [&](const Sample &found) {
     Sample sample = tester.simplify(found);
     return Verdict{
-        Kind::Refuted,
+        Outcome::Refuted,
         llvm::formatv(
             "for {0}: with {1}, {2}{3}", describeTypes(*claim.instance),
             describeInputs(claim, sample), describeSides(claim, sample),
@@ -94,14 +94,14 @@ Verdict RuleChecker::checkClaim(const Claim &claim) {
     Solver::Answer witness =
         solver.solve(claim, claim.applies || claim.violated || claim.exceeds);
     if (witness.impossible)
-      return {Kind::Vacuous};
+      return {Outcome::Vacuous};
     if (witness.example && tester.test(*witness.example))
       return refute(*witness.example);
   }
 
   Solver::Answer answer = prove(claim);
   if (answer.impossible)
-    return {Kind::Proved};
+    return {Outcome::Proved};
   if (answer.example && tester.test(*answer.example))
     return refute(*answer.example);
 
@@ -110,8 +110,8 @@ Verdict RuleChecker::checkClaim(const Claim &claim) {
           exhausts ? tester.exhaust() : tester.search(numLaterDraws))
     return refute(*found);
   if (tester.getNumTested() == 0)
-    return {exhausts ? Kind::Vacuous : Kind::Unchecked};
-  return {exhausts ? Kind::Proved : Kind::Tested};
+    return {exhausts ? Outcome::Vacuous : Outcome::Unchecked};
+  return {exhausts ? Outcome::Proved : Outcome::Tested};
 }
 
 std::optional<std::string> RuleChecker::findInputs(const Claim &claim,
@@ -169,42 +169,42 @@ static std::string listTypes(ArrayRef<std::string> types) {
 
 Verdict RuleChecker::check() {
   if (rule.kind == Rule::Kind::Approx)
-    return {Kind::Unchecked, "as an approx rule is validated at each use"};
+    return {Outcome::Unchecked, "as an approx rule is validated at each use"};
   if (std::optional<std::string> op = findUnknownOp(rule))
-    return {Kind::Unchecked, "as the meaning of " + *op + " is unknown"};
+    return {Outcome::Unchecked, "as the meaning of " + *op + " is unknown"};
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.allowUnregisteredDialects();
   // A type that does not parse is one that has no encoding.
   ScopedDiagnosticHandler quiet(&context, [](Diagnostic &) {});
   llvm::Expected<std::vector<Instance>> instances = instantiate(rule, context);
   if (!instances)
-    return {Kind::Unchecked, "as " + toString(instances.takeError())};
+    return {Outcome::Unchecked, "as " + toString(instances.takeError())};
   if (instances->empty())
-    return {Kind::Vacuous, "as no checked type suits its numbers and ops"};
+    return {Outcome::Vacuous, "as no checked type suits its numbers and ops"};
 
-  std::map<Kind, SmallVector<std::string>> types;
-  std::map<std::string, Kind> weakest;
+  std::map<Outcome, SmallVector<std::string>> types;
+  std::map<std::string, Outcome> weakest;
   SmallVector<std::string> labels;
   for (const Instance &instance : *instances) {
     llvm::Expected<Claim> claim = Claim::build(instance, solver.context);
-    Kind kind = Kind::Unchecked;
+    Outcome kind = Outcome::Unchecked;
     if (!claim) {
       std::string reason = toString(claim.takeError());
       if (labels.empty())
-        return {Kind::Unchecked, "as " + reason};
+        return {Outcome::Unchecked, "as " + reason};
     } else if (auto it = decided.find(claim->violated.id());
                it != decided.end()) {
       kind = it->second.second;
     } else {
       Verdict verdict = checkClaim(*claim);
       kind = verdict.kind;
-      if (kind == Kind::Refuted)
+      if (kind == Outcome::Refuted)
         return verdict;
       decided.try_emplace(claim->violated.id(), claim->violated, kind);
-      if (kind != Kind::Vacuous && (instance.real || labels.size() < 2))
+      if (kind != Outcome::Vacuous && (instance.real || labels.size() < 2))
         addNotes(*claim);
     }
-    if (kind == Kind::Vacuous)
+    if (kind == Outcome::Vacuous)
       continue;
     std::string label = describeTypes(instance);
     auto [it, isNew] = weakest.try_emplace(label, kind);
@@ -213,8 +213,8 @@ Verdict RuleChecker::check() {
       labels.push_back(label);
   }
   if (labels.empty())
-    return {Kind::Vacuous, "as at no checked type do its guards hold where "
-                           "there are values to compare"};
+    return {Outcome::Vacuous, "as at no checked type do its guards hold where "
+                              "there are values to compare"};
 
   for (const std::string &label : labels)
     types[weakest[label]].push_back(label);
@@ -226,7 +226,7 @@ Verdict RuleChecker::check() {
   return {types.rbegin()->first, llvm::join(parts, "; ")};
 }
 
-StringRef verify::getName(Kind kind) {
+StringRef verify::getName(Outcome kind) {
   static constexpr StringLiteral names[] = {"proved", "tested", "refuted",
                                             "unchecked", "vacuous"};
   return names[int(kind)];
