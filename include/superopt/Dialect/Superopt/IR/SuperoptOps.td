@@ -3,7 +3,6 @@
 #ifndef SUPEROPT_DIALECT_SUPEROPT_IR_SUPEROPTOPS_TD
 #define SUPEROPT_DIALECT_SUPEROPT_IR_SUPEROPTOPS_TD
 
-include "mlir/Dialect/GPU/IR/CompilationAttrInterfaces.td"
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
@@ -82,23 +81,6 @@ def Superopt_ScheduleAttr : AttrDef<Superopt_Dialect, "Schedule"> {
   }];
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
-}
-
-def Superopt_EmbedAttr : AttrDef<Superopt_Dialect, "Embed",
-    [OffloadingTranslationAttrTrait]> {
-  let mnemonic = "embed";
-  let summary = "The offloading handler of superopt's GPU binaries";
-  let description = [{
-    When the module is translated to LLVM IR, the object of the `gpu.binary`
-    becomes the value of the global `image`, which the host code hands to
-    `superoptLaunch`.
-
-    ```mlir
-    gpu.binary @map <#superopt.embed<@map_image>> [#gpu.object<...>]
-    ```
-  }];
-  let parameters = (ins "FlatSymbolRefAttr":$image);
-  let assemblyFormat = "`<` $image `>`";
 }
 
 // The values are those of SuperoptStatus.
