@@ -22,6 +22,7 @@ option(SUPEROPT_INCLUDE_TOOLS "Configure the tools and the plugin"
   ${PROJECT_IS_TOP_LEVEL})
 option(SUPEROPT_INCLUDE_TESTS "Configure the tests" ${standalone})
 option(SUPEROPT_INSTALL "Install the libraries and the package" ${standalone})
+option(SUPEROPT_UNITY_BUILD "Compile the sources of a folder together" ON)
 option(SUPEROPT_WERROR "Treat compiler warnings as errors" OFF)
 
 find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)

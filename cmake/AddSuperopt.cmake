@@ -45,6 +45,26 @@ function(superopt_add_passes group)
     Passes.h.inc "-gen-pass-decls -name ${group}")
 endfunction()
 
+# Compiles the sources of each folder in a few large units. Most of the time of a
+# small unit goes to instantiating MLIR's templates once more.
+function(superopt_unite_sources target)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${SUPEROPT_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "^[^/].*\\.cpp$")
+  set(seen "")
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}${folder}" folder)
+    set(siblings ${seen})
+    list(FILTER siblings INCLUDE REGEX "^${folder}$")
+    list(LENGTH siblings position)
+    list(APPEND seen ${folder})
+    math(EXPR part "${position} / 26")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}${part})
+  endforeach()
+endfunction()
+
 # superopt_add_library(<name> [NO_MLIR] <source>...)
 #
 # Libraries are object libraries, so that the same objects serve the links
@@ -52,6 +72,7 @@ endfunction()
 function(superopt_add_library name)
   cmake_parse_arguments(ARG "NO_MLIR" "" "" ${ARGN})
   add_library(${name} OBJECT ${ARG_UNPARSED_ARGUMENTS})
+  superopt_unite_sources(${name})
   if(NOT ARG_NO_MLIR)
     add_dependencies(${name} SuperoptHeaders)
     target_precompile_headers(${name} REUSE_FROM SuperoptPrecompiled)

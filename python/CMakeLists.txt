@@ -63,6 +63,7 @@ target_link_libraries(SuperoptPython PRIVATE Superopt Python::NumPy)
 # LD_LIBRARY_PATH must not swap in another build of the library.
 target_link_options(SuperoptPython PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(SuperoptPython PROPERTIES
+  UNITY_BUILD "${SUPEROPT_UNITY_BUILD}"
   OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY ${package}
   INSTALL_RPATH $ORIGIN/lib)

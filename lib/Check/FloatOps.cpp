@@ -41,7 +41,7 @@ static double fmaToOdd(double a, double b, double c) {
       },                                                                       \
       FloatFunction::trait)
 
-static std::optional<FloatFunction> getFunction(Operation *op) {
+static std::optional<FloatFunction> getFloatFunction(Operation *op) {
 #define OP(Op, ...)                                                            \
   if (isa<Op>(op))                                                             \
     return FUNCTION(__VA_ARGS__);
@@ -259,7 +259,7 @@ ScalarFn check::translateFloatOp(Operation *op) {
                       arith::RoundingMode::to_nearest_even)
     return nullptr;
 
-  if (std::optional<FloatFunction> function = getFunction(op)) {
+  if (std::optional<FloatFunction> function = getFloatFunction(op)) {
     if (isa<math::FmaOp>(op) && getFormat(op->getResult(0)).width < 64)
       function->inDouble = fmaToOdd;
     return total([apply = bind(*function, op), arity = op->getNumOperands()](

@@ -112,7 +112,7 @@ static StringRef getArithName(Operation *op) {
 }
 
 /// The first result of `op`. An op with one operand gets it twice.
-static IntegerFn getFunction(Operation *op) {
+static IntegerFn getIntegerFunction(Operation *op) {
   if (op->getNumResults() == 0)
     return nullptr;
   unsigned width = getFormat(op->getResult(0)).width;
@@ -191,7 +191,7 @@ static IntegerFn getSecondResult(Operation *op) {
 }
 
 ScalarFn check::translateIntegerOp(Operation *op) {
-  IntegerFn first = getFunction(op);
+  IntegerFn first = getIntegerFunction(op);
   if (!first)
     return nullptr;
   return [first, second = getSecondResult(op), last = op->getNumOperands() - 1,

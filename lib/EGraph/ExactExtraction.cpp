@@ -22,7 +22,6 @@ using namespace egraph;
 using llvm::ArrayRef;
 using llvm::SmallVector;
 
-constexpr uint32_t none = Extraction::none;
 constexpr unsigned maxPresolveRounds = 8;
 /// The share of the nodes that must go for another round to be worth its time.
 constexpr double minProgress = 0.02;

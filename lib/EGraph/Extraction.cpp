@@ -20,7 +20,6 @@ using namespace egraph;
 using llvm::ArrayRef;
 
 namespace {
-constexpr uint32_t none = Extraction::none;
 constexpr unsigned maxRounds = 6;
 /// Some swap is always left in a large problem, so there a round must gain this
 /// share of the cost to be followed by another.

@@ -10,7 +10,6 @@
 using namespace egraph;
 using llvm::ArrayRef;
 
-constexpr uint32_t none = Extraction::none;
 constexpr unsigned maxSweeps = 32;
 /// How many nodes of its class a node is compared with.
 constexpr size_t maxRivals = 256;

@@ -9,6 +9,8 @@
 
 namespace egraph {
 
+inline constexpr uint32_t none = Extraction::none;
+
 /// Both lists of a class are in the order of the problem's nodes.
 class ProblemIndex {
 public:

@@ -10,7 +10,7 @@ using namespace mlir;
 using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
 
-constexpr mpfr_prec_t precision = 128;
+constexpr mpfr_prec_t curvePrecision = 128;
 
 Curve::Curve() : program({{Opcode::Variable, {&APFloat::IEEEdouble(), 64}}}) {}
 
@@ -47,7 +47,7 @@ Wide Curve::operator()(double x, double error) const {
     mpfr_ptr operands[3] = {};
     for (auto [index, operand] : llvm::enumerate(step.operands))
       operands[index] = values[operand];
-    Real &value = values.emplace_back(precision);
+    Real &value = values.emplace_back(curvePrecision);
     if (!step.operands.empty())
       applyReal(step.opcode, value, operands);
     else if (step.type.format)
@@ -55,5 +55,5 @@ Wide Curve::operator()(double x, double error) const {
     else
       mpfr_set_sj(value, step.immediate.integer, MPFR_RNDN);
   }
-  return toWide(values.back(), Real(precision));
+  return toWide(values.back(), Real(curvePrecision));
 }

@@ -108,7 +108,7 @@ enum Distribution : unsigned {
   Normal,
   ScaledNormal,
   Moderate,
-  Wide,
+  WideRange,
   UniformInValue,
   UniformInBits,
   NearConstant,
@@ -119,7 +119,7 @@ enum Distribution : unsigned {
 /// Most errors peak at moderate arguments, so those get the most draws.
 constexpr Distribution distributions[] = {
     Normal,        ScaledNormal,  ScaledNormal,  ScaledNormal, ScaledNormal,
-    Moderate,      Moderate,      Moderate,      Wide,         UniformInValue,
+    Moderate,      Moderate,      Moderate,      WideRange,    UniformInValue,
     UniformInBits, UniformInBits, UniformInBits, NearConstant, NearEnd};
 
 Cell Sampler::draw(const Domain &domain, unsigned distribution,
@@ -148,7 +148,7 @@ Cell Sampler::draw(const Domain &domain, unsigned distribution,
   case Moderate:
     value = domain.find(scatter(-4, type.width == 64 ? 11 : 8));
     break;
-  case Wide:
+  case WideRange:
     value = domain.find(type.format ? scatter(-precision - 8, precision + 8)
                                     : scatter(0, type.width));
     break;

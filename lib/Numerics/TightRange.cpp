@@ -13,13 +13,13 @@ using namespace mlir::superopt::numerics;
 constexpr unsigned maxVariables = 8;
 /// The steps that are evaluated for each end of a range, and what a function
 /// counts as.
-constexpr unsigned maxWork = 1 << 14, functionWork = 128;
+constexpr unsigned maxSteps = 1 << 14, functionSteps = 128;
 /// How often one variable's range is halved at most.
 constexpr unsigned maxDepth = 7;
 
 namespace {
 /// A part of the inputs' ranges.
-struct Box {
+struct RangeBox {
   SmallVector<FloatRange, 4> sides;
   unsigned numSplits = 0;
 };
@@ -30,19 +30,19 @@ public:
       : program(program), values(program.size()) {}
 
   /// A number that the result, times `sign`, does not exceed in `whole`.
-  double getBound(const Box &whole, int sign) {
-    std::multimap<double, Box, std::greater<>> boxes;
-    auto add = [&](Box box) {
+  double getBound(const RangeBox &whole, int sign) {
+    std::multimap<double, RangeBox, std::greater<>> boxes;
+    auto add = [&](RangeBox box) {
       FloatRange range = evaluate(box);
       boxes.emplace(sign > 0 ? range.hi : -range.lo, std::move(box));
     };
     add(whole);
-    for (work = 0; work < maxWork; work += 2 * program.size()) {
+    for (work = 0; work < maxSteps; work += 2 * program.size()) {
       if (boxes.begin()->second.numSplits == maxDepth * whole.sides.size())
         break;
-      Box lower = std::move(boxes.extract(boxes.begin()).mapped());
+      RangeBox lower = std::move(boxes.extract(boxes.begin()).mapped());
       unsigned side = lower.numSplits++ % lower.sides.size();
-      Box upper = lower;
+      RangeBox upper = lower;
       FloatRange range = lower.sides[side];
       lower.sides[side].hi = upper.sides[side].lo =
           std::clamp(range.lo / 2 + range.hi / 2, range.lo, range.hi);
@@ -53,7 +53,7 @@ public:
   }
 
 private:
-  FloatRange evaluate(const Box &box) {
+  FloatRange evaluate(const RangeBox &box) {
     for (auto [slot, step] : llvm::enumerate(program)) {
       if (step.opcode == Opcode::Variable)
         values[slot] = box.sides[step.immediate.integer];
@@ -88,7 +88,7 @@ private:
     auto [entry, isNew] = known.try_emplace(std::move(key));
     if (isNew) {
       entry->second = apply(program[slot]);
-      work += functionWork;
+      work += functionSteps;
     }
     return entry->second;
   }
@@ -118,7 +118,7 @@ FloatRange numerics::getTightRange(Value value, FloatRanges &ranges) {
       llvm::expectedToOptional(tape.addSource(value, value));
   if (!root || tape.getVariables().size() > maxVariables)
     return range;
-  Box whole;
+  RangeBox whole;
   for (const Variable &variable : tape.getVariables()) {
     whole.sides.push_back(ranges.get(variable.leaf));
     if (!whole.sides.back().isFinite())

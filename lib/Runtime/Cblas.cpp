@@ -29,7 +29,7 @@ struct Storage {
 } // namespace
 
 /// The first library that has the functions, or null. It stays loaded.
-static void *openLibrary() {
+static void *openCblas() {
   auto open = [](const char *name) -> void * {
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     if (!library ||
@@ -87,7 +87,7 @@ static bool multiply(void *symbol, const SuperoptHostProduct &product) {
 }
 
 int32_t superoptMultiplyMatrices(const SuperoptHostProduct *product) {
-  static void *const library = openLibrary();
+  static void *const library = openCblas();
   if (!library)
     return 0;
   static void *const sgemm = dlsym(library, "cblas_sgemm");

@@ -19,7 +19,7 @@ using namespace mlir::superopt;
 
 static constexpr StringLiteral tensorsAttrName = "superopt.tensors";
 
-static Value stripCasts(Value memref) {
+static Value stripMemRefCasts(Value memref) {
   while (auto cast = memref.getDefiningOp<memref::CastOp>())
     memref = cast.getSource();
   return memref;
@@ -167,8 +167,8 @@ struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
           OperationEquivalence::isEquivalentTo(
               source, target, OperationEquivalence::exactValueMatch, nullptr,
               OperationEquivalence::IgnoreLocations);
-      if (isSameView ||
-          stripCasts(copy.getSource()) == stripCasts(copy.getTarget()))
+      if (isSameView || stripMemRefCasts(copy.getSource()) ==
+                            stripMemRefCasts(copy.getTarget()))
         copy.erase();
     });
     generalizeMaps(module);

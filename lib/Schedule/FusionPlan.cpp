@@ -79,12 +79,12 @@ struct Readers {
   bool isInitial = false;
 };
 
-enum class Kind : uint8_t { Map, Initializer, Product, OtherConsumer };
+enum class GroupKind : uint8_t { Map, Initializer, Product, OtherConsumer };
 
 struct OpenGroup : FusionGroup {
-  bool hasConsumer() const { return kind >= Kind::Product; }
+  bool hasConsumer() const { return kind >= GroupKind::Product; }
 
-  Kind kind = Kind::Map;
+  GroupKind kind = GroupKind::Map;
   /// The work that is done more often than in the source: to save traffic, and
   /// to save a launch.
   double repeatedCost = 0, hiddenCost = 0;
@@ -214,7 +214,7 @@ private:
     if (!keepsLoops(op, group, place.second))
       return false;
     // Products are fast only on matrices. Any other transpose stays a stage.
-    return group.kind != Kind::Product ||
+    return group.kind != GroupKind::Product ||
            (onlyMovesOrExtends(op) &&
             llvm::all_of(getReads(op, place.second), [&](Element read) {
               return isMatrix(group.getAnchor(), read.second);
@@ -287,7 +287,7 @@ private:
   bool tryStore(linalg::GenericOp op, const Readers &readers, Place place) {
     OpenGroup &group = groups[place.first];
     linalg::GenericOp anchor = group.getAnchor();
-    if (group.kind != Kind::Map || !op.hasPureTensorSemantics() ||
+    if (group.kind != GroupKind::Map || !op.hasPureTensorSemantics() ||
         !anchor.hasPureTensorSemantics() ||
         place.second.getNumDims() != anchor.getNumLoops() ||
         !place.second.isPermutation() || isFull(group) ||
@@ -314,7 +314,7 @@ private:
   /// either would do better in a consumer's kernel.
   bool tryJoinStranger(linalg::GenericOp op, const Readers &readers) {
     if (followsSum(op) || llvm::any_of(readers.places, [&](Place place) {
-          return groups[place.first].kind == Kind::Product;
+          return groups[place.first].kind == GroupKind::Product;
         }))
       return false;
     unsigned count = groups.size();
@@ -329,25 +329,26 @@ private:
     Readers readers = getReaders(op);
     places.try_emplace(op);
     if (readers.isInitial)
-      return open(op, Kind::Initializer);
+      return open(op, GroupKind::Initializer);
     if (tryInline(op, readers))
       return;
     for (Place place : readers.places)
       if (tryStore(op, readers, place))
         return;
     if (!tryJoinStranger(op, readers))
-      open(op, Kind::Map);
+      open(op, GroupKind::Map);
   }
 
   void placeConsumer(linalg::GenericOp op) {
-    open(op, isMatrixProduct(op) ? Kind::Product : Kind::OtherConsumer);
+    open(op,
+         isMatrixProduct(op) ? GroupKind::Product : GroupKind::OtherConsumer);
   }
 
   static AffineMap getIdentity(linalg::GenericOp op) {
     return AffineMap::getMultiDimIdentityMap(op.getNumLoops(), op.getContext());
   }
 
-  void open(linalg::GenericOp op, Kind kind) {
+  void open(linalg::GenericOp op, GroupKind kind) {
     groups.emplace_back().kind = kind;
     add(op, {groups.size() - 1, getIdentity(op)}, /*isStored=*/true);
   }

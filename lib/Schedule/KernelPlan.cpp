@@ -21,7 +21,7 @@ using namespace mlir::superopt;
 /// Bounds a kernel's live values and streams, and the time to plan it.
 static constexpr unsigned maxStages = 24;
 /// How many earlier readers of an input are tried as siblings.
-static constexpr unsigned siblingWindow = 4;
+static constexpr unsigned kernelWindow = 4;
 
 SmallVector<SmallVector<linalg::GenericOp>> superopt::findRuns(Block &block) {
   SmallVector<SmallVector<linalg::GenericOp>> runs;
@@ -53,9 +53,9 @@ struct Node {
   unsigned kernel = 0;
 };
 
-class Planner {
+class KernelPlanner {
 public:
-  Planner(ArrayRef<linalg::GenericOp> run, const Target &target)
+  KernelPlanner(ArrayRef<linalg::GenericOp> run, const Target &target)
       : target(target) {
     for (auto [index, op] : llvm::enumerate(run)) {
       nodes.push_back({.info = StageInfo(op), .kernel = unsigned(index)});
@@ -201,7 +201,7 @@ private:
         continue;
       SmallVector<unsigned> &earlier = readers[use.buffer];
       for (unsigned sibling :
-           llvm::reverse(ArrayRef(earlier).take_back(siblingWindow)))
+           llvm::reverse(ArrayRef(earlier).take_back(kernelWindow)))
         if (!isWaitingToFeed(node) && !isWaitingToFeed(sibling) &&
             tryMerge(sibling, node))
           break;
@@ -265,5 +265,5 @@ private:
 
 std::vector<KernelPlan> superopt::planKernels(ArrayRef<linalg::GenericOp> run,
                                               const Target &target) {
-  return Planner(run, target).run();
+  return KernelPlanner(run, target).run();
 }

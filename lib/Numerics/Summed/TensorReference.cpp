@@ -13,7 +13,7 @@ using namespace mlir::superopt;
 using namespace mlir::superopt::numerics;
 
 using Number = long double;
-using Operands = ArrayRef<ArrayRef<Number>>;
+using NumberOperands = ArrayRef<ArrayRef<Number>>;
 
 namespace {
 class Calculator {
@@ -72,8 +72,9 @@ static bool isReal(const Node &node) {
           getKind(node.formula->opcode) != OpcodeKind::Decision);
 }
 
-static Number reduce(const Node &node, const Layout &layout, Operands operands,
-                     size_t element, Calculator &calculator) {
+static Number reduce(const Node &node, const Layout &layout,
+                     NumberOperands operands, size_t element,
+                     Calculator &calculator) {
   const Number *lhs = &operands[0][layout.offsets[0][element]];
   const Number *rhs = &operands[1][layout.offsets[1][element]];
   const uint32_t *lhsAt = layout.termOffsets.front().data();

@@ -67,7 +67,7 @@ static AffineMap getSourceMap(rvsdg::ReduceOp op) {
 }
 
 /// Fills in what `op` says apart from its operands.
-static void describe(Operation *op, Node &node) {
+static void describeOp(Operation *op, Node &node) {
   Opcode add = node.type.format ? Opcode::AddF : Opcode::AddI;
   node.kind = TypeSwitch<Operation *, Node::Kind>(op)
                   .Case([&](tensor::DimOp dim) {
@@ -237,7 +237,7 @@ TensorTape::addOp(Operation *op, ArrayRef<Twins> operands, bool isSource) {
   if (op->getNumResults() != 1)
     return createStringError("'" + op->getName().getStringRef() +
                              "' cannot be evaluated");
-  describe(op, *node);
+  describeOp(op, *node);
   std::pair<Formula *, Formula *> twins;
   if (node->kind == Node::Map)
     if (llvm::Error error = compile(op, isSource).moveInto(twins))

@@ -74,11 +74,11 @@ struct Blocks {
 };
 using Span = Blocks::Span;
 
-class Emitter {
+class ProductEmitter {
 public:
-  Emitter(ImplicitLocOpBuilder &builder, const Contraction &contraction,
-          const NestValues &values, const ProductBlocking &blocking,
-          bool hasFma)
+  ProductEmitter(ImplicitLocOpBuilder &builder, const Contraction &contraction,
+                 const NestValues &values, const ProductBlocking &blocking,
+                 bool hasFma)
       : builder(builder), contraction(contraction), values(values),
         nest(*values.nest), blocking(blocking), hasFma(hasFma),
         type(contraction.getAccumulatorType()),
@@ -418,5 +418,5 @@ void cpu::emitPackedProduct(ImplicitLocOpBuilder &builder,
                             const Contraction &contraction,
                             const NestValues &values,
                             const ProductBlocking &blocking, bool hasFma) {
-  Emitter(builder, contraction, values, blocking, hasFma).emit();
+  ProductEmitter(builder, contraction, values, blocking, hasFma).emit();
 }

@@ -307,14 +307,14 @@ int64_t RowLayout::getThreadsInWarp() const {
 }
 
 /// The product of sizes that may be guesses, kept from overflowing.
-static int64_t multiply(int64_t lhs, int64_t rhs) {
+static int64_t multiplySizes(int64_t lhs, int64_t rhs) {
   return int64_t(std::min(double(lhs) * double(rhs), 0x1p50));
 }
 
 int64_t RowLayout::countRowBlocks() const {
   int64_t groups = 1;
   for (auto [loop, rows] : llvm::enumerate(tile))
-    groups = multiply(
+    groups = multiplySizes(
         groups, divideCeil(sizes[loop], loop == laneLoop ? plan.width : rows));
   return divideCeil(groups, plan.groups);
 }
@@ -322,7 +322,7 @@ int64_t RowLayout::countRowBlocks() const {
 static int64_t countItems(const RowLayout &layout) {
   int64_t length = 1;
   for (unsigned loop : layout.nest.getLoops(reduced))
-    length = multiply(length, layout.sizes[loop]);
+    length = multiplySizes(length, layout.sizes[loop]);
   return length / layout.getLanesAlong();
 }
 
@@ -360,9 +360,9 @@ int64_t RowLayout::getHeldBytes() const {
   int64_t bytes = 0;
   if (plan.holding == Holding::Shared)
     for (unsigned stream : kernel.rereads)
-      bytes +=
-          multiply(countItemsPerThread(), getBlockThreads() * plan.width *
-                                              kernel.getElementBytes(stream));
+      bytes += multiplySizes(countItemsPerThread(),
+                             getBlockThreads() * plan.width *
+                                 kernel.getElementBytes(stream));
   return bytes;
 }
 

@@ -24,7 +24,7 @@ static constexpr int64_t maxElementsPerThread = 64;
 
 namespace {
 /// One direction of a tile.
-struct Side {
+struct TileSide {
   unsigned loop;
   /// The points of the tile along it, and those in an access.
   int64_t length, width;
@@ -128,7 +128,7 @@ private:
 
   /// Whether the vectors along a side stay within the loop and are aligned.
   Int createFitTest(ImplicitLocOpBuilder &builder, const NestValues &values,
-                    Side side) const {
+                    TileSide side) const {
     Int misfit = Int(builder, values.sizes[side.loop]) % side.width;
     for (auto [number, stream] : llvm::enumerate(values.streams)) {
       if (side.width == 1 || !isOneInteger(stream.strides[side.loop]))
@@ -145,10 +145,10 @@ private:
   }
 
   SmallVector<Value> countTiles(ImplicitLocOpBuilder &builder,
-                                const NestValues &values, Side input,
-                                Side output) const {
+                                const NestValues &values, TileSide input,
+                                TileSide output) const {
     SmallVector<Value> counts = values.sizes;
-    for (Side side : {input, output})
+    for (TileSide side : {input, output})
       counts[side.loop] = Int(builder, counts[side.loop]).ceilDiv(side.length);
     return counts;
   }
@@ -164,7 +164,8 @@ private:
 
   std::vector<Piece> getPieces(ImplicitLocOpBuilder &builder,
                                const NestValues &values, ArrayRef<Value> tile,
-                               Side along, Side across, int64_t threads) const {
+                               TileSide along, TileSide across,
+                               int64_t threads) const {
     Int thread = createThreadId(builder, tile[0].getType());
     int64_t perLine = along.length / along.width;
     int64_t count = perLine * across.length;
@@ -176,7 +177,7 @@ private:
           number % perLine * along.width, number / perLine,
           count < threads ? thread.lt(count) : Int::boolean(builder, true)};
       llvm::copy(tile, piece.point.coordinates.begin());
-      auto place = [&](Side side, Int offset, int64_t lanes) {
+      auto place = [&](TileSide side, Int offset, int64_t lanes) {
         Int size(builder, values.sizes[side.loop]);
         Int coordinate = Int(builder, tile[side.loop]) * side.length + offset;
         if (!(size % side.length).isFalse()) {
@@ -193,7 +194,7 @@ private:
   }
 
   void emitThread(ImplicitLocOpBuilder &builder, const NestValues &values,
-                  Side input, Side output, int64_t threads) const {
+                  TileSide input, TileSide output, int64_t threads) const {
     SmallVector<Value> tile =
         delinearize(createBlockId(builder, values.sizes[0].getType()),
                     countTiles(builder, values, input, output));
@@ -254,7 +255,8 @@ private:
     NestValues values(builder, nest, globalAddressSpace);
     Int fits(builder, values.isValid);
     auto getSide = [&](unsigned loop, int64_t length) {
-      Side side{loop, length, std::min(schedule.getDecision("width"), length)};
+      TileSide side{loop, length,
+                    std::min(schedule.getDecision("width"), length)};
       Int test = createFitTest(builder, values, side);
       while (test.isFalse() ||
              nest.sizes[loop].getConstant().value_or(0) % side.width) {
@@ -264,10 +266,10 @@ private:
       fits = fits & test;
       return side;
     };
-    Side input = getSide(read, schedule.getDecision("input_tile"));
-    Side output = getSide(written, schedule.getDecision("output_tile"));
+    TileSide input = getSide(read, schedule.getDecision("input_tile"));
+    TileSide output = getSide(written, schedule.getDecision("output_tile"));
     Resources needs = getResources(schedule);
-    auto launch = [&](Side input, Side output) {
+    auto launch = [&](TileSide input, TileSide output) {
       Int blocks(builder, builder.getI64Type(), 1);
       for (Value count : countTiles(builder, values, input, output))
         blocks = blocks * count;
