@@ -13,10 +13,12 @@ step() {
   "${@:2}" || failed+=("$1")
 }
 
-sources() { find include lib tools unittests test cmake -regex '.*\.\(c\|cpp\|h\)'; }
+sources() { find cmake examples include lib python test tools unittests -regex '.*\.\(c\|cpp\|h\)'; }
 
 step "lit and unit tests" "$(llvm_tool lit)" -sv --show-unsupported "$build/test" "$build/test/Unit"
 step "end-to-end tests" "$venv/bin/pytest" -q -n "$(nproc)"
+step "install tree" utils/test_install.sh
+step wheel utils/test_wheel.sh
 step clang-format "$(llvm_tool clang-format)" --dry-run -Werror $(sources)
 step clang-tidy "$venv/bin/python" utils/tidy.py "$(llvm_tool clang-tidy)" "$build"
 step "ruff check" "$venv/bin/ruff" check -q

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Makes the wheel from build/, installs it in a new environment outside the
+# checkout, and runs the README's example and the tools there.
+set -euo pipefail
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+work=$(mktemp -d)
+# The build tree must not go on taking itself for a wheel's.
+trap 'rm -rf "$work"; cmake -U "SKBUILD*" "$build" &>/dev/null' EXIT
+
+"$venv/bin/pip" wheel -q --no-build-isolation --no-deps -w "$work" \
+  -C build-dir="$build" "$root"
+python3 -m venv --without-pip "$work/env"
+"$venv/bin/pip" --python "$work/env/bin/python" install -q --no-compile "$work"/superopt-*.whl
+
+cd "$work"
+source env/bin/activate
+if ldd env/lib/python3*/site-packages/superopt/{_native*,bin/*} | grep -E "libMLIR|libLLVM|$root/"; then
+  die "the wheel does not stand alone"
+fi
+sed -n '/^```python/,/^```$/{/^```/!p}' "$root/README.md" >example.py
+python example.py | grep 'evidence' >/dev/null
+superopt-opt --superopt=rtol=1e-4 "$root/examples/sigmoid.mlir" | grep math.fma >/dev/null
+superopt-run "$root/examples/sigmoid.mlir" --input=100xf32 --check | grep passed >/dev/null
