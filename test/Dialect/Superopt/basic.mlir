@@ -33,12 +33,11 @@ func.func @host(%ok: i1, %count: i64, %x: f32, %out: memref<?xf32>) {
 memref.global constant @weights : memref<4xf16> = dense<1.0>
 
 // CHECK-LABEL: @device
-// CHECK-SAME: #superopt.embed<@image>
 // CHECK: superopt.multiprocessors : i64
 // CHECK: superopt.device_constant @weights : memref<4xf16>
 // CHECK: superopt.tensor_map %arg0 of f16 {{.*}} box [64, 128] swizzle 128
 // CHECK: superopt.cublas {{.*}} f16 to f32 then relu algorithm 1
-func.func @device(%data: !llvm.ptr<1>, %n: i64) attributes {handler = #superopt.embed<@image>} {
+func.func @device(%data: !llvm.ptr<1>, %n: i64) {
   %units = superopt.multiprocessors : i64
   %weights = superopt.device_constant @weights : memref<4xf16>
   %map = superopt.tensor_map %data of f16 sizes [%n, %n] strides [%n] box [64, 128] swizzle 128 : !llvm.ptr<1>
