@@ -15,7 +15,7 @@ python3 -m venv --without-pip "$work/env"
 
 cd "$work"
 source env/bin/activate
-if ldd env/lib/python3*/site-packages/superopt/{_native*,bin/*} | grep -E "libMLIR|libLLVM|$root/"; then
+if ldd env/lib/python3*/site-packages/superopt/{_native*.so,bin/*} | grep -E "libMLIR|libLLVM|$root/"; then
   die "the wheel does not stand alone"
 fi
 sed -n '/^```python/,/^```$/{/^```/!p}' "$root/README.md" >example.py
