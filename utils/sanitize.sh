@@ -26,9 +26,9 @@ prepare() {
 }
 
 # MLIR is not instrumented, so it would not lift the poison that our copies of
-# its allocators lay, nor show the synchronization that is inlined in it.
+# its allocators lay.
 export ASAN_OPTIONS=allow_user_poisoning=0
-export TSAN_OPTIONS=ignore_noninstrumented_modules=1
+export TSAN_OPTIONS=
 export UBSAN_OPTIONS=print_stacktrace=1:halt_on_error=1
 address="-fsanitize=address,undefined -fno-sanitize=vptr,function"
 
@@ -44,9 +44,10 @@ with_reports() {
 
 run_tests() {
   local count=${1:-200} python=$venv/bin/python
-  prepare address "$address" superopt-{opt,run,egraph,verify-rules,lsp-server}
+  prepare address "$address" superopt-{opt,run,egraph,verify-rules,lsp-server} MockCuda
   # The others need our shared libraries, which uninstrumented tools load.
-  with_reports "$(llvm_tool lit)" -sv "$out/test" --filter-out 'AheadOfTime|CAPI|Runner|plugin|wrapper'
+  with_reports "$(llvm_tool lit)" -sv "$out/test" \
+    --filter-out 'AheadOfTime|CAPI|Runner|plugin|reproducer|transform.mlir|wrapper'
   with_reports "$python" -m utils.fuzz --tools "$out/bin" --count "$count"
   with_reports "$python" -m utils.tensor_fuzz --tools "$out/bin" --count "$count"
   with_reports "$python" -m utils.tensor_fuzz --tools "$out/bin" --count "$count" --target sm_90a
@@ -67,6 +68,10 @@ run_fuzzer() {
 
 run_threads() {
   prepare thread -fsanitize=thread superopt-opt
+  # MLIR publishes its uniquer's locks through atomics that TSan cannot see. The
+  # option ignore_noninstrumented_modules would hide our own races as well.
+  echo 'race_top:pthread_rwlock_*lock' >"$out/suppressions"
+  TSAN_OPTIONS="suppressions='$out/suppressions'"
   # Every workload twice in one module, so that threads meet on the same code.
   local count=0 file pipeline
   for file in benchmarks/workloads/*.mlir; do
