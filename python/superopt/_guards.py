@@ -75,6 +75,22 @@ def _same_array(new: np.ndarray[Any, Any], old: np.ndarray[Any, Any]) -> bool:
     return bool((new.view(bits) == old.view(bits)).all())
 
 
+def _snapshot(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(_snapshot, value))
+    return value.copy() if isinstance(value, np.ndarray) else value
+
+
+def _alike(new: Any, old: Any) -> bool:
+    if type(new) is not type(old):
+        return False
+    if isinstance(old, np.ndarray):
+        return _same_array(new, old)
+    if isinstance(old, list | tuple):
+        return len(new) == len(old) and all(map(_alike, new, old))
+    return same(new, old)
+
+
 def _load(cell: CellType) -> Any:
     try:
         return cell.cell_contents
@@ -112,6 +128,13 @@ class Reads:
         value = getattr(owner, name, MISSING)
         if isinstance(owner, ModuleType) and name in vars(owner):
             return self.item(vars(owner), name)
+        if type(value) in (list, tuple, np.ndarray) and not same(
+            getattr(owner, name), value
+        ):
+            # It is made anew at each read, as `table.T` is.
+            copy = _snapshot(value)
+            self._check("alike(getattr({0}, {1}), {2})", owner, name, copy)
+            return copy
         return self._expect(value, "getattr({0}, {1}, MISSING)", owner, name)
 
     def item(self, mapping: Mapping[Any, Any], key: Any) -> Any:
@@ -159,7 +182,7 @@ class Reads:
     def guards(self) -> Guards:
         """One function without a loop, since it runs at each call of a kernel."""
         scope = {"same": same, "same_array": _same_array, "load": _load}
-        scope |= {"MISSING": MISSING, **self._objects}
+        scope |= {"alike": _alike, "MISSING": MISSING, **self._objects}
         exec(
             "def hold():\n"
             f"    try: return {' and '.join(self._checks) or True}\n"

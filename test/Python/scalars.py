@@ -20,8 +20,8 @@ def agree(function, *arrays, rtol=0.0, **options):
     results = results if isinstance(results, tuple) else (results,)
     columns = interpret(function, *arrays)
     for index, (result, column) in enumerate(zip(results, columns, strict=True)):
-        expected = np.array(column).astype(result.dtype)
         if result.dtype.kind == "f":
+            expected = np.array(column).astype(result.dtype)
             np.testing.assert_allclose(
                 result, expected, rtol, err_msg=f"output {index}"
             )

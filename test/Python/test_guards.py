@@ -106,6 +106,19 @@ def test_a_call_sees_the_changes():
     assert len(seen) == 3
 
 
+def test_an_attribute_that_is_made_at_each_read():
+    class Model:
+        table = np.eye(2)
+        pair = property(lambda self: [self.table[0], 1.0])
+
+    model = Model()
+    for f in lambda x: model.table.T[1, 0], lambda x: model.pair[0][1]:
+        guards = compiled(f)
+        assert guards.hold()
+        model.table[0, 1] += 1
+        assert not guards.hold()
+
+
 def test_live_arrays_may_change_their_elements():
     weights = np.zeros(4)
     guards = watch(lambda x: x * weights, live=["weights"])

@@ -1,8 +1,11 @@
 """Python's constructs, compiled and interpreted. Each test covers several."""
 
 import collections
+import enum
 import functools
+import itertools
 import math
+import operator
 
 import numpy as np
 import superopt
@@ -104,6 +107,38 @@ def test_ranges_at_the_ends_of_int64():
     agree(f, *np.array(rows).T)
 
 
+def test_reversed_ranges():
+    def f(a, b):
+        total = 0
+        for i in reversed(range(a, b, 3)):
+            total = total * 7 % 1001 + i
+        for i in reversed(range(a, b, -2)):
+            total = total * 7 % 1001 + i
+        for i in reversed(range(5000)):
+            total = total * 7 % 1001 + i
+        return total
+
+    agree(f, INTS, INTS[::-1])
+
+
+def test_python_ints_beyond_int64():
+    def f(u, v, n):
+        a, b, n = int(u), int(v), int(n)
+        fnv = 0xCBF29CE484222325
+        for shift in range(0, 64, 2):
+            fnv = (fnv ^ a >> shift & 255) * 0x100000001B3 & 0xFFFFFFFFFFFFFFFF
+        low = a & 0xFFFFFFFF
+        wide = low * low % 1000003, (low << 32 | low) >> 7, n * a % 2**64 // 10
+        divided = a % 10, a // 3, a // b, a % b, a % n, n % b, n // b, a // -2
+        others = a > n, n < 2**63, max(a, 7), abs(a), round(u), math.gcd(u, n)
+        return fnv, *wide, *divided, *others, a >> 60, float(a), a * 0.5, +a
+
+    edges = [1, 12, 2**32 + 1, 2**63 - 1, 2**63, 2**63 + 12345, 2**64 - 1]
+    rows = list(itertools.product(edges, edges, [-(2**63), -7, 18, 2**63 - 1]))
+    u, v, n = zip(*rows, strict=True)
+    agree(f, np.array(u, np.uint64), np.array(v, np.uint64), np.array(n))
+
+
 Point = collections.namedtuple("Point", "x y")
 ORIGIN = Point(0.5, -1)
 TABLE = np.arange(12, dtype=np.float32).reshape(3, 4) ** 2
@@ -128,6 +163,59 @@ def test_sequences():
         return (horner, a, b, len(rest), sum(scaled), max(scaled), gain, *lookups)
 
     agree(f, INTS, FLOATS)
+
+
+def test_tables(target):
+    crc = np.arange(256, dtype=np.uint32) * np.uint32(2654435761)
+    cube = np.arange(3000, dtype=">f4").reshape(10, 20, 15)
+    flags, halves = crc[:40] % 3 == 0, list(FLOATS.astype(np.float16))
+    seeds, thirds = [2**64 - 1 - k for k in range(9)], [k / 3 for k in range(40)]
+    nested = [[1, 2], (3, 4.5)]
+
+    def f(n, x):
+        h = np.uint32(n)
+        for _ in range(n):
+            h = crc[h & 255] ^ h >> 8
+        *_, last = TABLE[n % 3]
+        rows = TABLE[n % 3][n % 4], nested[n % 2][n // 2 % 2], TABLE.T[n % 4, 1], last
+        lists = seeds[n % 9] % 10, thirds[n] * x, halves[n], flags[n]
+        return h, cube[n % 10, n % 40 - 20, -2], *rows, *lists
+
+    agree(f, INTS, FLOATS, target=target)
+    nearest = superopt.vectorize(lambda n: (crc[n], crc[int(n) * 4]), target=target)
+    for results in nearest(np.array([-(2**40), -257, 256, 2**40])):
+        assert results.tolist() == crc[[0, 0, -1, -1]].tolist()
+
+
+class Level(enum.IntEnum):
+    LOW, HIGH = 1, 5
+
+
+def test_constants_of_other_kinds():
+    primes, names = {2, 3, 5}, {7: "seven"}
+
+    def f(n, x):
+        members = n in primes, n in names, "as" in SETTINGS["mode"], "gain" in SETTINGS
+        bits = (x.view(np.int32) >> 1).view(np.float32)
+        return *members, bits, n * Level.HIGH.value, n == Level.LOW, operator.sub(x, n)
+
+    agree(f, INTS, FLOATS)
+
+
+def test_a_function_may_be_entered_again():
+    def integrate(g, end):
+        total = 0
+        for i in range(20):
+            total += g(end * i / 20)
+        return total
+
+    def chebyshev(n, x):
+        return x**n if n < 2 else 2 * x * chebyshev(n - 1, x) - chebyshev(n - 2, x)
+
+    def f(x):
+        return integrate(lambda u: integrate(lambda v: u - v, x), x), chebyshev(5, x)
+
+    agree(f, FLOATS)
 
 
 def logged(function):

@@ -150,6 +150,9 @@ def test_numbas_objects():
     assert kernel.arguments == ("u1",) and kernel.results == ("?", "?")
     helper = numba.njit(lambda x: x + 1)
     assert superopt.vectorize(lambda x: 2 * helper(x))(3) == 8
+    narrow = numba.njit("int8(int64)")(lambda x: x + 1)
+    f = superopt.vectorize(lambda x: (narrow(x), numba.uint8(x)))
+    assert f(383) == (-128, 127)
 
 
 def test_numbas_keywords():

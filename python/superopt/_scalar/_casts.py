@@ -57,7 +57,7 @@ def strengthen(value: Value) -> Value:
 def retype(value: Value, type: ScalarType) -> Value:
     if value.type is type:
         return value
-    result = cast(value, storage(type))
+    result = cast(value, U64 if type is int and value.dtype == U64 else storage(type))
     if isinstance(type, np.dtype):
         return result
     if result.constant is not None:
@@ -65,7 +65,7 @@ def retype(value: Value, type: ScalarType) -> Value:
     bounds = value.bounds if value.type is int else UNBOUNDED
     if type is bool or value.kind == "b":
         bounds = (0, 1)
-    elif value.kind in "iu" and value.dtype.itemsize < 8:
+    elif value.kind in "iu" and value.dtype != I64:
         bounds = (np.iinfo(value.dtype).min, np.iinfo(value.dtype).max)
     choice = value.choice if value.is_weak and type is float else None
     return Value(type, result.node, bounds=bounds, choice=choice)
@@ -119,6 +119,11 @@ def _cast(value: Value, dtype: DType) -> Value:
     if dtype.itemsize < value.dtype.itemsize:
         return convert("trunci", value, dtype)
     return Value(dtype, value.node)
+
+
+def wrap(value: Value, dtype: DType) -> Value:
+    """The bits of a Python int, as another 64-bit type."""
+    return cast(strengthen(value), dtype)
 
 
 def fits(value: Value, dtype: DType) -> bool:

@@ -28,13 +28,15 @@ from superopt._scalar._objects import (
 from superopt._scalar._operators import number, truth
 from superopt._scalar._paths import Path, State, merge
 from superopt._scalar._printer import print_kernel
-from superopt._scalar._signatures import Definition, Signature, resolve
+from superopt._scalar._signatures import Definition, Signature, parse, resolve
 from superopt._scalar._source import error
 from superopt._scalar._values import Value, is_reached, location, setting, variable
 from superopt._types import ScalarKernel, ScalarType
 
 #: Inlining, unrolling and the inference of nested loops each multiply the work.
 MAX_INSTRUCTIONS = 200_000
+#: Of the calls in progress, this many may be of one function.
+MAX_DEPTH = 32
 
 #: What the operations raise for a program that they do not take.
 _REFUSALS = (ArithmeticError, LookupError, TypeError, ValueError)
@@ -88,14 +90,20 @@ class _Compiler:
             keys = self.reads.items(function.keywords)
             named = {k: self.reads.item(function.keywords, k) for k in keys} | named
             return self.call(state, function.func, [*function.args, *arguments], named)
-        if type(function).__module__ == "numba.core.registry" and function._can_compile:
-            # Numba's `njit` without signatures, which would cast.
-            function = function.py_func
+        definition = getattr(function, "_definition", None)
+        is_numbas = type(function).__module__.startswith("numba.")
+        if is_numbas and hasattr(function, "py_func"):
+            if not function._can_compile:
+                # It was given signatures, so it casts.
+                signatures = tuple(map(parse, function.nopython_signatures))
+                definition = Definition(function.py_func, signatures)
+            else:
+                function = function.py_func
         if isinstance(function, FunctionType) and not is_library(function):
             function = self._close(function)
         if isinstance(function, Closure):
             return self._inline(state, function, _bind(function, arguments, named))
-        if isinstance(definition := getattr(function, "_definition", None), Definition):
+        if isinstance(definition, Definition):
             if named:
                 raise TypeError("a ufunc's keywords are not supported here")
             results = self.apply(state, definition, [number(a) for a in arguments])
@@ -155,11 +163,11 @@ class _Compiler:
         self, state: State, closure: Closure, bound: Any, is_ufunc: bool = False
     ) -> Any:
         code, caller = closure.code, self.place
-        if any(
-            frame.code is code and frame.cells is closure.cells
-            for frame in self._frames
-        ):
-            raise TypeError(f"{code.co_name} calls itself: recursion is not supported")
+        if sum(frame.code is code for frame in self._frames) == MAX_DEPTH:
+            raise TypeError(
+                f"{code.co_name} calls itself: recursion is supported only where"
+                f" constants end it, within {MAX_DEPTH} calls"
+            )
         frame = Frame(self, closure)
         variables = {frame.variables[name]: item for name, item in bound.items()}
         blocks = self._find_blocks(code)

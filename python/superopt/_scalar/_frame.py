@@ -1,5 +1,6 @@
 """What each instruction does to the stack and the variables."""
 
+import enum
 import importlib
 from dataclasses import replace
 from types import CellType
@@ -25,13 +26,12 @@ from superopt._scalar._operators import (
     binary,
     is_constant,
     negate,
-    pick,
     settle,
     truth,
     unary,
 )
 from superopt._scalar._paths import State
-from superopt._scalar._sequences import elements, subscript
+from superopt._scalar._sequences import contains, elements, subscript
 from superopt._scalar._values import Value
 
 #: A constant range is unrolled up to this length, and up to this many copies of a body.
@@ -159,7 +159,7 @@ class Frame:
 
     def _do_load_attr(self, name: str) -> None:
         (owner,) = self._pop(1)
-        if is_number(owner):
+        if is_number(owner) and not isinstance(owner, enum.Enum):
             self._push(_library.attribute(owner, name))
             return
         is_ours = isinstance(owner, Record)
@@ -211,10 +211,9 @@ class Frame:
 
     def _do_contains_op(self, is_inverted: int) -> None:
         item, container = self._pop(2)
-        is_set = isinstance(container, frozenset)
-        found: Any = False
-        for each in container if is_set else elements(container, self._reads):
-            found = pick(binary("==", item, usable(each)), True, found)
+        for each in container if isinstance(container, tuple) else ():
+            usable(each)
+        found = contains(container, item, self._reads)
         self._push(negate(found) if is_inverted else found)
 
     def _do_build_tuple(self, size: int) -> None:

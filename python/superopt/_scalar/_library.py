@@ -3,6 +3,7 @@
 import functools
 import inspect
 import math
+import operator
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -10,10 +11,18 @@ from typing import Any
 import numpy as np
 
 from superopt._guards import Reads
-from superopt._scalar._casts import cast, is_number, lift, retype, strengthen, weaken
+from superopt._scalar._casts import (
+    cast,
+    is_number,
+    lift,
+    retype,
+    strengthen,
+    weaken,
+    wrap,
+)
 from superopt._scalar._objects import Items, Method, Range, describe
 from superopt._scalar._operators import (
-    as_python,
+    BINARY,
     binary,
     fold,
     is_constant,
@@ -24,9 +33,10 @@ from superopt._scalar._operators import (
     truth,
     unary,
 )
+from superopt._scalar._python import as_python
 from superopt._scalar._sequences import elements, index
 from superopt._scalar._ufuncs import apply
-from superopt._scalar._values import F64, Value, op
+from superopt._scalar._values import F64, I64, Value, convert, op
 
 Rule = Callable[..., Any]
 
@@ -41,6 +51,13 @@ def _ufunc(ufunc: np.ufunc, *arguments: Any) -> Any:
 
 def _astype(x: Any, dtype: Any) -> Any:
     return settle(cast(number(x), np.dtype(dtype)))
+
+
+def _view(x: Value, dtype: Any) -> Value:
+    x, dtype = strengthen(x), np.dtype(dtype)
+    if dtype.itemsize != x.dtype.itemsize or "b" in (x.kind, dtype.kind):
+        raise TypeError(f"{describe(x)} cannot be viewed as {dtype}")
+    return convert("bitcast", x, dtype)
 
 
 def _real(x: Any) -> Value:
@@ -102,7 +119,7 @@ def _round(x: Any, ndigits: Any = None) -> Any:
 
 def _ldexp(x: Any, n: Any, /) -> Any:
     value = _real(x)
-    (result,) = apply(np.ldexp, [strengthen(value), _strong(index(n))])
+    (result,) = apply(np.ldexp, [strengthen(value), wrap(lift(index(n)), I64)])
     return weaken(result) if value.is_weak else result
 
 
@@ -128,6 +145,18 @@ def _range(*arguments: Any) -> Range | range:
     start = 0 if bounds.start is None else bounds.start
     parts = (start, bounds.stop, 1 if bounds.step is None else bounds.step)
     return range(*parts) if is_constant(parts) else Range(*parts)
+
+
+def _reverse(span: Range | range) -> Range | range:
+    if isinstance(span, range):
+        return span[::-1]
+    before = binary("-", span.start, span.step)
+    if isinstance(span.step, Value):
+        raise TypeError("reversing a range is supported only for a constant step")
+    # An empty range ends up with its last item no further than `before`.
+    gap = binary("-", binary("-", span.stop, span.start), 1 if span.step > 0 else -1)
+    last = binary("+", span.start, binary("*", binary("//", gap, span.step), span.step))
+    return Range(last, before, -span.step)
 
 
 def _type(x: Any, /) -> type:
@@ -172,6 +201,9 @@ _RULES: dict[Any, Rule] = {
     np.round: _numpy_round,
     np.around: _numpy_round,
     _astype: _astype,
+    _view: _view,
+    operator.neg: partial(unary, "-"),
+    **{python: partial(binary, symbol) for symbol, (python, _) in BINARY.items()},
 }
 if fma := getattr(math, "fma", None):
     _RULES[fma] = partial(_math_op, "math.fma", 3)
@@ -207,8 +239,10 @@ def attribute(owner: Any, name: str) -> Any:
     value = lift(owner)
     if name == "real" and value.kind != "b":
         return owner
-    if name in ("dtype", "astype") and not value.is_weak:
-        return value.dtype if name == "dtype" else Method(_astype, value)
+    if name == "dtype" and not value.is_weak:
+        return value.dtype
+    if name in ("astype", "view") and not value.is_weak:
+        return Method(_astype if name == "astype" else _view, value)
     raise TypeError(f"the attribute {name!r} of {describe(value)} is not supported")
 
 
@@ -217,6 +251,8 @@ def _find(function: Any) -> Rule | None:
         return partial(_ufunc, function)
     if isinstance(function, type) and issubclass(function, np.generic):
         return lambda x: _astype(x, function)
+    if type(function).__module__ == "numba.core.types.scalars":
+        return lambda x: _astype(x, str(function))
     return next((rule for key, rule in _RULES.items() if key is function), None)
 
 
@@ -226,6 +262,11 @@ def call(
     if function is zip:
         columns = [elements(each, reads) for each in arguments]
         return Items(tuple(zip(*columns, strict=keywords.get("strict", False))))
+    if function is reversed and [type(each) for each in arguments] in (
+        [range],
+        [Range],
+    ):
+        return _reverse(arguments[0])
     if any(function is key for key in _SEQUENCE_RULES) and arguments:
         if function in (min, max) and len(arguments) > 1:
             arguments = [tuple(arguments)]

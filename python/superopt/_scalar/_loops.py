@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from superopt._scalar._casts import cast, lift, retype, strengthen
+from superopt._scalar._casts import lift, retype, wrap
 from superopt._scalar._flow import Block
 from superopt._scalar._objects import (
     Counter,
@@ -22,9 +22,11 @@ from superopt._scalar._paths import Path, State
 from superopt._scalar._values import (
     BOOL,
     U64,
+    UNSIGNED,
     Loop,
     Value,
     constant,
+    needs_unsigned,
     scope,
     setting,
     variable,
@@ -57,7 +59,7 @@ def count(span: Range) -> Counter:
 
 def _unsigned(number: Any) -> Any:
     if isinstance(number, Value):
-        return cast(strengthen(number), U64)
+        return wrap(number, U64)
     return np.uint64(number % 2**64)
 
 
@@ -99,7 +101,11 @@ class _Variables:
             common = common_type(first, end)
         assert common is not None
         least, most = start.bounds
-        if common is int:
+        if common is int and needs_unsigned(
+            min(least, end.bounds[0]), max(most, end.bounds[1])
+        ):
+            least, most = UNSIGNED
+        elif common is int:
             least = least if end.bounds[0] >= least else -math.inf
             most = most if end.bounds[1] <= most else math.inf
         is_same = common is start.type or (

@@ -4,6 +4,7 @@ It is a Value, if it is a number that only the running kernel knows; a tuple or 
 of such things; or else the Python object itself.
 """
 
+import enum
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import CodeType, FunctionType
@@ -109,9 +110,11 @@ def describe(item: Any) -> str:
         )
     elif callable(item) and hasattr(item, "__name__"):
         return str(item.__name__)
+    elif isinstance(item, enum.Enum):
+        return f"{type(item).__name__}.{item.name}"
     else:
-        name = type(item).__name__
-    return f"{'an' if name[0] in 'aeio' else 'a'} {name}"
+        name = "array" if isinstance(item, np.ndarray) else type(item).__name__
+    return f"{'an' if name[0] in 'aeioAEIO' else 'a'} {name}"
 
 
 def _parts(item: Any) -> tuple[Any, ...] | None:
@@ -161,8 +164,8 @@ def common_type(x: Value, y: Value) -> ScalarType | None:
     if x.is_weak and not y.is_weak:
         x, y = y, x
     if y.is_weak and (x.is_weak or (x.dtype == BOOL and y.kind != "b")):
-        widest: ScalarType = max(x, y, key=lambda each: "bif".index(each.kind)).type
-        is_huge = any(v.constant is not None and _exceeds(v) for v in (x, y))
+        widest: ScalarType = max(x, y, key=lambda each: "biuf".index(each.kind)).type
+        is_huge = any(map(_exceeds, (x, y))) and not (fits(x, U64) and fits(y, U64))
         return None if is_huge and widest is int else widest
     if y.is_weak:
         if x.kind == "f" or y.kind == "b":

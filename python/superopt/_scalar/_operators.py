@@ -1,7 +1,6 @@
 """Python's operators, on numbers as NumPy 2 mixes them."""
 
 import enum
-import math
 import operator
 import warnings
 from collections.abc import Callable, Sequence
@@ -12,10 +11,10 @@ import numpy as np
 
 from superopt._scalar._casts import cast, is_number, lift, retype, weaken
 from superopt._scalar._objects import Conflict, choose, describe
-from superopt._scalar._ufuncs import apply
+from superopt._scalar._python import as_python, bounds_of
 from superopt._scalar._values import BOOL, Value
 
-_BINARY: dict[str, tuple[Callable[..., Any], np.ufunc]] = {
+BINARY: dict[str, tuple[Callable[..., Any], np.ufunc]] = {
     "+": (operator.add, np.add),
     "-": (operator.sub, np.subtract),
     "*": (operator.mul, np.multiply),
@@ -41,7 +40,6 @@ _UNARY: dict[str, tuple[Callable[..., Any], np.ufunc]] = {
     "~": (operator.invert, np.invert),
     "abs": (abs, np.absolute),
 }
-_LOGICAL = (np.bitwise_and, np.bitwise_or, np.bitwise_xor)
 
 
 def is_constant(item: Any) -> bool:
@@ -91,28 +89,6 @@ def pick(condition: Any, then: Any, otherwise: Any) -> Any:
     return result
 
 
-def as_python(ufunc: np.ufunc, *values: Value) -> tuple[Value, ...]:
-    """Python numbers give Python numbers, and their bools count as ints."""
-    if not all(value.is_weak for value in values):
-        return apply(ufunc, values)
-    if ufunc not in _LOGICAL:
-        values = tuple(retype(v, int) if v.type is bool else v for v in values)
-    return tuple(map(weaken, apply(ufunc, values)))
-
-
-def _bounds(symbol: str, x: Value, y: Value) -> tuple[float, float]:
-    (a, b), (c, d) = x.bounds, y.bounds
-    if symbol == "+":
-        return a + c, b + d
-    if symbol == "-":
-        return a - d, b - c
-    if symbol == "*" and a >= 0 and c >= 0:
-        return a * c, math.inf
-    if symbol in ("%", "&") and c > 0:
-        return 0, d
-    return 0 if symbol in ("//", ">>") and a >= 0 and c >= 0 else -math.inf, math.inf
-
-
 def _integer_power(x: Value, y: Value) -> tuple[Value, Value]:
     """Python gives a float for a negative exponent, and else an int."""
     if y.bounds[1] < 0:
@@ -126,19 +102,21 @@ def _integer_power(x: Value, y: Value) -> tuple[Value, Value]:
 
 
 def binary(symbol: str, left: Any, right: Any) -> Any:
-    if symbol not in _BINARY:
+    if symbol not in BINARY:
         raise TypeError(f"the operator {symbol} is not supported")
-    python, ufunc = _BINARY[symbol]
+    python, ufunc = BINARY[symbol]
     if symbol == "+" and isinstance(left, tuple) and isinstance(right, tuple):
         return left + right
     if (folded := fold(python, (left, right))) is not None:
         return folded
     x, y = number(left), number(right)
+    if symbol == "%" and x.type is int and y.type is int and y.constant == 2**64:
+        return binary("&", x, 2**64 - 1)
     if symbol == "**" and all(v.is_weak and v.kind != "f" for v in (x, y)):
         x, y = _integer_power(x, y)
     (result,) = as_python(ufunc, x, y)
     if result.type is int:
-        result = replace(result, bounds=_bounds(symbol, x, y))
+        result = replace(result, bounds=bounds_of(symbol, x, y))
     return settle(result)
 
 
@@ -146,10 +124,18 @@ def unary(symbol: str, operand: Any) -> Any:
     python, ufunc = _UNARY[symbol]
     if (folded := fold(python, (operand,))) is not None:
         return folded
-    (result,) = as_python(ufunc, number(operand))
-    if result.type is int and symbol == "abs":
-        result = replace(result, bounds=(0, math.inf))
-    return result
+    x = number(operand)
+    (result,) = as_python(ufunc, x)
+    if result.type is not int:
+        return result
+    least, most = x.bounds
+    bounds = {
+        "+": (least, most),
+        "-": (-most, -least),
+        "~": (-most - 1, -least - 1),
+        "abs": (0, max(most, -least)),
+    }
+    return replace(result, bounds=bounds[symbol])
 
 
 def negate(operand: Any) -> Any:

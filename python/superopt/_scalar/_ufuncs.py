@@ -20,6 +20,7 @@ from superopt._scalar._values import (
     constant,
     op,
     select,
+    storage,
 )
 from superopt._types import DType
 
@@ -198,7 +199,7 @@ def apply(ufunc: np.ufunc, values: Sequence[Value]) -> tuple[Value, ...]:
         values = [cast(value, BOOL) for value in values]
     types = [BOOL if value.type is bool else value.type for value in values]
     if all(value.is_weak for value in values):
-        types = [value.dtype for value in values]
+        types = [storage(value.type) for value in values]
     loop: tuple[DType, ...] = ufunc.resolve_dtypes((*types, *[None] * ufunc.nout))
     results = formula(*map(cast, values, loop))
     results = results if isinstance(results, tuple) else (results,)

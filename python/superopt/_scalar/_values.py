@@ -24,6 +24,7 @@ F64: DType = np.dtype(np.float64)
 _STORAGE: dict[Any, DType] = {bool: BOOL, int: I64, float: F64}
 
 UNBOUNDED = (-math.inf, math.inf)
+UNSIGNED = (0, 2**64 - 1)
 
 #: A file, a line and a column.
 Location = tuple[str, int, int]
@@ -50,6 +51,11 @@ def setting(variable: ContextVar[T], value: T) -> Iterator[None]:
 def storage(type: ScalarType) -> DType:
     """The dtype that holds a value. Python's int has 64 bits here."""
     return type if isinstance(type, np.dtype) else _STORAGE[type]
+
+
+def needs_unsigned(least: float, most: float) -> bool:
+    """Whether a Python int within these bounds fits uint64, and may not fit int64."""
+    return least >= 0 and 2**63 <= most < 2**64
 
 
 def kind(dtype: DType) -> str:
@@ -129,6 +135,8 @@ class Value:
 
     @property
     def dtype(self) -> DType:
+        if self.type is int and needs_unsigned(*self.bounds):
+            return U64
         return storage(self.type)
 
     @property
@@ -231,6 +239,18 @@ def select(condition: Value, then: Operand, otherwise: Operand) -> Value:
     text = f"arith.select {{0}}, {{1}}, {{2}} : {element_type(model.dtype)}"
     nodes = (condition.node, then.node, otherwise.node)
     return Value(model.dtype, Node(model.dtype, text, nodes))
+
+
+def look_up(table: np.ndarray[Any, Any], position: Value) -> Value:
+    """An element of a flat array of constants. The position must lie within it."""
+    if table.dtype == BOOL:
+        return look_up(table.view(np.uint8), position).ne(0)
+    tensor = f"tensor<{table.size}x{element_type(table.dtype)}>"
+    text = f'arith.constant dense<"0x{table.tobytes().hex()}"> : {tensor}'
+    whole = Node(table.dtype, text, scope=None)
+    at = Node(I64, "arith.index_cast {0} : i64 to index", (position.node,))
+    text = f"tensor.extract {{0}}[{{1}}] : {tensor}"
+    return Value(table.dtype, Node(table.dtype, text, (whole, at)))
 
 
 def repeat(
