@@ -8,6 +8,7 @@ import math
 import operator
 
 import numpy as np
+import pytest
 import superopt
 from scalars import agree, define
 
@@ -169,7 +170,7 @@ def test_tables(target):
     crc = np.arange(256, dtype=np.uint32) * np.uint32(2654435761)
     cube = np.arange(3000, dtype=">f4").reshape(10, 20, 15)
     flags, halves = crc[:40] % 3 == 0, list(FLOATS.astype(np.float16))
-    seeds, thirds = [2**64 - 1 - k for k in range(9)], [k / 3 for k in range(40)]
+    seeds, thirds = [2**64 - 1 - k for k in range(19)], [k / 3 for k in range(40)]
     nested = [[1, 2], (3, 4.5)]
 
     def f(n, x):
@@ -178,7 +179,7 @@ def test_tables(target):
             h = crc[h & 255] ^ h >> 8
         *_, last = TABLE[n % 3]
         rows = TABLE[n % 3][n % 4], nested[n % 2][n // 2 % 2], TABLE.T[n % 4, 1], last
-        lists = seeds[n % 9] % 10, thirds[n] * x, halves[n], flags[n]
+        lists = seeds[n % 19] % 10, thirds[n] * x, halves[n], flags[n]
         return h, cube[n % 10, n % 40 - 20, -2], *rows, *lists
 
     agree(f, INTS, FLOATS, target=target)
@@ -371,3 +372,36 @@ def test_what_python_raises_for_does_not_trap():
 
     result = [each.item() for each in superopt.vectorize(f)(np.array([9]))]
     np.testing.assert_equal(result, [0, 0, np.inf, np.nan, 0, 2])
+
+
+def test_branches_around_library_calls():
+    def f(n, x):
+        y, z = x, -x
+        if n % 13 == 0:
+            y = math.sin(x)
+            z = y * 2 if x > 0 else math.cos(y)
+        elif n > 20:
+            y = math.atan(x) % 0.01
+        return y, z
+
+    def looping(n, x):
+        if n > 20:
+            for _ in range(n):
+                x = math.cos(x)
+        return f(n, x)
+
+    for function in f, looping:
+        agree(function, INTS, FLOATS.astype(float), rtol=1e-11)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_remainders_next_to_a_multiple(dtype):
+    rng, info = np.random.default_rng(0), np.finfo(dtype)
+    exponents = rng.integers(info.minexp - info.nmant, info.maxexp - 60, 20000)
+    y = np.ldexp(rng.uniform(-2, 2, 20000), exponents).astype(dtype)
+    x = y * np.rint(2 ** rng.uniform(-1, info.nmant + 4, 20000)).astype(dtype)
+    x = np.concatenate([x, -x, np.nextafter(x, 0), np.nextafter(x, 2 * x)])
+    y = np.tile(y, 4)
+    results = superopt.vectorize(lambda x, y: (np.fmod(x, y), x % y, x // y))(x, y)
+    with np.errstate(all="ignore"):
+        np.testing.assert_array_equal(results, [np.fmod(x, y), x % y, x // y])

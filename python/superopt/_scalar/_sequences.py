@@ -22,8 +22,8 @@ from superopt._scalar._values import (
 
 #: Each element of a sequence becomes code.
 MAX_ELEMENTS = 1024
-#: A computed index selects among this many constants, and loads one of more.
-MAX_SELECTED = 8
+#: A computed index selects among this many constants, which can be vectorized.
+MAX_SELECTED = 16
 #: An array that is indexed becomes data, which each call compares with the original.
 MAX_TABLE = 65536
 

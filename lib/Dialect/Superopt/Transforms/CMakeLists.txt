@@ -3,4 +3,5 @@ superopt_add_library(SuperoptTransforms
   CheckLimits.cpp
   Expansions.cpp
   LowerMath.cpp
-  NarrowFloats.cpp)
+  NarrowFloats.cpp
+  SkipCalls.cpp)

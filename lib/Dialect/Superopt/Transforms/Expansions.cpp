@@ -69,6 +69,25 @@ static Expr expandFloatPower(Expr base, Expr exponent) {
   return narrow(high * power(low));
 }
 
+void superopt::addShortRemainder(OpBuilder &builder, arith::RemFOp op) {
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointAfter(op);
+  Expr dividend(builder, op.getLoc(), op.getLhs());
+  Expr x = dividend.abs();
+  Expr y = dividend.wrap(op.getRhs()).abs();
+  // While floats hold each integer, this is the quotient or one more. Either
+  // leaves a multiple of the ulp of `y` that is at most `y`, which is a float.
+  Expr quotient = (x / y).apply<math::TruncOp>();
+  Expr rest = (-quotient).fma(y, x);
+  Expr isOver = rest < 0;
+  rest = rest.unless(isOver, rest + y).apply<math::CopySignOp>(dividend);
+  unsigned digits = cast<FloatType>(x.getElementType()).getFPMantissaWidth();
+  Expr isSmall = quotient < std::ldexp(1.0, int(digits) - 1);
+  Expr isExact = isSmall & (y < infinity);
+  Value result = dividend.wrap(op).unless(isExact, rest);
+  op.getResult().replaceAllUsesExcept(result, result.getDefiningOp());
+}
+
 static Expr expandIsNormal(Expr x) {
   const llvm::fltSemantics &semantics =
       cast<FloatType>(x.getElementType()).getFloatSemantics();

@@ -10,6 +10,8 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <deque>
@@ -85,11 +87,15 @@ public:
       if (failed(lower(worklist.front())))
         return failure();
     }
+    if (!target.isGpu())
+      skipUnselectedCalls(root, calls);
     return success();
   }
 
 private:
   void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
+    if (isa<LLVM::CallOp>(op))
+      calls.insert(op);
     enqueue(op);
   }
 
@@ -116,6 +122,8 @@ private:
   OpBuilder builder;
   SymbolTableCollection symbolTables;
   std::deque<Operation *> worklist;
+  /// The ops that call a math library, or will.
+  DenseSet<Operation *> calls;
 };
 
 struct LowerMathPass
@@ -151,6 +159,12 @@ LogicalResult MathLowering::lower(Operation *op) {
   }
   if (Value result = lowerNarrowFloats(builder, op, target))
     return replace(op, result);
+  if (auto remainder = dyn_cast<arith::RemFOp>(op);
+      remainder && !target.isGpu()) {
+    calls.insert(op);
+    if (target.hasFma())
+      addShortRemainder(builder, remainder);
+  }
   if (!isMathOp(op) || isCompiledExactly(op, target))
     return success();
   return lowerToCall(op);

@@ -10,6 +10,7 @@
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
 #include "superopt/Target/Target.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/SymbolTable.h"
 
@@ -18,6 +19,14 @@ namespace mlir::superopt {
 /// The results of `op` in terms of other math ops, or none if it is not one
 /// that is defined so.
 SmallVector<Value> expandMathOp(OpBuilder &builder, Operation *op);
+
+/// Computes the remainder with an fma where that is exact, so that `op` is
+/// selected only for the other lanes.
+void addShortRemainder(OpBuilder &builder, arith::RemFOp op);
+
+/// Moves what only one side of a select needs under a branch, if that includes
+/// one of `calls`, which have no effects.
+void skipUnselectedCalls(Operation *root, const DenseSet<Operation *> &calls);
 
 /// An op on f16 or bf16 in terms of wider floats and integers, or null if it
 /// has neither type or `target` can do it as it is.

@@ -30,6 +30,10 @@ def LowerMathPass : Pass<"superopt-lower-math"> {
     LLVM change code that has been validated. On x86, f16 and bf16 arithmetic
     becomes f32 arithmetic and conversions that need no run-time library.
 
+    On x86, a call that only one side of an `arith.select` needs goes under an
+    `scf.if`, which asks whether any lane takes that side. `arith.remf` becomes
+    an fma, and calls `fmod` only where the quotient is too large for that.
+
     The pass skips nested `gpu.module`s, which have a target of their own.
 
     ```mlir
@@ -50,7 +54,7 @@ def LowerMathPass : Pass<"superopt-lower-math"> {
   ];
   let dependentDialects = [
     "arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",
-    "superopt::SuperoptDialect",
+    "scf::SCFDialect", "superopt::SuperoptDialect", "vector::VectorDialect",
   ];
 }
 
