@@ -13,8 +13,12 @@ class Compiled(Function):
         super().__init__(options)
         self._source = source
         self._program = Program(source, options)
+        self._was_called = False
 
     def __call__(self, *arguments: Any, out: Any = None) -> Any:
+        if not self._was_called:
+            self._check_database()
+            self._was_called = True
         return self._program(*arguments, out=out)
 
     def __reduce__(self) -> tuple[Any, ...]:

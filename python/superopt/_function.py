@@ -1,10 +1,12 @@
 """What the results of `vectorize`, `jit` and `compile` have in common."""
 
+import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from superopt._options import Options
+from superopt._program import warn
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -28,7 +30,9 @@ class Function(ABC):
     def __init__(self, options: Options) -> None:
         self._options = options
 
-    def report(self, *arguments: Any, target: str | None = None) -> "Report":
+    def report(
+        self, /, *arguments: Any, target: str | None = None, **keywords: Any
+    ) -> "Report":
         """Compiles for `arguments`, or as for the latest call, and tells how it went.
 
         Nothing runs, so a named `target` such as "sm_90a" needs no hardware.
@@ -36,14 +40,18 @@ class Function(ABC):
         from superopt._report import report
 
         name = getattr(self, "__name__", "")
-        return report(self._specialize(*arguments), target, name)
+        specialization = self._specialize_call(arguments, keywords)
+        self._check_database()
+        return report(specialization, target, name)
 
     def tune(
         self,
+        /,
         *arguments: Any,
         trials: int = 128,
         executor: "Executor | None" = None,
         shards: int | None = None,
+        **keywords: Any,
     ) -> "Tuning":
         """Measures `trials` candidates on copies of `arguments`, and keeps the fastest.
 
@@ -53,7 +61,24 @@ class Function(ABC):
         """
         from superopt._tune import tune
 
-        return tune(self, arguments, trials, executor, shards)
+        call = self._specialize_call(arguments, keywords)
+        return tune(self, call, trials, executor, shards)
+
+    def _check_database(self) -> None:
+        """For code that is about to be used. Before that, `tune` may make the file."""
+        db = self._options.get("db")
+        if db is not None and not os.path.exists(db):
+            warn(
+                f"the tuning database {os.path.abspath(db)!r} does not exist, so the"
+                " function is untuned; its method tune() creates the file"
+            )
+
+    def _specialize_call(
+        self, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Specialization:
+        for keyword in keywords:
+            raise TypeError(f"unexpected keyword argument {keyword!r}")
+        return self._specialize(*arguments)
 
     @abstractmethod
     def _specialize(self, *arguments: Any) -> Specialization:

@@ -133,13 +133,19 @@ class Jitted(Function):
         source, results = key = variant.traced.source, variant.traced.results
         with self._lock:
             if key not in self._programs:
+                self._check_database()
                 self._programs[key] = Program(source, self._options, results=results)
             variant.program = self._programs[key]
         return variant.program
 
     def _specialize(self, *arguments: Any) -> Specialization:
-        if arguments or not inspect.signature(self._function).parameters:
-            variant, slots = self._find(arguments, {})
+        return self._specialize_call(arguments, {})
+
+    def _specialize_call(
+        self, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Specialization:
+        if arguments or keywords or not inspect.signature(self._function).parameters:
+            variant, slots = self._find(arguments, keywords)
             traced = variant.traced
             operands = tuple(slots[slot] for slot in traced.arguments)
         elif self._latest:

@@ -19,12 +19,12 @@ def with_target(options: Options, device: str) -> Options:
     return {**options, "target": options.get("target") or device}
 
 
-def _callers_level() -> int:
-    """The `stacklevel` of the nearest frame outside this package."""
-    level, frame = 1, sys._getframe(1)
+def warn(message: str) -> None:
+    """Blames the nearest frame outside this package."""
+    level, frame = 2, sys._getframe(1)
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("superopt."):
         level, frame = level + 1, frame.f_back
-    return level
+    warnings.warn(message, RuntimeWarning, stacklevel=level)
 
 
 def compile_native(
@@ -39,7 +39,7 @@ def compile_native(
         [np.dtype(t).name for t in arguments], [np.dtype(t).name for t in results]
     )
     for line in program.text("warnings").decode(errors="replace").splitlines():
-        warnings.warn(line, RuntimeWarning, stacklevel=_callers_level())
+        warn(line)
     return program
 
 

@@ -123,7 +123,7 @@ def _spread(
 
 def tune(
     function: Function,
-    arguments: tuple[Any, ...],
+    call: Specialization,
     trials: int,
     executor: Executor | None,
     shards: int | None,
@@ -140,7 +140,7 @@ def tune(
         raise ValueError("shards needs an executor")
     shards = min(_count("shards", shards, MAX_SHARDS), trials)
 
-    search = _describe(function._specialize(*arguments))
+    search = _describe(call)
     if function._options.get("db") is None:
         function._options = {**function._options, "db": _OwnDatabase()}
     db = Path(function._options["db"]).absolute()

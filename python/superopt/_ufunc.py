@@ -84,6 +84,7 @@ class Ufunc(Function):
     def _compile(self, key: bytes, plan: tuple[Any, ...]) -> Compiled:
         nest = Nest.from_plan(plan)
         kernel = self._kernel(nest.types)
+        self._check_database()
         program = compile_native(
             *self._write(nest, kernel), nest.dtypes(kernel), kernel.results
         )

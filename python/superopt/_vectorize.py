@@ -26,10 +26,18 @@ class VectorizeOptions(Options, total=False):
     nopython: bool
 
 
+def _names_its_parameters(function: Any) -> bool:
+    is_function = isinstance(function, FunctionType)
+    return is_function and not function.__code__.co_flags & inspect.CO_VARARGS
+
+
 def _parameters(function: FunctionType) -> tuple[str, ...]:
     """A keyword-only parameter keeps its default, so it is no operand."""
+    # A decorator may change the parameters, unless it only passes them on.
+    function = inspect.unwrap(function, stop=_names_its_parameters)
+    signature = inspect.signature(function, follow_wrapped=False)
     names = []
-    for name, parameter in inspect.signature(function).parameters.items():
+    for name, parameter in signature.parameters.items():
         if parameter.kind is parameter.VAR_POSITIONAL:
             raise TypeError(f"a ufunc has a fixed number of operands, so no *{name}")
         if parameter.kind < parameter.VAR_POSITIONAL:
@@ -84,7 +92,10 @@ class Vectorized(Ufunc):
 
     def __getstate__(self) -> dict[str, Any]:
         state = {**super().__getstate__(), "_kernels": {}}
-        if getattr(sys.modules.get(self.__module__), self.__qualname__, None) is self:
+        owner: Any = sys.modules.get(self.__module__)
+        for name in self.__qualname__.split("."):
+            owner = getattr(owner, name, None)
+        if owner is self:
             # pickle finds a function by its name, which this object has taken.
             self.__wrapped__.__qualname__ = f"{self.__qualname__}.__wrapped__"
         return state

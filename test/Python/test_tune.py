@@ -119,6 +119,21 @@ def test_shards_take_turns_and_a_failure_loses_no_other(tmp_path, monkeypatch):
     np.testing.assert_array_equal(f(X, 1.5), X + np.float32(1.5))
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_missing_database_is_no_secret(tmp_path):
+    db = tmp_path / "mistyped.db"
+    scaled = superopt.jit(lambda x, *, by=1: x * by, db=db)
+    for f in superopt.compile(SOURCE, db=db), Wrapped(np.negative, db=db), scaled:
+        for use in f, f.report:
+            with pytest.warns(RuntimeWarning, match="mistyped.db' does not") as caught:
+                use(X)
+            assert [warning.filename for warning in caught] == [__file__]
+        f(X)
+    scaled.tune(X, by=X[::-1], trials=1)
+    assert query(db, "SELECT shapes FROM trials") == [("4000xf32, 4000xf32",)]
+    np.testing.assert_array_equal(scaled(X, by=X), X * X)
+
+
 def test_mistakes(tmp_path):
     notes = tmp_path / "notes"
     f = Wrapped(np.negative, ranges={"a": (0, 1)}, db=notes)
@@ -130,6 +145,8 @@ def test_mistakes(tmp_path):
         f.tune(X, executor=os)
     with pytest.raises(RuntimeError, match="outside the declared range"):
         f.tune(X)
+    with pytest.raises(TypeError, match="unexpected keyword argument 'trails'"):
+        f.tune(X, trails=2)
     f(X[-1:] / 3)
     with pytest.raises(TypeError, match="needs the arguments of a call"):
         f.tune()

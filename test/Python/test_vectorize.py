@@ -1,5 +1,6 @@
 """The decorator, and the programs that it is for."""
 
+import functools
 import math
 import pickle
 
@@ -168,6 +169,15 @@ def doubled(x):
     return 2 * x
 
 
+class Space:
+    @staticmethod
+    @superopt.vectorize
+    @functools.wraps(lambda x, y: None, assigned=())
+    def halved(x):
+        return x / 2
+
+
 def test_it_looks_and_pickles_like_the_function():
     assert (doubled.__name__, doubled.__doc__) == ("doubled", "Twice as much.")
     assert pickle.loads(pickle.dumps(doubled))(3) == 6
+    assert pickle.loads(pickle.dumps(Space.halved))(3) == 1.5
