@@ -49,7 +49,9 @@ def same(new: Any, old: Any) -> bool:
         return np.array(new).tobytes() == np.array(old).tobytes()
     if isinstance(old, tuple):
         return len(new) == len(old) and all(map(same, new, old))
-    return isinstance(old, int | str | range | MethodType) and new == old
+    if isinstance(old, range):
+        return (new.start, new.stop, new.step) == (old.start, old.stop, old.step)
+    return isinstance(old, int | str | MethodType) and new == old
 
 
 def is_library(definition: FunctionType | type) -> bool:
@@ -78,6 +80,8 @@ def _same_array(new: np.ndarray[Any, Any], old: np.ndarray[Any, Any]) -> bool:
 def _snapshot(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(_snapshot, value))
+    if type(value) is dict:
+        return dict(_snapshot(list(value.items())))
     return value.copy() if isinstance(value, np.ndarray) else value
 
 
@@ -86,6 +90,8 @@ def _alike(new: Any, old: Any) -> bool:
         return False
     if isinstance(old, np.ndarray):
         return _same_array(new, old)
+    if type(old) is dict:
+        return _alike(list(new.items()), list(old.items()))
     if isinstance(old, list | tuple):
         return len(new) == len(old) and all(map(_alike, new, old))
     return same(new, old)
@@ -128,7 +134,7 @@ class Reads:
         value = getattr(owner, name, MISSING)
         if isinstance(owner, ModuleType) and name in vars(owner):
             return self.item(vars(owner), name)
-        if type(value) in (list, tuple, np.ndarray) and not same(
+        if type(value) in (list, tuple, dict, np.ndarray) and not same(
             getattr(owner, name), value
         ):
             # It is made anew at each read, as `table.T` is.

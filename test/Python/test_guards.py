@@ -109,7 +109,7 @@ def test_a_call_sees_the_changes():
 def test_an_attribute_that_is_made_at_each_read():
     class Model:
         table = np.eye(2)
-        pair = property(lambda self: [self.table[0], 1.0])
+        pair = property(lambda self: [self.table[0], {"unit": 1.0}])
 
     model = Model()
     for f in lambda x: model.table.T[1, 0], lambda x: model.pair[0][1]:

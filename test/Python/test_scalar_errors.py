@@ -96,11 +96,37 @@ def test_a_conflict_that_is_not_used_is_no_error():
     assert kernel(f).results == ("f4",)
 
 
+@pytest.mark.parametrize(
+    ("base", "value", "method", "use"),
+    [
+        (float, 1, "__mul__", "k * x"),
+        (int, 1, "__neg__", "-k"),
+        (list, [1], "__getitem__", "k[0]"),
+        (tuple, [1], "__add__", "len(k + k)"),
+        (dict, {1: 2}, "__contains__", "1 in k"),
+        (str, "", "__bool__", "x if k else n"),
+    ],
+)
+def test_a_subclass_is_not_taken_for_its_base(base, value, method, use):
+    k = type("Odd", (base,), {method: lambda *_: 7})(value)
+    assert f"Odd.{method}" in refusal(define(f"def f(x, n): return {use}", k=k))
+
+
 def test_a_helpers_error_is_at_the_helper():
     def helper(y):
         return y @ y
 
     assert "return y @ y" in refusal(lambda x, n: helper(x))
+
+
+def test_a_property_that_raises():
+    class Model:
+        @property
+        def scale(self):
+            raise RuntimeError("not fitted")
+
+    model = Model()
+    assert "raised RuntimeError('not fitted')" in refusal(lambda x, n: model.scale)
 
 
 def test_too_much_code_is_refused(monkeypatch):

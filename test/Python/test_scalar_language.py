@@ -332,6 +332,22 @@ def test_inferred_types():
     assert dtypes(lambda x, y: x * y, "f4", float) == "float32"
 
 
+def test_a_python_counter_outgrows_the_narrow_type_that_it_meets():
+    def f(n):
+        before = after = wrapped = 0
+        for i in range(300):
+            before += 1
+            if i == 290 and n > 20:
+                before = after = n
+            after -= 1
+            if i % 3 == n:
+                wrapped = wrapped * 31 + n
+        return before, after, wrapped
+
+    results = agree(f, INTS.astype(np.int8))
+    assert [result.dtype for result in results] == ["i8", "i8", "i1"]
+
+
 def test_python_floats_need_no_float64():
     f = superopt.vectorize(lambda x: x * (0.1 if x > 0 else 2 if x < -1 else 0.3))
     assert "f64" not in f._kernel((np.dtype("f4"),)).mlir

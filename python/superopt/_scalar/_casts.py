@@ -1,9 +1,12 @@
 """Conversions between numbers, as NumPy makes them."""
 
-from typing import Any
+import enum
+from types import FunctionType
+from typing import Any, TypeVar
 
 import numpy as np
 
+from superopt._guards import is_library
 from superopt._scalar._values import (
     F32,
     I32,
@@ -19,11 +22,27 @@ from superopt._scalar._values import (
 )
 from superopt._types import DType, ScalarType, element_type
 
+T = TypeVar("T")
+_OPERATORS = {name for name in dir(int) + dir(list) if name.startswith("__")} - (
+    set(dir(object)) - {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"}
+)
+
 
 def is_number(item: Any) -> bool:
     if isinstance(item, np.generic):
         return item.dtype.kind in "biuf" or item.dtype.name == "bfloat16"
     return isinstance(item, Value | int | float)
+
+
+def plain(item: T) -> T:
+    """Refuses a subclass whose own operators would be mistaken for its base's."""
+    if isinstance(item, int | float | str | tuple | list | dict | set | enum.Enum):
+        for base in type(item).__mro__:
+            for name, method in () if is_library(base) else vars(base).items():
+                is_own = isinstance(method, FunctionType) and not is_library(method)
+                if is_own and name in _OPERATORS:
+                    raise TypeError(f"{base.__name__}.{name} is not supported")
+    return item
 
 
 def lift(number: Any) -> Value:
@@ -32,7 +51,7 @@ def lift(number: Any) -> Value:
         return number
     if not is_number(number):
         raise TypeError(f"expected a real number, not a {type(number).__name__}")
-    if isinstance(number, np.generic):
+    if isinstance(plain(number), np.generic):
         return constant(number, number.dtype)
     if isinstance(number, bool):
         return Value(bool, constant(number, storage(bool)).node, number, (0, 1))

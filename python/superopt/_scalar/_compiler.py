@@ -111,7 +111,8 @@ class _Compiler:
         if isinstance(function, type) and issubclass(function, BaseException):
             raise TypeError("raise is not supported")
         if callable(function) and not is_library(type(function)):
-            method = self.reads.attribute(type(function), "__call__")
+            kind = self.reads.attribute(function, "__class__")
+            method = self.reads.attribute(kind, "__call__")
             if isinstance(method, FunctionType):
                 return self.call(state, method, [function, *arguments], named)
         return _library.call(function, arguments, named, self.reads)

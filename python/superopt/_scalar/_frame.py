@@ -163,7 +163,10 @@ class Frame:
             self._push(_library.attribute(owner, name))
             return
         is_ours = isinstance(owner, Record)
-        item = MISSING if is_ours else self._reads.attribute(owner, name)
+        try:
+            item = MISSING if is_ours else self._reads.attribute(owner, name)
+        except Exception as error:
+            raise LookupError(f"reading {name!r} raised {error!r}") from None
         if item is MISSING:
             raise LookupError(f"{describe(owner)} has no attribute {name!r}")
         self._push(item)

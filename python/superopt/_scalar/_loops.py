@@ -95,6 +95,10 @@ class _Variables:
     def _widen(self, before: Any, after: Any) -> Value:
         start, end = lift(before), lift(after)
         first = self.first.get(start, start)
+        if start.type is int and (ints := end.int_bounds):
+            # Where it stays a Python int it may grow, so first find out how far.
+            has_grown = ints[0] < start.bounds[0] or ints[1] > start.bounds[1]
+            end = variable(int, ints) if has_grown else end
         # A Python number that an earlier trial saw may never occur.
         common = common_type(start, end)
         if start.is_weak and not end.is_weak and start.kind == first.kind:

@@ -186,6 +186,10 @@ def _exceeds(value: Value) -> bool:
     return value.type is int and value.constant is not None and not fits(value, I64)
 
 
+def _hull(*bounds: tuple[float, float]) -> tuple[float, float]:
+    return min(least for least, _ in bounds), max(most for _, most in bounds)
+
+
 def choose(condition: Value, then: Any, otherwise: Any) -> Any:
     """`then if condition else otherwise`, for anything."""
 
@@ -193,12 +197,15 @@ def choose(condition: Value, then: Any, otherwise: Any) -> Any:
         x, y = lift(first), lift(second)
         common = common_type(x, y)
         assert common is not None
+        ints = [b for v in (x, y) if (b := v.bounds if v.type is int else v.int_bounds)]
         x, y = retype(x, common), retype(y, common)
         node = select(condition, x, y).node
         if isinstance(common, np.dtype):
-            return Value(common, node)
-        bounds = min(x.bounds[0], y.bounds[0]), max(x.bounds[1], y.bounds[1])
-        return Value(common, node, bounds=bounds, choice=(condition, x, y))
+            has_ints = ints and common.kind in "iu" and common.itemsize < 4
+            return Value(common, node, int_bounds=_hull(*ints) if has_ints else None)
+        return Value(
+            common, node, bounds=_hull(x.bounds, y.bounds), choice=(condition, x, y)
+        )
 
     if condition.constant is not None:
         return then if condition.constant else otherwise

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from superopt._scalar._casts import cast, is_number, lift, retype, weaken
+from superopt._scalar._casts import cast, is_number, lift, plain, retype, weaken
 from superopt._scalar._objects import Conflict, choose, describe
 from superopt._scalar._python import as_python, bounds_of
 from superopt._scalar._values import BOOL, Value
@@ -53,7 +53,7 @@ def is_constant(item: Any) -> bool:
 def fold(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     """Python's own result, or None if the kernel has to compute it. That includes an
     error such as a division by zero, which may lie on a path that is never taken."""
-    if not all(map(is_constant, arguments)):
+    if not all(is_constant(plain(each)) for each in arguments):
         return None
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
@@ -74,7 +74,7 @@ def truth(item: Any) -> Value:
         return cast(item, BOOL)
     if not (is_constant(item) or isinstance(item, tuple)):
         raise TypeError(f"{describe(item)} cannot be a condition")
-    return cast(lift(bool(item)), BOOL)
+    return cast(lift(bool(plain(item))), BOOL)
 
 
 def settle(value: Value) -> Any:
@@ -105,6 +105,7 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
     if symbol not in BINARY:
         raise TypeError(f"the operator {symbol} is not supported")
     python, ufunc = BINARY[symbol]
+    left, right = plain(left), plain(right)
     if symbol == "+" and isinstance(left, tuple) and isinstance(right, tuple):
         return left + right
     if (folded := fold(python, (left, right))) is not None:
@@ -117,6 +118,8 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
     (result,) = as_python(ufunc, x, y)
     if result.type is int:
         result = replace(result, bounds=bounds_of(symbol, x, y))
+    elif result.kind in "iu" and all(v.type is int or v.int_bounds for v in (x, y)):
+        result = replace(result, int_bounds=bounds_of(symbol, x, y))
     return settle(result)
 
 

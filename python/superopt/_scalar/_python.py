@@ -61,7 +61,7 @@ def as_python(ufunc: np.ufunc, *values: Value) -> tuple[Value, ...]:
 
 
 def _bounds(symbol: str, x: Value, y: Value) -> tuple[float, float]:
-    (a, b), (c, d) = x.bounds, y.bounds
+    (a, b), (c, d) = x.int_bounds or x.bounds, y.int_bounds or y.bounds
     if symbol == "+":
         return a + c, b + d
     if symbol == "-":

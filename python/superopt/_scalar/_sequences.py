@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from superopt._guards import MISSING, Reads
-from superopt._scalar._casts import cast, is_number, strengthen, weaken
+from superopt._scalar._casts import cast, is_number, plain, strengthen, weaken
 from superopt._scalar._objects import Items, Keywords, describe
 from superopt._scalar._operators import binary, is_constant, number, pick, settle
 from superopt._scalar._values import (
@@ -31,7 +31,7 @@ MAX_TABLE = 65536
 def elements(item: Any, reads: Reads) -> tuple[Any, ...]:
     if isinstance(item, Items):
         return item.rest
-    is_array = type(item) is np.ndarray and item.ndim > 0
+    is_array = type(plain(item)) is np.ndarray and item.ndim > 0
     if not (is_array or isinstance(item, tuple | list | range)):
         raise TypeError(f"expected a sequence of known length, not {describe(item)}")
     if (item.size if is_array else len(item)) > MAX_ELEMENTS:
@@ -52,7 +52,7 @@ def index(item: Any) -> Any:
 
 
 def contains(container: Any, item: Any, reads: Reads) -> Any:
-    if isinstance(container, str) and isinstance(item, str):
+    if isinstance(plain(container), str) and isinstance(item, str):
         return item in container
     if isinstance(container, set | frozenset | dict):
         container = reads.items(container)
@@ -129,7 +129,7 @@ def _element(array: np.ndarray[Any, Any], keys: tuple[Any, ...], reads: Reads) -
 
 
 def subscript(container: Any, key: Any, reads: Reads) -> Any:
-    if isinstance(container, Keywords | dict):
+    if isinstance(plain(container), Keywords | dict):
         if not is_constant(key):
             raise TypeError("a dict's key must be a constant")
         if isinstance(container, Keywords):
@@ -143,7 +143,7 @@ def subscript(container: Any, key: Any, reads: Reads) -> Any:
         keys = key if isinstance(key, tuple) else (key,)
         if any(isinstance(each, Value) for each in keys):
             return _element(container, keys, reads)
-        if not all(isinstance(each, slice) or is_number(each) for each in keys):
+        if not all(isinstance(each, slice) or is_constant(each) for each in keys):
             raise TypeError("an array's index must be an integer or a slice")
         return reads.array(container)[key]
     items = elements(container, reads)

@@ -132,6 +132,9 @@ class Value:
     bounds: tuple[float, float] = UNBOUNDED
     #: The operands of a select of Python numbers, which have yet to get their dtype.
     choice: tuple[Value, Value, Value] | None = None
+    #: Of an 8- or 16-bit integer that on some paths stands for a Python int, that
+    #: int's bounds. A wider one that outgrows its type is a hash, and meant to wrap.
+    int_bounds: tuple[float, float] | None = None
 
     @property
     def dtype(self) -> DType:
