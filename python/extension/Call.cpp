@@ -75,7 +75,7 @@ static void bindArray(Array &array, nb::handle object, const SuperoptType &type,
 static void bindArguments(const Program &program, Operands &operands,
                           const nb::tuple &objects) {
   const SuperoptSignature &signature = program.getSignature();
-  std::vector<Array> &arguments = operands.arguments;
+  Arrays &arguments = operands.arguments;
   if (std::ssize(arguments) != signature.numArguments)
     raise(PyExc_TypeError,
           "the function takes " + std::to_string(signature.numArguments) +

@@ -37,7 +37,7 @@ public:
   /// The axes, from the outermost in memory.
   Sizes order;
   /// For each argument, the set of loops along which it varies.
-  std::vector<uint64_t> varies;
+  std::pmr::vector<uint64_t> varies;
 
 private:
   void broadcast();
@@ -47,7 +47,7 @@ private:
 
   Operands &operands;
   /// The arguments and the caller's outputs, less the scalars.
-  std::vector<const Array *> arrays;
+  std::pmr::vector<const Array *> arrays;
   /// For each loop, its trips and its innermost axis. A nest of at most one
   /// point has one loop, and no axis.
   Sizes trips, axes;
@@ -55,7 +55,9 @@ private:
 
 } // namespace
 
-LoopNest::LoopNest(Operands &operands) : operands(operands) {
+LoopNest::LoopNest(Operands &operands)
+    : varies(operands.getArena()), operands(operands),
+      arrays(operands.getArena()) {
   arrays.reserve(operands.arguments.size() + operands.outputs.size());
   for (const auto *group : {&operands.outputs, &operands.arguments})
     for (const Array &array : *group)
@@ -165,7 +167,7 @@ void LoopNest::mergeAxes() {
 
 /// Each loop has two trips or more, so there are fewer than 64.
 void LoopNest::findVariation() {
-  const std::vector<Array> &arguments = operands.arguments;
+  const Arrays &arguments = operands.arguments;
   uint64_t unsized = (uint64_t(1) << trips.size()) - 1;
   varies.resize(arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -249,6 +251,20 @@ static void readArguments(Operands &operands, const nb::tuple &arguments) {
   operands.enterDevice();
 }
 
+static nb::handle intern(const char *name) {
+  if (PyObject *interned = PyUnicode_InternFromString(name))
+    return interned;
+  throw nb::python_error();
+}
+
+/// The first of `objects` that has the attribute `name`, or null.
+static nb::handle findOwner(const nb::tuple &objects, nb::handle name) {
+  for (nb::handle object : objects)
+    if (nb::hasattr(object, name))
+      return object;
+  return {};
+}
+
 /// A pair of the program and a function that says whether it is still current.
 static nb::object findCompiled(nb::handle ufunc, const nb::dict &cache,
                                const LoopNest &nest) {
@@ -272,9 +288,10 @@ static bool coincide(const Array &argument, const Array &output) {
   return true;
 }
 
-nb::object python::callElementwise(nb::handle ufunc, nb::dict cache,
-                                   nb::tuple arguments, nb::handle out,
-                                   bool mayOmitOutputs) {
+static nb::object callElementwise(nb::handle ufunc, const nb::tuple &arguments,
+                                  nb::handle out, bool mayOmitOutputs) {
+  static const nb::handle compiledName = intern("_compiled");
+  auto cache = nb::cast<nb::dict>(nb::getattr(ufunc, compiledName));
   Operands operands(arguments.size(), out);
   readArguments(operands, arguments);
   LoopNest nest(operands);
@@ -314,6 +331,34 @@ nb::object python::callElementwise(nb::handle ufunc, nb::dict cache,
   for (Array &result : operands.results)
     result.isScalar = nest.shape.empty() && !result.framework;
   return operands.finish();
+}
+
+nb::object python::callUfunc(nb::handle ufunc, const nb::args &given,
+                             const nb::kwargs &keywords) {
+  static const nb::handle ninName = intern("nin"), outName = intern("out"),
+                          applyName = intern("_apply_vectorized");
+  nb::tuple arguments = given;
+  nb::object out = nb::borrow(PyDict_GetItem(keywords.ptr(), outName.ptr()));
+  bool isPositional =
+      arguments.size() != nb::cast<size_t>(nb::getattr(ufunc, ninName));
+  if (isPositional || keywords.size() != out.is_valid()) {
+    nb::object bound = callPython(ufunc.attr("_bind"), arguments, keywords);
+    arguments = nb::cast<nb::tuple>(bound[0]);
+    out = bound[1];
+  } else if (!out.is_valid()) {
+    out = nb::none();
+  }
+
+  // A stand-in for an array takes the call over.
+  bool hasTuple = nb::isinstance<nb::tuple>(out);
+  nb::handle standIn = findOwner(arguments, applyName);
+  if (!standIn && hasTuple)
+    standIn = findOwner(nb::borrow<nb::tuple>(out), applyName);
+  else if (!standIn && !out.is_none() && nb::hasattr(out, applyName))
+    standIn = out;
+  if (standIn)
+    return callPython(standIn.attr(applyName), ufunc, arguments, out);
+  return callElementwise(ufunc, arguments, out, isPositional);
 }
 
 nb::tuple python::planElementwise(nb::tuple arguments) {

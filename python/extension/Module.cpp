@@ -38,6 +38,10 @@ static nb::tuple describe(nb::handle object) {
                         array.device);
 }
 
+static uintptr_t getAddress(nb::handle object) {
+  return reinterpret_cast<uintptr_t>(readArray(object).data);
+}
+
 NB_MODULE(_native, module) {
   importNumPy();
   // Functions in a module's globals may outlive the interpreter.
@@ -49,8 +53,9 @@ NB_MODULE(_native, module) {
       .def("parameters", getParameters)
       .def("set_dtypes", &Program::setElements);
   module.def("call", callProgram, "select"_a, "arguments"_a, "out"_a.none());
-  module.def("call_elementwise", callElementwise, "ufunc"_a, "cache"_a,
-             "arguments"_a, "out"_a.none(), "may_omit_outputs"_a);
+  module.attr("call_ufunc") =
+      nb::cpp_function(callUfunc, nb::name("__call__"), nb::is_method());
   module.def("plan_elementwise", planElementwise);
   module.def("describe", describe, "array"_a.none());
+  module.def("address", getAddress);
 }

@@ -43,7 +43,7 @@ Array &Operands::addScalar(nb::handle scalar) {
 }
 
 void Operands::enterDevice() {
-  for (const std::vector<Array> *arrays : {&arguments, &outputs}) {
+  for (const Arrays *arrays : {&arguments, &outputs}) {
     for (const Array &array : *arrays) {
       if (!array.framework)
         continue;

@@ -5,9 +5,17 @@
 
 #include "Array.h"
 
+#include <memory_resource>
+
 namespace superopt::python {
 
+using Arrays = std::pmr::vector<Array>;
+
 class Operands {
+  // An array is too large for the allocator's quick path.
+  std::byte storage[8 * sizeof(Array)];
+  mutable std::pmr::monotonic_buffer_resource arena{storage, sizeof(storage)};
+
 public:
   /// `out` is None, an array, or a tuple of arrays and Nones.
   Operands(size_t numArguments, nb::handle out);
@@ -44,14 +52,17 @@ public:
   /// After the run, fills the caller's outputs, and returns the call's value.
   nb::object finish();
 
-  std::vector<Array> arguments, results;
+  /// Memory that lasts as long as the call.
+  std::pmr::memory_resource *getArena() const { return &arena; }
+
+  Arrays arguments{&arena}, results{&arena};
   /// As the caller gave them. A None has no `object`.
-  std::vector<Array> outputs;
+  Arrays outputs{&arena};
 
 private:
   const Array *getOutput(size_t index) const;
 
-  std::vector<uint64_t> scalars;
+  std::pmr::vector<uint64_t> scalars{&arena};
   const Array *leader = nullptr;
   void *previousContext = nullptr;
   bool hasEntered = false;

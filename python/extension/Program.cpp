@@ -97,8 +97,8 @@ void Program::load(const Operands &operands) {
 }
 
 /// The arguments, and then the results.
-static std::vector<SuperoptBuffer> getBuffers(const Operands &operands) {
-  std::vector<SuperoptBuffer> buffers;
+static std::pmr::vector<SuperoptBuffer> getBuffers(const Operands &operands) {
+  std::pmr::vector<SuperoptBuffer> buffers(operands.getArena());
   buffers.reserve(operands.arguments.size() + operands.results.size());
   for (const auto *arrays : {&operands.arguments, &operands.results})
     for (const Array &array : *arrays)
@@ -163,7 +163,7 @@ static SuperoptStatus runOnCpu(SuperoptEntryFn entry, SuperoptBuffer *arguments,
 }
 
 SuperoptStatus Program::runOnGpu(const Operands &operands,
-                                 std::vector<SuperoptBuffer> &buffers,
+                                 std::span<SuperoptBuffer> buffers,
                                  int64_t workspaceBytes) {
   const Array *leader = operands.getLeader();
   const Framework *framework =
@@ -208,7 +208,7 @@ SuperoptStatus Program::runOnGpu(const Operands &operands,
 }
 
 void Program::run(const Operands &operands) {
-  std::vector<SuperoptBuffer> buffers = getBuffers(operands);
+  std::pmr::vector<SuperoptBuffer> buffers = getBuffers(operands);
   int64_t workspaceBytes = functions->workspace(buffers.data());
   checkStatus(isGpu ? runOnGpu(operands, buffers, workspaceBytes)
                     : runOnCpu(functions->entry, buffers.data(),

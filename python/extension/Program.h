@@ -37,7 +37,7 @@ public:
 
 private:
   SuperoptStatus runOnGpu(const Operands &operands,
-                          std::vector<SuperoptBuffer> &buffers,
+                          std::span<SuperoptBuffer> buffers,
                           int64_t workspaceBytes);
 
   SuperoptProgram *program;
@@ -53,11 +53,10 @@ private:
 nb::object callProgram(nb::handle select, nb::tuple arguments, nb::handle out);
 
 /// Maps a scalar function over arrays; see `superopt._ufunc`.
-nb::object callElementwise(nb::handle ufunc, nb::dict cache,
-                           nb::tuple arguments, nb::handle out,
-                           bool mayOmitOutputs);
+nb::object callUfunc(nb::handle ufunc, const nb::args &given,
+                     const nb::kwargs &keywords);
 
-/// The loops that `callElementwise` would run, as the arguments of a
+/// The loops that `callUfunc` would run, as the arguments of a
 /// `superopt._loops.Nest`.
 nb::tuple planElementwise(nb::tuple arguments);
 

@@ -196,7 +196,14 @@ def framework_of(kind: type) -> Framework | None:
         raise TypeError("a masked array would lose its mask; pass array.filled()")
     if _is_a(kind, "jax.core", "Tracer"):
         raise TypeError("a JAX tracer has no values; call through jax.pure_callback")
-    if issubclass(kind, np.ndarray) or not hasattr(kind, "__dlpack__"):
+    if issubclass(kind, np.ndarray):
+        if kind.__array_ufunc__ is not np.ndarray.__array_ufunc__:
+            raise TypeError(
+                f"a {kind.__name__} has arithmetic of its own, which would be lost; "
+                "pass np.asarray(array)"
+            )
+        return None
+    if not hasattr(kind, "__dlpack__"):
         return None
     if _is_a(kind, "torch", "Tensor"):
         plain = sys.modules["torch"].Tensor.__torch_dispatch__

@@ -20,6 +20,8 @@ from typing import Any
 
 import numpy as np
 
+from superopt._errors import CompileError
+from superopt._function import Function
 from superopt._types import Guards
 
 #: What a read gives where there is nothing to read.
@@ -37,6 +39,10 @@ _LIBRARIES = [
     "superopt",
     "torch",
 ]
+#: Past so many pairs of an object and a name, a walk has strayed into a large library.
+_MOST_QUESTIONS = 1_000_000
+#: These read attributes whose names the code need not mention.
+_REFLECTIVE = {"__dict__", "asdict", "astuple", "attrgetter", "getattr", "vars"}
 
 
 def same(new: Any, old: Any) -> bool:
@@ -175,6 +181,14 @@ class Reads:
         self._expect(array.shape, "{0}.shape", array)
         self._check("{0}.dtype == {1}", array, array.dtype)
 
+    def tensor(self, tensor: Any) -> None:
+        """PyTorch counts the writes to a tensor, unless it was made for inference, and
+        an assignment to `data` moves it. A sparse one has no address."""
+        with contextlib.suppress(RuntimeError):
+            self.attribute(tensor, "_version")
+        with contextlib.suppress(AttributeError, RuntimeError):
+            self._check("{0}.data_ptr() == {1}", tensor, tensor.data_ptr())
+
     def definition(self, function: FunctionType) -> tuple[Any, ...]:
         """Watches a function's code, and returns its default values."""
         self._check("{0}.__code__ is {1}", function, function.__code__)
@@ -225,17 +239,25 @@ class _Walk:
         self._pending += objects
         while self._pending:
             value = self._pending.pop()
-            if not isinstance(value, _IMMUTABLE) and id(value) not in self._seen:
+            if value is self._root and id(value) in self._seen and self._live:
+                # A call of itself reads the real arrays.
+                self._live = ()
+                self._visit(value)
+            elif not isinstance(value, _IMMUTABLE) and id(value) not in self._seen:
                 self._seen[id(value)] = value
                 self._visit(value)
+            if len(self._owners) * len(self._names) > _MOST_QUESTIONS:
+                raise CompileError(
+                    "the function reaches too many objects to watch for changes; "
+                    "compute what it needs of other libraries beforehand"
+                )
 
     def _visit(self, value: Any) -> None:
         found = self._pending
         if isinstance(value, np.ndarray):
             self.reads.array(value)
         elif hasattr(type(value), "__dlpack__"):
-            # PyTorch counts the writes to a tensor.
-            self.reads.attribute(value, "_version")
+            self.reads.tensor(value)
             return
         elif isinstance(value, tuple | frozenset):
             found += value
@@ -263,6 +285,8 @@ class _Walk:
             self._owners.append(value)
             for name in sorted(self._names):
                 self._ask(value, name)
+            if _is_numerical(type(value)):
+                self._ask(value, "__dict__")
 
     def _visit_function(self, function: FunctionType) -> None:
         self._pending += self.reads.definition(function)
@@ -277,11 +301,12 @@ class _Walk:
                 elif instruction.opname == "IMPORT_NAME":
                     modules = (name, name.partition(".")[0])
                     self._pending += map(sys.modules.get, modules)
-                elif instruction.opcode in dis.hasname:
+                elif instruction.opcode in dis.hasname and name != "__dict__":
                     self._learn(name)
-            if "getattr" in code.co_names:
+            if _REFLECTIVE.intersection(code.co_names):
+                self._reflect(function)
                 for constant in code.co_consts:
-                    if isinstance(constant, str):
+                    if isinstance(constant, str) and constant != "__dict__":
                         self._learn(constant)
 
     def _bind(self, function: FunctionType, name: str, value: Any) -> None:
@@ -289,6 +314,12 @@ class _Walk:
             self.reads.layout(value)
         else:
             self._pending.append(value)
+
+    def _reflect(self, function: FunctionType) -> None:
+        """Most libraries use `getattr` somewhere, and watching all the attributes of
+        all their objects would have no end."""
+        if "-packages/" not in function.__code__.co_filename:
+            self._learn("__dict__")
 
     def _learn(self, name: str) -> None:
         if name not in self._names:
@@ -305,13 +336,31 @@ class _Walk:
         kinds = (owner if isinstance(owner, type) else type(owner)).__mro__
         kinds = tuple(kind for kind in kinds if not is_library(kind))
         own = [vars(owner)] if hasattr(owner, "__dict__") else []
+        if name == "__dict__":
+            # A function's and a compiled one's hold caches, and no data.
+            if not isinstance(owner, type | FunctionType | Function):
+                self._pending += own
+                for kind in kinds:
+                    for slot in vars(kind).get("__slots__", ()):
+                        self._pending.append(self.reads.attribute(owner, slot))
+            return
         spaces = own + [vars(kind) for kind in kinds]
         if any(name in getattr(kind, "__slots__", ()) for kind in kinds):
             self._pending.append(self.reads.attribute(owner, name))
         elif any(name in space for space in spaces):
             self._pending += [self.reads.item(space, name) for space in spaces]
-        elif hasattr(type(owner), "__getattr__") and hasattr(owner, name):
-            self._pending.append(self.reads.attribute(owner, name))
+        elif hasattr(type(owner), "__getattr__"):
+            # It may raise anything for a name that was meant for another object.
+            with contextlib.suppress(Exception):
+                if hasattr(owner, name):
+                    self._pending.append(self.reads.attribute(owner, name))
+
+
+def _is_numerical(kind: type) -> bool:
+    """Whether it is like a polynomial, whose methods read data and are not walked."""
+    package = str(kind.__module__).partition(".")[0]
+    constructor = getattr(kind, "__init__", None)
+    return package in ("numpy", "scipy") and isinstance(constructor, FunctionType)
 
 
 def _is_special(name: str, value: Any) -> bool:

@@ -18,10 +18,10 @@ from superopt._guards import watch
 from superopt._loops import check_range
 from superopt._options import Options, Ranges, spell
 from superopt._program import Program, with_target
-from superopt._trace.context import ACTIVE
+from superopt._trace.context import ACTIVE, Literals
 from superopt._trace.entry import Traced, trace_call
 from superopt._trace.operands import deliver, lift
-from superopt._trace.trees import describe, flatten, rebuild
+from superopt._trace.trees import describe, flatten, outline, rebuild
 
 #: The most kinds of call that are remembered, and the most traces for each. Programs
 #: are all kept, since a CUDA graph may hold their kernels.
@@ -51,6 +51,7 @@ class Jitted(Function):
         self._lock = threading.RLock()
         self._latest: Traced | None = None
         self._variants: dict[object, tuple[_Variant, ...]] = {}
+        self._literals: dict[object, Literals] = {}
         self._programs: dict[object, Program] = {}
         self._retired: list[Program] = []
 
@@ -64,6 +65,9 @@ class Jitted(Function):
             with contextlib.suppress(AttributeError, KeyError):
                 if operator.attrgetter(name)(sys.modules[self.__module__]) is self:
                     return name
+        if getattr(sys.modules["__main__"], name, None) is self:
+            # The function goes by value with cloudpickle, and else by this name.
+            self._function.__qualname__ = f"{name}.__wrapped__"
         return Jitted, (self._function, self._options, self._ranges)
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
@@ -118,13 +122,15 @@ class Jitted(Function):
                     return variant, slots
 
         valid = [v for v in self._variants.get(key, ()) if v.traced.holds()]
-        earlier = valid[0].traced.literals if valid else {}
-        call = (arguments, keywords)
+        similar, call = outline(key), (arguments, keywords)
+        earlier = self._literals.get(similar, {})
         variant = _Variant(trace_call(self._function, call, self._ranges, earlier))
         with self._lock:
             self._variants[key] = (variant, *valid)[:_MOST_TRACES]
-            if len(self._variants) > _MOST_KEYS:
-                del self._variants[next(iter(self._variants))]
+            self._literals[similar] = earlier | variant.traced.literals
+            for table in (self._variants, self._literals):
+                if len(table) > _MOST_KEYS:
+                    del table[next(iter(table))]
         slots = variant.traced.tape.replay(leaves)
         assert slots is not None
         return variant, slots

@@ -51,21 +51,20 @@ class Ufunc(Function):
     def _kernel(self, types: tuple[ScalarType, ...]) -> ScalarKernel:
         """The scalar function, as it is now, for arguments of these types."""
 
-    def __call__(self, *arguments: Any, out: Any = None) -> Any:
-        if positional := len(arguments) != self.nin:
-            if len(arguments) < self.nin:
-                raise self._miscounted(arguments)
-            if out is not None:
-                raise TypeError("out is given both by position and by keyword")
-            arguments, out = arguments[: self.nin], arguments[self.nin :]
-        for argument in arguments:
-            if hasattr(argument, "_apply_vectorized"):
-                if out is not None:
-                    raise TypeError("a traced function cannot use out")
-                return argument._apply_vectorized(self, arguments)
-        return _native.call_elementwise(
-            self, self._compiled, arguments, out, positional
-        )
+    # A frame of Python would be a good part of a small call's time.
+    __call__ = _native.call_ufunc
+
+    def _bind(
+        self, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> tuple[tuple[Any, ...], Any]:
+        """The operands and `out` of a call that is not of the usual form."""
+        for keyword in keywords.keys() - {"out"}:
+            raise TypeError(f"{self.__name__}() takes no keyword {keyword!r}")
+        if len(arguments) < self.nin:
+            raise self._miscounted(arguments)
+        if keywords.get("out") is not None:
+            raise TypeError("out is given both by position and by keyword")
+        return arguments[: self.nin], arguments[self.nin :]
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_compiled": {}}

@@ -4,12 +4,14 @@ import functools
 import math
 import pickle
 import re
+import sys
 from collections import namedtuple
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
 import pytest
 import superopt
-from superopt import CompileError, _jit
+from superopt import CompileError, _guards, _jit
 from superopt._program import Program
 
 
@@ -304,6 +306,86 @@ def test_what_numpy_computes_from_captured_arrays_is_never_stale(compilations):
     assert len(compilations) == 2
 
 
+def test_a_recursive_function_is_never_stale():
+    matrix, x = data(10, 10), data(10)
+
+    def power(x, n):
+        return power(x @ matrix, n - 1) if n else x
+
+    function = superopt.jit(power)
+    for _ in range(2):
+        close(function(x, 2), power(x, 2))
+        matrix[0] += 1
+
+
+def test_attributes_that_no_code_names_are_never_stale():
+    state, polynomial, x = SimpleNamespace(w0=1.0), np.poly1d([1.0, 2.0]), data(3)
+    plain = [
+        lambda x: x * sum(vars(state).values()),
+        lambda x: x * getattr(state, f"w{x.ndim - 1}"),
+        lambda x: x * polynomial(2.0),
+    ]
+    for function in map(superopt.jit, plain):
+        for _ in range(2):
+            close(function(x), function.__wrapped__(x))
+            state.w0 += 1
+            polynomial.coeffs[0] += 1
+
+
+def test_constants_that_keep_changing_stop_compiling(compilations):
+    def step(model, x, n):
+        return (x * model.weights * model.rate) ** n
+
+    function, x = superopt.jit(step), data(4)
+    for seed in range(5):
+        model = SimpleNamespace(weights=data(4, seed=seed), rate=0.5**seed)
+        close(function(model, x, 3), step(model, x, 3))
+    assert len(compilations) == 2
+    close(function(model, x, 4), step(model, x, 4))
+    close(function(model, x, 5), step(model, x, 5))
+    assert len(compilations) == 4
+
+
+@pytest.mark.parametrize("mode", ["no_grad", "inference_mode"])
+def test_captured_tensors_are_never_stale(mode):
+    torch = pytest.importorskip("torch")
+    with getattr(torch, mode)():
+        layer, x = torch.nn.Linear(4, 3), torch.ones(4)
+        views = superopt.jit(lambda x: x @ layer.weight.T + layer.bias)
+        computes = superopt.jit(lambda x: x @ (2 * layer.weight).T / 2 + layer.bias)
+        for change in (
+            lambda: None,
+            lambda: layer.weight.data.add_(1),
+            lambda: setattr(layer.weight, "data", torch.ones(3, 4)),
+        ):
+            change()
+            close(views(x).numpy(), layer(x).numpy())
+            close(computes(x).numpy(), layer(x).numpy())
+
+
+def test_other_libraries_are_refused_without_a_long_walk(monkeypatch):
+    lazy = pytest.importorskip("dask.array").ones(3)
+    with pytest.raises(TypeError, match="not a plain array"):
+        superopt.jit(softmax)(lazy)
+    monkeypatch.setattr(_guards, "_MOST_QUESTIONS", 10_000)
+    with pytest.raises(CompileError, match="too many objects"):
+        superopt.jit(lambda x: x + lazy.compute())(data(3))
+
+
+def test_a_vectorized_callee_takes_out():
+    split = superopt.vectorize(lambda a: (a // 1, a % 1))
+
+    def plain(x):
+        y = np.zeros((3, 4), like=x)
+        whole, _ = split(x, out=(None, y[0]))
+        split(np.float32(2.5), y[1], y[2])
+        return y + whole
+
+    close(superopt.jit(plain)(data(4)), plain(data(4)))
+    with pytest.raises(TypeError, match="same_kind"):
+        superopt.jit(lambda x: split(x, x.astype(int)))(data(4))
+
+
 def test_a_vectorized_callee_is_never_stale():
     factor = 2
     scale = superopt.vectorize(lambda a: a * factor)
@@ -327,6 +409,13 @@ def test_a_tuned_function_compiles_again(tmp_path, compilations):
 def test_pickles():
     function = pickle.loads(pickle.dumps(superopt.jit(softmax, fp="relaxed")))
     assert function._specialize(data(4)).options["fp"] == "relaxed"
+
+
+def test_pickles_from_a_script(monkeypatch):
+    script = ModuleType("__main__")
+    monkeypatch.setitem(sys.modules, "__main__", script)
+    exec("import superopt\n@superopt.jit\ndef negate(x): return -x", vars(script))
+    close(pickle.loads(pickle.dumps(script.negate))(data(3)), -data(3))
 
 
 def writes_argument(x):

@@ -180,6 +180,7 @@ def test_several_outputs(target):
 
 def test_a_refused_call_writes_nothing(subtract):
     a, out = numbers(3), np.zeros(3, np.float32)
+    with_units = type("Quantity", (np.ndarray,), {"__array_ufunc__": print})
     for error, message, arguments, given_out in [
         (TypeError, r"subtract\(\) takes 2 arguments, not 1", (a,), out),
         (TypeError, "both by position and by keyword", (a, a, out), out),
@@ -193,6 +194,7 @@ def test_a_refused_call_writes_nothing(subtract):
         (TypeError, "object is not supported", (a, None), out),
         (TypeError, "<U1 is not supported", (a, "1"), out),
         (TypeError, "mask", (a, np.ma.masked_less(a, 50)), out),
+        (TypeError, "arithmetic of its own", (a, a.view(with_units)), out),
         (
             ValueError,
             "too large",
@@ -202,6 +204,8 @@ def test_a_refused_call_writes_nothing(subtract):
     ]:
         with pytest.raises(error, match=message):
             subtract(*arguments, out=given_out)
+    with pytest.raises(TypeError, match="no keyword 'where'"):
+        subtract(a, a, out=out, where=True)
     assert not out.any()
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from superopt import _arrays
-from superopt._trace.graph import Graph, Shape, Value, is_float
+from superopt._trace.graph import Graph, Shape, Value
 from superopt._trace.locations import refusal, user_location
 from superopt._trace.tape import Tape
 from superopt._types import ArrayType, DType, Guards, element_type
@@ -18,8 +18,8 @@ from superopt._types import ArrayType, DType, Guards, element_type
 #: its text, so it can change without a new compilation.
 LARGEST_CONSTANT = 64
 
-#: A trace's floats, by where they are used and how often that place came before.
-#: None stands for one that varies with the arguments.
+#: A trace's constants, by where they are used and how often that place came before.
+#: None stands for one that has varied from trace to trace.
 Literals = dict[tuple[str, int], bytes | None]
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -55,8 +55,6 @@ class Trace:
         self.parameters: list[tuple[Value, int]] = []
         #: The slot that each converted scalar argument came from.
         self.origins: dict[int, int] = {}
-        #: Whether the function has asked for the value of a float argument.
-        self.has_read_float = False
         self.literals: Literals = {}
         self._earlier = earlier
         self._uses: Counter[str] = Counter()
@@ -82,18 +80,20 @@ class Trace:
             self._known[slot, dtype] = self._parameter(converted, kind, splat=True)
         return self._known[slot, dtype]
 
+    def _varies(self, bits: bytes) -> bool:
+        """Whether an earlier trace had another constant here, as it has for a global
+        that changes or for `math.sqrt(scale)`. Each value would cost a compilation."""
+        location = user_location()
+        place = location, self._uses[location]
+        self._uses[location] += 1
+        varies = self._earlier.get(place, bits) != bits
+        self.literals[place] = None if varies else bits
+        return varies
+
     def literal(self, number: np.generic, shape: Shape = ()) -> Value:
-        """A constant, unless it has been seen to follow an argument, as the result of
-        `math.sqrt(scale)` does."""
-        if self.has_read_float and is_float(number.dtype):
-            location = user_location()
-            place, bits = (location, self._uses[location]), number.tobytes()
-            self._uses[location] += 1
-            varies = self._earlier.get(place, bits) != bits
-            self.literals[place] = None if varies else bits
-            if varies:
-                value = self.scalar(self.tape.constant(number), number.dtype)
-                return replace(value, shape=shape)
+        if self._varies(number.tobytes()):
+            value = self.scalar(self.tape.constant(number), number.dtype)
+            return replace(value, shape=shape)
         return self.graph.constant(number, number.dtype, shape)
 
     def borrow(self, array: Any) -> Value:
@@ -119,9 +119,11 @@ class Trace:
         if (bits == bits.flat[0]).all():
             return self.literal(array.flat[0], array.shape)
         key = (array.dtype, array.shape, array.tobytes())
+        # A constant is copied to a GPU once, and a host argument at each call.
+        inline = self.device != "cpu" or (
+            array.size <= LARGEST_CONSTANT and not self._varies(key[2])
+        )
         if key not in self._known:
-            # A constant is copied to a GPU once, and a host argument at each call.
-            inline = array.size <= LARGEST_CONSTANT or self.device != "cpu"
             value = self.graph.dense(array) if inline else self.borrow(array.copy())
             self._known[key] = value
         return self._known[key]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from superopt import _scalar
+from superopt import _arrays, _scalar
 from superopt._trace import layout
 from superopt._trace.context import current, handles, supported
 from superopt._trace.graph import Value, is_float
@@ -58,12 +58,11 @@ def _compute(
         kernel = _scalar.ufunc_kernel(ufunc, loop, "ufunc")
     except TypeError as error:
         raise refusal(str(error)) from None
+    if ufunc is np.power and type(inputs[1]) is int:
+        # Each exponent is worth a kernel, in which it becomes a few products.
+        inputs = [inputs[0], Tracer(graph.constant(inputs[1], loop[1]))]
     values = [convert(x, dtype) for x, dtype in zip(inputs, loop, strict=True)]
     return graph.call(kernel, list(map(cast, values, kernel.arguments)))
-
-
-def _pack(results: Sequence[Tracer]) -> Any:
-    return results[0] if len(results) == 1 else tuple(results)
 
 
 @handles("__call__")
@@ -89,9 +88,14 @@ def apply(
     loop = ufunc.resolve_dtypes(given, signature=wanted, casting=casting)
     values = _compute(ufunc, inputs, [supported(t) for t in loop[: ufunc.nin]])
 
+    return _store(list(map(cast, values, loop[ufunc.nin :])), targets, where)
+
+
+def _store(
+    values: Sequence[Value], targets: Sequence[Tracer | None], where: Any = True
+) -> Any:
     results = []
-    for value, computed, target in zip(values, loop[ufunc.nin :], targets, strict=True):
-        value = cast(value, computed)
+    for value, target in zip(values, targets, strict=True):
         if target is None:
             results.append(Tracer.result(value))
             continue
@@ -100,7 +104,7 @@ def apply(
             value = select(where, Tracer(value), target).read()
         target.write(layout.broadcast(current().graph, value, target.shape))
         results.append(target)
-    return _pack(results)
+    return results[0] if len(results) == 1 else tuple(results)
 
 
 @handles("outer")
@@ -113,7 +117,6 @@ def apply_outer(ufunc: np.ufunc, a: Any, b: Any, **keywords: Any) -> Any:
 def power(base: Tracer, exponent: Any, **keywords: Any) -> Any:
     """NumPy's operator takes these shortcuts, which differ at -0.0 and -inf."""
     if exponent.__class__ is int:
-        # A known exponent becomes a few products.
         exponent = pinned(exponent)
     if is_weak(exponent) and not base.is_scalar:
         if exponent.__class__ is int and exponent == 2:
@@ -126,13 +129,21 @@ def power(base: Tracer, exponent: Any, **keywords: Any) -> Any:
 
 
 @handles("vectorized")
-def apply_vectorized(ufunc: Any, arguments: Sequence[Any]) -> Any:
+def apply_vectorized(ufunc: Any, arguments: Sequence[Any], out: Any) -> Any:
     trace = current()
     operands = [lift_strong(argument) for argument in arguments]
     kernel = ufunc._kernel(tuple(map(type_of, operands)))
     trace.guards.append(kernel.guards)
-    values = list(map(convert, operands, kernel.arguments))
-    return _pack([Tracer.result(value) for value in trace.graph.call(kernel, values)])
+    values = trace.graph.call(kernel, list(map(convert, operands, kernel.arguments)))
+    given = out if type(out) is tuple else (out,)
+    if len(given) > len(values):
+        raise ValueError(f"out has {len(given)} entries for {len(values)} results")
+    targets = [x if x is None else writable(x) for x in given]
+    targets += [None] * (len(values) - len(targets))
+    for value, target in zip(values, targets, strict=True):
+        if target is not None:
+            _arrays.check_cast(value.dtype.name, target)
+    return _store(values, targets)
 
 
 @handles(np.where)

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from superopt import _arrays
+from superopt import _arrays, _native
 from superopt._errors import CompileError
+from superopt._frameworks import framework_of
 from superopt._guards import watch
 from superopt._loops import range_attribute
 from superopt._options import Range, Ranges
@@ -160,20 +161,36 @@ def _run(
     )
 
 
-def _agree(first: Traced, second: Traced, leaves: Sequence[Any]) -> bool:
-    def inputs(traced: Traced) -> list[Any]:
-        slots = traced.tape.replay(leaves)
-        assert slots is not None
-        used = [*traced.arguments, *(i for i in traced.returned if i is not None)]
-        return [slots[i] for i in used]
+class _Once:
+    """The guards of a trace that serves no later call."""
 
-    def equal(a: Any, b: Any) -> bool:
-        if a is b or is_foreign(a):
-            return True
-        return np.asarray(a).tobytes() == np.asarray(b).tobytes()
+    def hold(self) -> bool:
+        return False
 
-    same_kernel = (first.source, first.returned) == (second.source, second.returned)
-    return same_kernel and all(map(equal, inputs(first), inputs(second)))
+
+def _inputs(traced: Traced, leaves: Sequence[Any]) -> list[Any]:
+    slots = traced.tape.replay(leaves)
+    assert slots is not None
+    used = [*traced.arguments, *(i for i in traced.returned if i is not None)]
+    return [slots[i] for i in used]
+
+
+def _compare(first: Traced, second: Traced, leaves: Sequence[Any]) -> None:
+    """Looks in two runs for state that the guards of the first cannot see."""
+    agree = (first.source, first.returned) == (second.source, second.returned)
+    for a, b in zip(_inputs(first, leaves), _inputs(second, leaves), strict=False):
+        if a is b or not agree:
+            continue
+        if not (framework := framework_of(type(a))):
+            agree = np.asarray(a).tobytes() == np.asarray(b).tobytes()
+        elif framework.is_mutable and _native.address(a) != _native.address(b):
+            # Another library has computed it, from what may change unnoticed.
+            first.guards.append(_Once())
+    if not agree:
+        raise CompileError(
+            "two runs of the function differ, as when it draws random numbers or "
+            "reads a clock; pass such values as arguments"
+        )
 
 
 def trace_call(
@@ -194,11 +211,8 @@ def trace_call(
         guards = watch(function, *objects, live=live)
         traced = run(live)
         traced.guards.append(guards)
-        if traced.holds() and not _agree(traced, run(live), leaves):
-            raise CompileError(
-                "two runs of the function differ, as when it draws random numbers or "
-                "reads a clock; pass such values as arguments"
-            )
+        if traced.holds():
+            _compare(traced, run(live), leaves)
         return traced
 
     if live := captures.large_arrays(function, device):

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from superopt._trace.context import HANDLERS, current, is_foreign
-from superopt._trace.graph import is_float
 from superopt._trace.symbolic import Symbolic
 
 
@@ -37,7 +36,6 @@ class Number(Symbolic):
     def pin(self) -> Any:
         # Unlike ==, this tells the zeros apart and finds NaN equal to itself.
         self.observe(repr)
-        self._trace.has_read_float |= is_float(np.dtype(type(self._value)))
         return self._value
 
     @property  # type: ignore[misc]

@@ -48,5 +48,5 @@ class Symbolic:
     ) -> Any:
         return dispatch(function, *arguments, **keywords)
 
-    def _apply_vectorized(self, ufunc: Any, arguments: Sequence[Any]) -> Any:
-        return HANDLERS["vectorized"](ufunc, arguments)
+    def _apply_vectorized(self, ufunc: Any, arguments: Sequence[Any], out: Any) -> Any:
+        return HANDLERS["vectorized"](ufunc, arguments, out)

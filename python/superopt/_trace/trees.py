@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from superopt import _arrays
+from superopt import _native
 from superopt._trace.context import PLAIN_ARRAYS, is_foreign
 
 
@@ -15,8 +15,9 @@ class Fixed:
 
     def __init__(self, value: Any) -> None:
         self.value = value
-        by_value = isinstance(value, int | str | bytes | range | np.dtype | MethodType)
-        self._key = (type(value), value) if by_value else id(value)
+        plain = int | str | bytes | range | np.dtype | MethodType | type
+        self.by_value = isinstance(value, plain)
+        self._key = (type(value), value) if self.by_value else id(value)
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -54,7 +55,9 @@ def describe(item: Any, leaves: list[Any]) -> Any:
         raise TypeError(f"{kind.__name__} is not a plain array")
     if kind in PLAIN_ARRAYS or is_foreign(item):
         leaves.append(item)
-        return _arrays.type_of(item), _arrays.device_of(item)
+        return _native.describe(item)
+    if getattr(kind, "__array_ufunc__", None):
+        raise TypeError(f"{kind.__name__} is not a plain array; pass np.asarray(array)")
     return Fixed(item)
 
 
@@ -64,6 +67,15 @@ def objects(description: Any) -> Iterator[Any]:
     elif isinstance(description, tuple):
         for part in description:
             yield from objects(part)
+
+
+def outline(description: Any) -> Any:
+    """Equal for arguments that differ only in which instances of a class they are."""
+    if isinstance(description, Fixed) and not description.by_value:
+        return getattr(description.value, "__code__", type(description.value))
+    if type(description) is tuple:
+        return tuple(map(outline, description))
+    return description
 
 
 def flatten(item: Any) -> Iterator[Any]:
