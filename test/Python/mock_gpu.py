@@ -96,6 +96,18 @@ def check_the_callers_allocator():
     assert allocated == ["float32", "uint8"]
 
 
+def check_a_traced_function_neither_copies_nor_waits():
+    layer = types.SimpleNamespace(weights=CuPyArray(SMALL), shift=1.0)
+    function = superopt.jit(
+        lambda x, s: ((x * s) @ layer.weights + layer.shift, x.max())
+    )
+    with failing("cuStreamSynchronize"):
+        for layer.shift in (1.0, 2.0):
+            product, largest = function(CuPyArray(SMALL), 0.5)
+            assert (product.array.shape, largest.array.shape) == (SMALL.shape, ())
+            assert driver.mockGetLastStream() == 77
+
+
 def check_an_unknown_library_is_waited_for():
     x, out = Foreign(A), Foreign(A.copy())
     assert add(x, 1, out=out) is out

@@ -191,6 +191,18 @@ def test_cuda_torch_graph(gpu, torch, square_twice):
         assert_array_equal(result.cpu(), np.linalg.matrix_power(values, 4))
 
 
+def test_cuda_torch_graph_of_a_traced_function(gpu, torch):
+    def plain(x, scale):
+        return (x * scale + A[0]).sum(0)
+
+    x, graph = torch.zeros(3, 4, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = superopt.jit(plain)(x, 2.0)
+    x.copy_(torch.tensor(A))
+    graph.replay()
+    assert_array_equal(result.cpu(), plain(A, 2.0))
+
+
 def test_cuda_torch_second_gpu(gpu, torch, add):
     if torch.cuda.device_count() < 2:
         pytest.skip("unsupported: one GPU")
