@@ -106,26 +106,88 @@ static Value convert(ImplicitLocOpBuilder &builder, Value value, Type type) {
   return arith::ExtUIOp::create(builder, type, value);
 }
 
-/// Builds `access` for a stride of 1 and for any other, if `lanes` ask for
-/// that.
-static std::optional<SmallVector<Value>>
-testStride(Lanes lanes, Value stride,
-           function_ref<SmallVector<Value>(const Lanes &, Value)> access) {
-  if (!std::exchange(lanes.testsStride, false) || lanes.count == 1 ||
-      getConstantIntValue(stride))
-    return std::nullopt;
-  Int one(lanes.builder, stride.getType(), 1);
-  return buildBranch(
-      lanes.builder, one.eq(stride), [&] { return access(lanes, one); },
-      [&] { return access(lanes, stride); });
+/// Whether an access has to test its stride. It then goes on without the flag.
+static bool takeStrideTest(Lanes &lanes, Value stride) {
+  return std::exchange(lanes.testsStride, false) && lanes.count > 1 &&
+         !getConstantIntValue(stride);
+}
+
+static Value reverseLanes(const Lanes &lanes, Value vector) {
+  return vector::ShuffleOp::create(
+      lanes.builder, vector, vector,
+      llvm::to_vector(llvm::reverse(llvm::seq<int64_t>(lanes.count))));
+}
+
+/// The address of each lane.
+static SmallVector<Value> walkLanes(const Lanes &lanes, Type element,
+                                    Value first, Value stride) {
+  SmallVector<Value> pointers{first};
+  while (pointers.size() < lanes.count)
+    pointers.push_back(
+        advance(lanes.builder, pointers.back(), element, stride));
+  return pointers;
+}
+
+static Value loadTested(const Lanes &lanes, Type element, Value first,
+                        Value stride) {
+  ImplicitLocOpBuilder &builder = lanes.builder;
+  Int one(builder, stride.getType(), 1);
+  auto choose = [&](Int condition, function_ref<Value()> then,
+                    function_ref<Value()> otherwise) {
+    return buildBranch(
+        builder, condition, [&] { return SmallVector<Value>{then()}; },
+        [&] { return SmallVector<Value>{otherwise()}; })[0];
+  };
+  auto loadBackwards = [&] {
+    Value last = advance(builder, first, element, one - lanes.count);
+    return reverseLanes(lanes, lanes.load(element, last, one));
+  };
+  auto loadEach = [&]() -> Value {
+    SmallVector<Value> scalars;
+    for (Value pointer : walkLanes(lanes, element, first, stride))
+      scalars.push_back(Lanes{builder}.load(element, pointer, one));
+    return vector::FromElementsOp::create(builder, lanes.widen(element),
+                                          scalars);
+  };
+  return choose(
+      one.eq(stride), [&] { return lanes.load(element, first, one); },
+      [&] {
+        if (lanes.numActive)
+          return lanes.load(element, first, stride);
+        return choose(Int(builder, stride).eq(-1), loadBackwards, loadEach);
+      });
+}
+
+static void storeTested(const Lanes &lanes, Value value, Value first,
+                        Value stride) {
+  ImplicitLocOpBuilder &builder = lanes.builder;
+  Type element = getElementTypeOrSelf(value);
+  Int one(builder, stride.getType(), 1);
+  auto storeBackwards = [&] {
+    Value last = advance(builder, first, element, one - lanes.count);
+    lanes.store(reverseLanes(lanes, value), last, one);
+  };
+  auto storeEach = [&] {
+    for (auto [lane, pointer] :
+         llvm::enumerate(walkLanes(lanes, element, first, stride)))
+      Lanes{builder}.store(vector::ExtractOp::create(builder, value, lane),
+                           pointer, one);
+  };
+  buildIf(
+      builder, one.eq(stride), [&] { lanes.store(value, first, one); },
+      [&] {
+        if (lanes.numActive)
+          return lanes.store(value, first, stride);
+        buildIf(builder, Int(builder, stride).eq(-1), storeBackwards,
+                storeEach);
+      });
 }
 
 Value Lanes::load(Type element, Value first, Value stride) const {
-  if (auto tested =
-          testStride(*this, stride, [&](const Lanes &lanes, Value step) {
-            return SmallVector<Value>{lanes.load(element, first, step)};
-          }))
-    return tested->front();
+  if (Lanes lanes = *this; takeStrideTest(lanes, stride))
+    return convert(builder,
+                   loadTested(lanes, getStorageType(element), first, stride),
+                   widen(element));
   Type stored = getStorageType(element);
   unsigned bytes = getStorageBytes(element);
   if (count == 1 || isZeroInteger(stride))
@@ -155,14 +217,11 @@ Value Lanes::load(Type element, Value first, Value stride) const {
 }
 
 void Lanes::store(Value value, Value first, Value stride) const {
-  if (testStride(*this, stride, [&](const Lanes &lanes, Value step) {
-        lanes.store(value, first, step);
-        return SmallVector<Value>();
-      }))
-    return;
   Type stored = getStorageType(getElementTypeOrSelf(value));
   unsigned bytes = getStorageBytes(stored);
   value = convert(builder, value, widen(stored));
+  if (Lanes lanes = *this; takeStrideTest(lanes, stride))
+    return storeTested(lanes, value, first, stride);
   if (count == 1 || (isOneInteger(stride) && !numActive)) {
     LLVM::StoreOp::create(builder, value, first, getAlignment(*this, bytes));
   } else if (isOneInteger(stride)) {

@@ -37,7 +37,9 @@ struct Lanes {
   /// Whether each contiguous vector is aligned to its size, or to
   /// `maxAlignment`.
   bool isAligned = false;
-  /// Whether a stride that is not constant is tested for 1 at each access.
+  /// Whether a stride that is not constant is tested for 1 at each access. If
+  /// all lanes are active it is also tested for -1, and any other takes a
+  /// scalar access for each lane, which on a CPU is quicker than a gather.
   bool testsStride = false;
 
   static constexpr unsigned maxAlignment = 16;

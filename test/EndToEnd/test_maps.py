@@ -1,5 +1,7 @@
 """Maps through the back end, on every target, against NumPy."""
 
+import itertools
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from entries import (
     is_intact,
     owner,
 )
+from stages import Stages
 
 DTYPES = {
     "i8": np.int8,
@@ -111,6 +114,29 @@ def test_strided_arguments_and_results(entry, shape):
         np.testing.assert_array_equal(owner(result), owner(expected))
     row = np.broadcast_to(random(1184), y.shape)
     main.check([row, y], row * y + row)
+
+
+@pytest.mark.parametrize("element", ["i8", "f64"])
+def test_steps_of_either_sign(entry, element):
+    main = entry(multiply_add("?x", element))
+    for length, step in itertools.product([1, 32, 101], [-3, -1, 2]):
+        x, y, memory = random(3, length * abs(step), dtype=DTYPES[element])
+        x, y, expected = x[::step], y[:length], memory.copy()
+        expected[::step] = x * y + x
+        assert main.invoke([x, y], [memory[::step]]) == OK
+        np.testing.assert_array_equal(memory, expected)
+
+
+@pytest.mark.parametrize("sizes", [{}, dict(i=2, j=1001, k=3)])
+def test_short_rows(entry, target, sizes):
+    p = Stages(**sizes)
+    source = p.finish(p.apply("arith.subf", p.argument("ijk"), p.argument("ik")))
+    main = entry(source, *["sketch=map{grain=1001}"] * (target == "cpu"))
+    shapes = itertools.product([1, 3], [15, 16, 256, 257, 1001], [1, 3, 4, 5])
+    for i, j, k in [sizes.values()] if sizes else shapes:
+        v = random(i, k)
+        for x in random(i, j, k), random(i, j, k + 1)[:, ::-1, 1:]:
+            main.check([x, v], x - v[:, None])
 
 
 @pytest.mark.parametrize("sizes", [("?", "?"), (300, 517), (260, 512)])

@@ -2,7 +2,8 @@
 //
 // Threads split the points in row-major order. Within a row, a loop takes
 // `unroll` vectors of `width` lanes at a time, as one wide vector whose parts
-// LLVM interleaves, and a masked loop takes the rest.
+// LLVM interleaves, and a masked loop takes the rest. Where rows are very
+// short, as in an array of coordinates, vectors run down the columns instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,11 +18,15 @@ using namespace mlir::superopt::cpu;
 /// A body this short is one chain of latencies. With narrow vectors it takes
 /// eight such chains to keep the units busy.
 static constexpr double maxShortCost = 64;
+/// A masked vector costs about as much as this many points taken lane by lane.
+static constexpr unsigned maxShortRow = 4;
+/// The fewest short rows that are worth turning, and the most in a band.
+static constexpr int64_t minColumn = 16, bandRows = 256;
 
 namespace {
 class Emitter {
 public:
-  Emitter(KernelOp kernel, ScheduleAttr schedule)
+  Emitter(KernelOp kernel, ScheduleAttr schedule, const Target &target)
       : builder(kernel.getLoc(), kernel),
         graph(StageGraph::ofMap(getMap(kernel))) {
     linalg::GenericOp op = getMap(kernel);
@@ -30,41 +35,115 @@ public:
         llvm::all_of(graph.sizes, [](int64_t size) { return size == 1; });
     width = isScalar ? 1 : schedule.getDecision("width");
     unroll = isScalar ? 1 : schedule.getDecision("unroll");
+    stridedStep = getBodyCost(op, target) <= maxUnrolledCost ? width : 1;
+    mayTurn = width > 1 && !op.getBody()
+                                ->walk([](linalg::IndexOp) {
+                                  return WalkResult::interrupt();
+                                })
+                                .wasInterrupted();
     grain = isThreadSafe(op) ? schedule.getDecision("grain") : unbounded;
   }
 
   void emit() {
     Nest nest(graph, graph.getOutputLoops(), /*assumeContiguous=*/true);
+    Nest strided(graph, graph.getOutputLoops(), /*assumeContiguous=*/false);
     NestValues dense(builder, nest);
     buildIf(builder, !Int(builder, dense.counts[0]).eq(0), [&] {
+      // Only the variant for any strides turns, and fewer of its loops merge.
+      Int turns = hasShortRows(dense);
+      if (!turns.isFalse())
+        turns = turns & hasShortRows(NestValues(builder, strided));
       buildIf(
-          builder, Int(builder, dense.isValid),
-          [&] { emitParallel(dense, /*isStrided=*/false); },
-          [&] {
-            Nest strided(graph, graph.getOutputLoops(),
-                         /*assumeContiguous=*/false);
-            emitParallel(NestValues(builder, strided), /*isStrided=*/true);
-          });
+          builder, Int(builder, dense.isValid) & !turns,
+          [&] { emitRows(dense, /*isStrided=*/false); },
+          [&] { emitStrided(NestValues(builder, strided)); });
     });
   }
 
 private:
-  void emitParallel(const NestValues &values, bool isStrided) {
-    buildParallel(builder, Int(builder, values.counts[0]),
-                  Int(builder, builder.getI64Type(), 1), grain,
-                  /*needsStack=*/false, [&](Int begin, Int end) {
-                    emitRange(values, begin, end, isStrided);
-                  });
+  /// Whether vectors had better run down the columns.
+  Int hasShortRows(const NestValues &values) {
+    ArrayRef<Value> sizes = values.sizes;
+    if (sizes.size() == 1 || !mayTurn)
+      return Int::boolean(builder, false);
+    return Int(builder, sizes.back()).le(std::min(maxShortRow, width - 1)) &
+           !Int(builder, sizes.drop_back().back()).lt(minColumn);
   }
 
-  void emitRange(const NestValues &values, Int begin, Int end, bool isStrided) {
+  void emitParallel(Int count, function_ref<void(Int, Int)> body) {
+    buildParallel(builder, count, Int(builder, builder.getI64Type(), 1), grain,
+                  /*needsStack=*/false, body);
+  }
+
+  /// Splits `count` points among the threads, in lines of `length`. `body` gets
+  /// the number of a line and the part of it that is this thread's.
+  void emitLines(Int count, Int length,
+                 function_ref<void(Int line, Int begin, Int end)> body) {
+    emitParallel(count, [&](Int begin, Int end) {
+      Int firstLine = begin / length;
+      buildFor(builder, firstLine, end.ceilDiv(length), 1, [&](Int line) {
+        Int start = line * length;
+        Int from = (begin - start).max(0);
+        body(line, from, (end - start).min(length));
+      });
+    });
+  }
+
+  void emitRows(const NestValues &values, bool isStrided) {
+    Int count(builder, values.counts[0]);
     if (values.sizes.size() == 1)
-      return emitRow(values, {}, begin, end, isStrided);
-    Value length = values.sizes.back();
-    buildFor(builder, begin / length, end.ceilDiv(length), 1, [&](Int row) {
-      Int start = row * length;
-      emitRow(values, delinearize(row, ArrayRef(values.sizes).drop_back()),
-              (begin - start).max(0), (end - start).min(length), isStrided);
+      return emitParallel(count, [&](Int begin, Int end) {
+        emitRow(values, {}, begin, end, isStrided);
+      });
+    emitLines(count, Int(builder, values.sizes.back()),
+              [&](Int row, Int begin, Int end) {
+                emitRow(values,
+                        delinearize(row, ArrayRef(values.sizes).drop_back()),
+                        begin, end, isStrided);
+              });
+  }
+
+  /// If rows are short, the last two loops change places, and the inner one is
+  /// cut into bands that stay in the cache. One piece of code serves both ways.
+  void emitStrided(NestValues values) {
+    Int turns = hasShortRows(values);
+    if (turns.isFalse())
+      return emitRows(values, /*isStrided=*/true);
+    auto choose = [&](Value turned, Value straight) {
+      return builder.createOrFold<arith::SelectOp>(turns, turned, straight);
+    };
+    auto turn = [&](MutableArrayRef<Value> loops) {
+      Value &outer = loops.drop_back().back(), &inner = loops.back();
+      Value first = choose(inner, outer);
+      inner = choose(outer, inner);
+      outer = first;
+    };
+    turn(values.sizes);
+    for (NestValues::Stream &stream : values.streams)
+      turn(stream.strides);
+
+    ArrayRef<Value> outerSizes = ArrayRef(values.sizes).drop_back();
+    Int size(builder, values.sizes.back());
+    Int length(builder, choose(size.min(bandRows), size));
+    Int bands = size.ceilDiv(length), count = bands * length;
+    for (Value outer : outerSizes)
+      count = count * outer;
+    emitLines(count, length, [&](Int line, Int begin, Int end) {
+      // The row of the turned nest, and where its band starts.
+      SmallVector<Value> place = buildBranch(
+          builder, turns,
+          [&] {
+            SmallVector<Value> at =
+                delinearize(line, {count, bands, outerSizes.back()});
+            return SmallVector<Value>{Int(builder, at[0]) * outerSizes.back() +
+                                          at[2],
+                                      Int(builder, at[1]) * length};
+          },
+          [&] { return SmallVector<Value>{line, line * 0}; });
+      begin = begin + place[1];
+      end = (end + place[1]).min(size);
+      emitRow(values, delinearize(Int(builder, place[0]), outerSizes),
+              begin.min(end), end, /*isStrided=*/true);
     });
   }
 
@@ -79,7 +158,7 @@ private:
       point.coordinates.back() = column;
       point.store(graph.anchor);
     };
-    if (unsigned step = width * unroll; step > 1 && !isStrided) {
+    if (unsigned step = isStrided ? stridedStep : width * unroll; step > 1) {
       Int rest = end - (end - begin) % step;
       buildFor(builder, begin, rest, step,
                [&](Int column) { emitTile(column, step, Value()); });
@@ -94,6 +173,10 @@ private:
   ImplicitLocOpBuilder builder;
   StageGraph graph;
   unsigned width, unroll;
+  /// The lanes of the loop without masks for any strides. It is 1, for no such
+  /// loop, if the body is so long that its accesses hardly count.
+  unsigned stridedStep;
+  bool mayTurn;
   int64_t grain;
 };
 
@@ -132,7 +215,7 @@ private:
   }
 
   void emit(ScheduleAttr schedule, SymbolTable &) const override {
-    Emitter(kernel, schedule).emit();
+    Emitter(kernel, schedule, target).emit();
   }
 };
 } // namespace
