@@ -55,6 +55,7 @@ superopt_add_library(SuperoptSchedule
   CPU/RowFacts.cpp
   CPU/RowTasks.cpp
   CPU/RowTiles.cpp
+  CPU/Search.cpp
   CPU/TransposeSketch.cpp
   GPU/BlockProduct.cpp
   GPU/BlockSketch.cpp

@@ -76,6 +76,52 @@ def test_extrema_keep_nan_and_the_sign_of_zero(each, op, element):
         assert (np.signbit(result) == np.signbit(expected))[2 * length :].all()
 
 
+def hits(length):
+    """A row for each place of the first hit, some with later ones, and one without."""
+    later = np.random.default_rng(length).random((length + 1, length)) < 0.01
+    return np.eye(length + 1, length, dtype=bool) | np.triu(later)
+
+
+@pytest.mark.parametrize(
+    ("element", "arms", "missed", "sizes"),
+    [
+        ("i8", "%p, %m", 2**63 - 1, {}),
+        ("f32", "%m, %p", 700, dict(j=700)),
+        ("f32", "%p, %m", 300, dict(j=700)),
+    ],
+)
+def test_the_first_hit(each, element, arms, missed, sizes):
+    p = Stages(**sizes)
+    compare = "cmpi ne" if element == "i8" else "cmpf une"
+    body = f"""%zero = arith.constant {0 if element == "i8" else 0.0} : {element}
+               %m = arith.constant {missed} : i64
+               %found = arith.{compare}, %a, %zero : {element}
+               %index = linalg.index 1 : index
+               %p = arith.index_cast %index : index to i64
+               %offer = arith.select %found, {arms} : i64
+               %r = arith.minsi %offer, %b : i64"""
+    operands = [p.argument("ij", element)], [p.argument("i", "i64")]
+    for main in each(p.finish(*p.generic(*operands, body)), ("inner", "outer"), 0):
+        for length in sizes.values() or [0, 1, 128, 129, 700]:
+            found = hits(length)
+            x = (found if arms == "%p, %m" else ~found).astype(DTYPES[element])
+            expected = np.where(found, np.arange(length), missed).min(1, initial=999)
+            for layout in x, spread(x):
+                main.check([layout, np.full(length + 1, 999)], expected)
+
+
+@pytest.mark.parametrize("op", ["ori", "andi"])
+def test_any_and_all(each, op):
+    p = Stages()
+    operands = [p.argument("ij", "i1")], [p.argument("i", "i1")]
+    source = p.finish(*p.generic(*operands, f"%r = arith.{op} %a, %b : i1"))
+    hit = op == "ori"
+    for main in each(source, ("inner", "outer"), 0):
+        for length in 0, 128, 129, 700:
+            found, initial = hits(length), np.full(length + 1, not hit)
+            main.check([found == hit, initial], found.any(1) == hit)
+
+
 @pytest.mark.parametrize(
     ("rows", "schedule"),
     [("i", "inner{hold=50}"), ("j", "columns{hold=50,unroll=2}")],

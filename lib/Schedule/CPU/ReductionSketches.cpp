@@ -166,6 +166,17 @@ private:
     return pitch;
   }
 
+  bool accumulatesBooleans() const {
+    for (auto [stage, info] :
+         llvm::zip(reduction.graph.stages, reduction.stages))
+      if (info.role == Reduction::Role::Reduce &&
+          llvm::any_of(stage.op.getRegionOutputArgs(), [](Value output) {
+            return output.getType().isInteger(1);
+          }))
+        return true;
+    return false;
+  }
+
   void chooseVectors(Choice &choice, double cost) const {
     int64_t lanes = facts->lanes;
     auto size = int64_t(facts->getSize(laneLoop));
@@ -181,6 +192,9 @@ private:
     int64_t vectors = lanes == 1 || gathers || cost > maxUnrolledCost ? 1 : 4;
     if (rows * vectors > Limits::get(target).registersPerThread * 3 / 4)
       vectors /= 2;
+    // LLVM carries more booleans than a register has bytes one by one.
+    if (accumulatesBooleans())
+      vectors = std::min<int64_t>(vectors, target.getVectorBits() / 8 / lanes);
     int64_t width = choice.make(
         "width", std::min<int64_t>({lanes * (isAcross ? vectors : 1), 64,
                                     int64_t(llvm::PowerOf2Ceil(size))}));

@@ -4,6 +4,7 @@
 #include "../Loops.h"
 #include "Extremum.h"
 #include "NarrowRows.h"
+#include "Search.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -14,6 +15,8 @@ using State = RowTiles::State;
 /// level, so that the error of a sum hardly grows with its length.
 static constexpr int64_t termsInBlock = 1024;
 static constexpr unsigned maxBlockLevels = 2;
+/// A search tests this many vectors for each branch.
+static constexpr unsigned minSearchVectors = 4;
 
 RowTiles::RowTiles(ImplicitLocOpBuilder &builder, const Reduction &reduction,
                    const NestValues &values, const RowLayout &layout)
@@ -143,6 +146,7 @@ public:
   State run(Int begin, Int end, int64_t maxLength) {
     for (Point &row : tile.rows)
       reduction.prepare(row, pass);
+    narrowToFirstHit(begin, end, maxLength);
     // Short runs of an inner loop may all go to the first accumulator.
     SmallVector<int64_t> blocks;
     int64_t block = termsInBlock * (outerSizes.empty() ? layout.getStep() : 1);
@@ -157,6 +161,31 @@ public:
 private:
   const std::optional<Combiner> &getCombiner(unsigned stage) const {
     return reduction.stages[stage].combiner;
+  }
+
+  /// If the pass is a search, leaves only the stretch that decides it.
+  void narrowToFirstHit(Int &begin, Int &end, int64_t maxLength) {
+    if (layout.isAcross || layout.width == 1 || layout.rows > 1 ||
+        llvm::is_contained(
+            llvm::map_range(layout.held, std::mem_fn(&HeldValue::pass)), pass))
+      return;
+    std::optional<Search> search = Search::match(reduction, *values.nest, pass);
+    if (!search)
+      return;
+    unsigned lanes = layout.width, vectors = layout.unroll;
+    if (!layout.isStrided) {
+      lanes *= search->getDensity();
+      vectors = std::max(vectors, minSearchVectors);
+    }
+    int64_t step = int64_t(lanes) * vectors;
+    if (maxLength <= 2 * step)
+      return;
+    Run run{{}, begin * 0};
+    begin =
+        search->find(builder, begin, end, lanes, vectors, [&](Int position) {
+          return getElements(run, position, lanes, Value()).front();
+        });
+    end = (begin + step).min(end);
   }
 
   bool roundsOff() const {
