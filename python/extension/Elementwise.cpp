@@ -240,7 +240,7 @@ nb::tuple LoopNest::describe() const {
 }
 
 static void readArguments(Operands &operands, const nb::tuple &arguments) {
-  if (arguments.size() == 0)
+  if (arguments.empty())
     raise(PyExc_TypeError, "a ufunc needs at least one argument");
   for (nb::handle argument : arguments) {
     if (isScalar(argument))

@@ -4,44 +4,17 @@ These tests need neither lit nor MLIR, so they also run against the
 self-contained build: point SUPEROPT_BIN at its `bin` folder.
 """
 
-import ctypes
 import functools
-import os
 import re
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from entries import Entry
+from machine import BIN
 from tuning import Tuner
 
 from benchmarks import capi
-
-ROOT = Path(__file__).resolve().parents[2]
-BIN = Path(os.environ.get("SUPEROPT_BIN", ROOT / "build" / "bin"))
-# Only the tests of the compile cache use one.
-os.environ["SUPEROPT_CACHE_DIR"] = ""
-
-
-@functools.cache
-def has_gpu():
-    try:
-        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
-    except OSError:
-        return False
-
-
-@pytest.fixture(params=["cpu", "cuda"])
-def target(request):
-    if request.param == "cuda" and not has_gpu():
-        pytest.skip("unsupported: no GPU")
-    return request.param
-
-
-@pytest.fixture
-def root():
-    return ROOT
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import ctypes
 import subprocess
 
 import numpy as np
-from conftest import BIN
+from machine import BIN
 from tuning import MAP
 
 from benchmarks.capi import Functions

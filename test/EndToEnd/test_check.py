@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from conftest import ROOT
+from machine import ROOT
 
 WORKLOADS = sorted((ROOT / "benchmarks" / "workloads").glob("*.mlir"))
 

@@ -10,7 +10,7 @@ import sys
 import time
 
 import pytest
-from conftest import BIN, ROOT
+from machine import BIN, ROOT
 from tuning import MAP
 
 INPUT = "--input=100xf32"

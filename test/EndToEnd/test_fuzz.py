@@ -1,7 +1,7 @@
 """Random programs keep their results. See docs/testing.md."""
 
 import pytest
-from conftest import BIN
+from machine import BIN
 
 from utils.fuzz import stock
 from utils.fuzz.campaign import Settings, run_batch

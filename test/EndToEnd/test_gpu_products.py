@@ -10,7 +10,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import has_gpu
+from machine import has_gpu
 from entries import OK, guarded, is_intact
 
 TYPES = {"f16": np.float16, "f32": np.float32, "f64": np.float64, "i32": np.int32}

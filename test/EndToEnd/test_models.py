@@ -4,7 +4,7 @@ import gzip
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from machine import ROOT
 
 MODELS = ROOT / "benchmarks" / "workloads" / "models"
 NUMERICS = {

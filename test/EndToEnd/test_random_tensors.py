@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from conftest import BIN
+from machine import BIN
 
 from utils.tensor_fuzz.program import assemble, compare, generate, run
 

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from conftest import BIN
+from machine import BIN
 from scalar_cases import CASES, assert_same_bits
 
 from utils.fuzz import stock

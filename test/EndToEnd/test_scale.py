@@ -4,7 +4,7 @@ import resource
 import subprocess
 
 import pytest
-from conftest import BIN
+from machine import BIN
 
 from benchmarks import large_programs
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from machine import ROOT
 from tensor_text import Program, Tensor
 
 WORKLOADS = ROOT / "benchmarks" / "workloads"

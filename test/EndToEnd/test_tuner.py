@@ -7,7 +7,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import BIN
+from machine import BIN
 from tuning import MAP, PRODUCT, UNFUSED
 
 # A BLAS whose products go wrong in the way that FAULT names. It notes its loads and
