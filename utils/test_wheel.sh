@@ -6,7 +6,14 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 work=$(mktemp -d)
 # The build tree must not go on taking itself for a wheel's.
-trap 'rm -rf "$work"; cmake -U "SKBUILD*" "$build" &>/dev/null' EXIT
+cp "$build/CMakeCache.txt" "$work"
+restore() {
+  cd "$root"
+  cp "$work/CMakeCache.txt" "$build"
+  rm -rf "$work"
+  cmake "$build" >/dev/null
+}
+trap restore EXIT
 
 "$venv/bin/pip" wheel -q --no-build-isolation --no-deps -w "$work" \
   -C build-dir="$build" "$root"

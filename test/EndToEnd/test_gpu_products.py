@@ -10,8 +10,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from machine import has_gpu
 from entries import OK, guarded, is_intact
+from machine import has_gpu
 
 TYPES = {"f16": np.float16, "f32": np.float32, "f64": np.float64, "i32": np.int32}
 SKETCHES = ("tiled", "mma", "wgmma", "cublaslt")
