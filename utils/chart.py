@@ -4,7 +4,6 @@ python -m utils.chart > docs/speedups.svg
 """
 
 import math
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -40,13 +39,13 @@ def read_speedups(page: str) -> dict[str, Speedups]:
         (name, min(float(cells[2]), float(cells[3])) / float(cells[0]))
         for name, cells in read_table(page, "| row | superopt | floor |")
     ]
-    cpu = []
-    for name, cells in read_table(page, "| row | AMD EPYC"):
-        ours, peer = map(float, re.findall(r"[\d.]+", cells[0]))
-        cpu.append((name, peer / ours))
+    cpu = [
+        (name, float(cells[2].split()[-1]) / float(cells[0]))
+        for name, cells in read_table(page, "| row | untuned | tuned |")
+    ]
     return {
         "H200, over the faster of PyTorch and XLA": gpu,
-        "Two Zen 3 cores, over NumPy and XLA": cpu,
+        "Two Zen 5 cores, over NumPy and XLA": cpu,
     }
 
 
