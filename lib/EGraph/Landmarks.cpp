@@ -19,7 +19,7 @@ using namespace egraph;
 using llvm::ArrayRef;
 
 /// How many nodes the search may visit, over all its sets.
-constexpr size_t maxSteps = 1 << 24;
+constexpr size_t maxVisits = 1 << 24;
 
 namespace {
 using Offer = std::pair<double, uint32_t>;
@@ -129,9 +129,9 @@ std::vector<uint32_t> LandmarkFinder::findSet(uint32_t root) const {
 
 Landmarks LandmarkFinder::run(llvm::function_ref<bool()> shouldStop) {
   measureHeights();
-  for (size_t steps = 0;
-       !problem.roots.empty() && steps < maxSteps && !shouldStop();
-       steps += problem.nodes.size() + problem.numClasses) {
+  for (size_t visits = 0;
+       !problem.roots.empty() && visits < maxVisits && !shouldStop();
+       visits += problem.nodes.size() + problem.numClasses) {
     uint32_t root = *llvm::max_element(
         problem.roots, [&](auto a, auto b) { return heights[a] < heights[b]; });
     if (heights[root] == 0 || std::isinf(heights[root])) {

@@ -103,6 +103,27 @@ TEST(Extraction, IsNoWorseThanAnInitialChoice) {
             10);
 }
 
+TEST(Extraction, TheBoundAloneSolvesManyTraps) {
+  constexpr unsigned count = 100;
+  ExtractionProblem trap = makeTrap(), problem{};
+  for (unsigned i = 0; i < count; ++i) {
+    uint32_t first = problem.numClasses;
+    problem.numClasses += trap.numClasses;
+    for (uint32_t root : trap.roots)
+      problem.roots.push_back(first + root);
+    for (auto node : trap.nodes) {
+      node.eclass += first;
+      for (uint32_t &child : node.children)
+        child += first;
+      problem.nodes.push_back(node);
+    }
+  }
+  Extraction result =
+      extractExact(problem, extractGreedy(problem), {.rounds = 0});
+  EXPECT_TRUE(result.optimal);
+  EXPECT_EQ(result.cost, 7 * count);
+}
+
 /// Classes of `width` nodes, with cycles, and costs in multiples of `unit`.
 static ExtractionProblem makeRandom(std::mt19937 &random, uint32_t numClasses,
                                     uint32_t width, double unit) {
