@@ -15,7 +15,8 @@ Format check::getFormat(Value value) {
   return *Format::get(getElementTypeOrSelf(value));
 }
 
-void check::makeUndetermined(Datum &datum) {
+/// Makes `datum` undetermined, without touching a storage that it shares.
+static void makeUndetermined(Datum &datum) {
   datum.scalar.flags |= Scalar::Undetermined;
   if (datum.array.storage)
     datum.array = Array::create(datum.array.getFormat(), datum.array.sizes);

@@ -171,9 +171,6 @@ bool isSupported(Type type);
 /// that there is one before it translates an op.
 Format getFormat(Value value);
 
-/// Makes `datum` undetermined, without touching a storage that it shares.
-void makeUndetermined(Datum &datum);
-
 // Each of these returns null for an op that it does not know.
 ScalarFn translateFloatOp(Operation *op);
 ScalarFn translateIntegerOp(Operation *op);

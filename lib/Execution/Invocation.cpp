@@ -249,8 +249,7 @@ Invocation::benchmark(double seconds, std::optional<double> patience) {
     std::chrono::duration<double, std::micro> time =
         std::chrono::steady_clock::now() - start;
     if (time.count() > 1e6 * *patience)
-      return superopt_rt::Timing{time.count(), time.count(), /*samples=*/1,
-                                 /*callsPerSample=*/1};
+      return superopt_rt::Timing{time.count(), time.count()};
   }
   SuperoptStatus status = SUPEROPT_OK;
   auto enqueue = [&](void *stream) { return !(status = call(stream)); };

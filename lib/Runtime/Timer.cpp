@@ -47,8 +47,7 @@ static std::optional<Timing> measure(const BatchTimer &timeBatch,
     samples.push_back(*time / calls);
   }
   std::ranges::sort(samples);
-  return Timing{samples[samples.size() / 2], samples.front(),
-                std::ssize(samples), calls};
+  return Timing{samples[samples.size() / 2], samples.front()};
 }
 
 std::optional<Timing> superopt_rt::timeOnHost(const std::function<bool()> &call,

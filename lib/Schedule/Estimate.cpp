@@ -100,8 +100,6 @@ private:
         time + (target.isGpu()
                     ? rates.launchTime
                     : std::min(rates.launchTime, time * double(rates.units)));
-    total.bytes += bytes;
-    ++total.launches;
   }
 
   const Target &target;

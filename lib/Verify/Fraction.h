@@ -49,7 +49,6 @@ struct Fraction {
 
   Bounded floor() const;
   z3::expr isInteger() const;
-  z3::expr isZero() const { return numerator.bits == 0; }
 
   Bounded numerator, denominator;
 };

@@ -78,9 +78,6 @@ class FloatRanges {
 public:
   FloatRange get(Value value);
 
-  /// Call after erasing ops whose results were asked about.
-  void clear() { known.clear(); }
-
 private:
   FloatRange compute(Value value) const;
 

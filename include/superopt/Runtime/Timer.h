@@ -3,7 +3,6 @@
 #ifndef SUPEROPT_RUNTIME_TIMER_H
 #define SUPEROPT_RUNTIME_TIMER_H
 
-#include <cstdint>
 #include <functional>
 #include <optional>
 
@@ -13,7 +12,6 @@ namespace superopt_rt {
 /// own cost does not count.
 struct Timing {
   double median, minimum;
-  int64_t samples, callsPerSample;
 };
 
 /// Times `call`, which returns false on failure, by the wall clock. Both of

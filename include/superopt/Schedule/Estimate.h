@@ -13,9 +13,6 @@ namespace mlir::superopt {
 struct Estimate {
   /// In f32 additions. A multiply-add of a product is one.
   double operations = 0;
-  /// What the kernels read from memory and write to it.
-  double bytes = 0;
-  unsigned launches = 0;
   double microseconds = 0;
 };
 

@@ -64,7 +64,7 @@ static LogicalResult verifyYield(Operation *op, Block &block, TypeRange types) {
 }
 
 /// Checks that one chain leads from the block's state to its terminator.
-static LogicalResult verifyStateChain(Operation *op, Block &block) {
+static LogicalResult verifyStateChain(Block &block) {
   Value state = block.getArgument(0);
   while (true) {
     if (!state.hasOneUse() || state.user_begin()->getBlock() != &block)
@@ -89,7 +89,7 @@ static LogicalResult verifyRegion(Operation *op, Region &region,
            << region.getRegionNumber() << " must take (" << arguments << ")";
   if (failed(verifyYield(op, region.front(), prepend(state, yielded))))
     return failure();
-  return verifyStateChain(op, region.front());
+  return verifyStateChain(region.front());
 }
 
 LogicalResult LambdaOp::verifyRegions() {

@@ -17,11 +17,11 @@ namespace {
 /// The carried values of a counted loop or a theta.
 struct Loop {
   explicit Loop(ForOp op)
-      : op(op), inits(op.getInits()),
+      : inits(op.getInits()),
         arguments(op.getBody().getArguments().drop_front(2)),
         body(&op.getBody().front()) {}
   explicit Loop(ThetaOp op)
-      : op(op), inits(op.getInits()),
+      : inits(op.getInits()),
         arguments(op.getTest().getArguments().drop_front()),
         test(&op.getTest().front()), body(&op.getBody().front()) {}
 
@@ -31,7 +31,6 @@ struct Loop {
     return test->back().getOperands().drop_front(2);
   }
 
-  Operation *op;
   ValueRange inits, arguments;
   Block *test = nullptr, *body;
 };
