@@ -4,7 +4,7 @@
 #include "Text.h"
 
 #include "superopt/Dialect/EqSat/IR/EqSat.h"
-#include "superopt/Numerics/Rational.h"
+#include "superopt/Rules/Rational.h"
 #include "superopt/Support/Decisions.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

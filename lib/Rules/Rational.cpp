@@ -1,6 +1,6 @@
 //===- Rational.cpp - Exact real constants --------------------------------===//
 
-#include "superopt/Numerics/Rational.h"
+#include "superopt/Rules/Rational.h"
 
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/StringExtras.h"

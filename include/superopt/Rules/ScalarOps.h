@@ -3,7 +3,7 @@
 #ifndef SUPEROPT_RULES_SCALAROPS_H
 #define SUPEROPT_RULES_SCALAROPS_H
 
-#include "superopt/Numerics/Rational.h"
+#include "superopt/Rules/Rational.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"

@@ -3,7 +3,7 @@
 #include "Conditioning.h"
 
 #include "superopt/Dialect/EqSat/Transforms/ClassRange.h"
-#include "superopt/Numerics/Rational.h"
+#include "superopt/Rules/Rational.h"
 
 using namespace mlir;
 using namespace mlir::superopt;

@@ -2,7 +2,7 @@
 
 #include "Elaborator.h"
 
-#include "superopt/Numerics/Rational.h"
+#include "superopt/Rules/Rational.h"
 
 #include "mlir/IR/TypeUtilities.h"
 

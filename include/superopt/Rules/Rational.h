@@ -1,7 +1,7 @@
 //===- Rational.h - Exact real constants ----------------------------------===//
 
-#ifndef SUPEROPT_NUMERICS_RATIONAL_H
-#define SUPEROPT_NUMERICS_RATIONAL_H
+#ifndef SUPEROPT_RULES_RATIONAL_H
+#define SUPEROPT_RULES_RATIONAL_H
 
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/APFloat.h"
@@ -64,4 +64,4 @@ APFloat roundRational(StringRef text, const llvm::fltSemantics &format);
 
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_NUMERICS_RATIONAL_H
+#endif // SUPEROPT_RULES_RATIONAL_H
