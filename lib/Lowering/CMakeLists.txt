@@ -1,8 +1,10 @@
 superopt_add_library(SuperoptLowering
-  Common.cpp
+  Builders.cpp
+  Conversion.cpp
   ConvertToLLVM.cpp
   ConvertToNVVM.cpp
   Embed.cpp
+  Expand.cpp
   LowerEntries.cpp
   LowerRuntime.cpp
   Requirements.cpp

@@ -1,6 +1,6 @@
 //===- ConvertToLLVM.cpp - Host code in the LLVM dialect ------------------===//
 
-#include "Common.h"
+#include "Conversion.h"
 #include "Requirements.h"
 #include "superopt/Lowering/Passes.h"
 #include "superopt/Support/TargetPass.h"

@@ -1,6 +1,6 @@
 //===- ConvertToNVVM.cpp - GPU code in the LLVM and NVVM dialects ---------===//
 
-#include "Common.h"
+#include "Conversion.h"
 #include "superopt/Lowering/Passes.h"
 
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"

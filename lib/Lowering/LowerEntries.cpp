@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Common.h"
+#include "Builders.h"
 #include "Wrapper.h"
 #include "superopt-c/Runtime.h"
 #include "superopt/Lowering/Passes.h"

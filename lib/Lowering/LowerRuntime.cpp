@@ -1,6 +1,6 @@
 //===- LowerRuntime.cpp - Calls of the runtime ----------------------------===//
 
-#include "Common.h"
+#include "Builders.h"
 #include "superopt-c/Runtime.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 #include "superopt/Lowering/Embed.h"

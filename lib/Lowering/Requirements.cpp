@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Requirements.h"
-#include "Common.h"
+#include "Builders.h"
 #include "superopt/Lowering/Passes.h"
 
 using namespace mlir;

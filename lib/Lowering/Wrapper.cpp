@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Wrapper.h"
-#include "Common.h"
+#include "Builders.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 #include "superopt/Lowering/Passes.h"
 

@@ -1,18 +1,10 @@
-//===- Common.cpp - What the lowerings of host and GPU code share ---------===//
+//===- Expand.cpp - Ops that have no direct conversion to LLVM ------------===//
 
-#include "Common.h"
+#include "Conversion.h"
 #include "superopt/Lowering/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
-#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
-#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
-#include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
-#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
-#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
-#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -174,100 +166,4 @@ LogicalResult superopt::expandToBranches(Operation *root) {
   target.addIllegalOp<arith::CeilDivSIOp, arith::CeilDivUIOp,
                       arith::FloorDivSIOp>();
   return convertWithoutFolding(root, target, std::move(patterns));
-}
-
-void superopt::populateCommonPatterns(const LLVMTypeConverter &converter,
-                                      RewritePatternSet &patterns) {
-  arith::populateArithToLLVMConversionPatterns(converter, patterns);
-  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
-  populateFuncToLLVMConversionPatterns(converter, patterns);
-  index::populateIndexToLLVMConversionPatterns(converter, patterns);
-  populateMathToLLVMConversionPatterns(converter, patterns,
-                                       /*approximateLog1p=*/false);
-  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
-  ub::populateUBToLLVMConversionPatterns(converter, patterns);
-  populateVectorToLLVMConversionPatterns(converter, patterns);
-}
-
-LogicalResult superopt::convertWithoutFolding(Operation *root,
-                                              const ConversionTarget &target,
-                                              RewritePatternSet &&patterns) {
-  ConversionConfig config;
-  config.foldingMode = DialectConversionFoldingMode::Never;
-  return applyPartialConversion(root, target, std::move(patterns), config);
-}
-
-/// Upstream promises LLVM that addresses only grow, but a stride may be
-/// negative.
-static void allowNegativeStrides(Operation *op) {
-  if (auto gep = dyn_cast<LLVM::GEPOp>(op))
-    gep.setNoWrapFlags(
-        bitEnumClear(gep.getNoWrapFlags(), LLVM::GEPNoWrapFlags::nuw));
-  auto clear = [](auto arithmetic) {
-    if (arithmetic && arithmetic.getType().isInteger(64))
-      arithmetic.setOverflowFlags(bitEnumClear(
-          arithmetic.getOverflowFlags(), LLVM::IntegerOverflowFlags::nuw));
-  };
-  clear(dyn_cast<LLVM::AddOp>(op));
-  clear(dyn_cast<LLVM::MulOp>(op));
-}
-
-LogicalResult superopt::finishConversion(Operation *root) {
-  SmallVector<UnrealizedConversionCastOp> casts, remaining;
-  WalkResult result =
-      root->walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
-        allowNegativeStrides(op);
-        if (auto cast = dyn_cast<UnrealizedConversionCastOp>(op))
-          casts.push_back(cast);
-        else if (op != root && !isa<gpu::BinaryOp>(op) &&
-                 !isa_and_nonnull<LLVM::LLVMDialect, NVVM::NVVMDialect>(
-                     op->getDialect()))
-          return emitError(op->getLoc()) << "the back end cannot compile this '"
-                                         << op->getName() << "'";
-        return success();
-      });
-  if (result.wasInterrupted())
-    return failure();
-  reconcileUnrealizedCasts(casts, &remaining);
-  if (remaining.empty())
-    return success();
-  return emitError(remaining.front().getLoc())
-         << "the back end cannot convert "
-         << remaining.front().getOperandTypes() << " to "
-         << remaining.front().getResultTypes();
-}
-
-Value superopt::castTo(ImplicitLocOpBuilder &builder, Type type, Value value) {
-  if (value.getType() == type)
-    return value;
-  return UnrealizedConversionCastOp::create(builder, type, value).getResult(0);
-}
-
-Value superopt::createInteger(ImplicitLocOpBuilder &builder, unsigned width,
-                              int64_t value) {
-  return LLVM::ConstantOp::create(builder, builder.getIntegerType(width),
-                                  value);
-}
-
-Value superopt::getField(ImplicitLocOpBuilder &builder, Value pointer,
-                         Type type, int32_t index) {
-  return LLVM::GEPOp::create(builder, pointer.getType(), type, pointer,
-                             ArrayRef<LLVM::GEPArg>{0, index});
-}
-
-LLVM::AllocaOp superopt::spill(ImplicitLocOpBuilder &builder,
-                               ValueRange values) {
-  MLIRContext *context = builder.getContext();
-  auto type = LLVM::LLVMStructType::getLiteral(
-      context, llvm::to_vector(values.getTypes()));
-  Region *body = builder.getBlock()->getParent();
-  while (!isa<func::FuncOp>(body->getParentOp()))
-    body = body->getParentRegion();
-  auto top =
-      ImplicitLocOpBuilder::atBlockBegin(builder.getLoc(), &body->front());
-  auto slot = LLVM::AllocaOp::create(top, LLVM::LLVMPointerType::get(context),
-                                     type, createInteger(top, 64, 1));
-  for (auto [index, value] : llvm::enumerate(values))
-    LLVM::StoreOp::create(builder, value, getField(builder, slot, type, index));
-  return slot;
 }

@@ -1,10 +1,9 @@
-//===- Common.h - What the lowerings of host and GPU code share -----------===//
+//===- Conversion.h - What the conversions of host and GPU code share -----===//
 
-#ifndef SUPEROPT_LIB_LOWERING_COMMON_H
-#define SUPEROPT_LIB_LOWERING_COMMON_H
+#ifndef SUPEROPT_LIB_LOWERING_CONVERSION_H
+#define SUPEROPT_LIB_LOWERING_CONVERSION_H
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace mlir::superopt {
 
@@ -26,20 +25,6 @@ LogicalResult convertWithoutFolding(Operation *root,
 /// did not convert.
 LogicalResult finishConversion(Operation *root);
 
-/// A cast that the conversion to the LLVM dialect will remove.
-Value castTo(ImplicitLocOpBuilder &builder, Type type, Value value);
-
-/// A constant of the LLVM dialect.
-Value createInteger(ImplicitLocOpBuilder &builder, unsigned width,
-                    int64_t value);
-
-/// The address of a field of the structure of `type` that `pointer` points to.
-Value getField(ImplicitLocOpBuilder &builder, Value pointer, Type type,
-               int32_t index);
-
-/// Stores `values` in a structure on the stack of the enclosing function.
-LLVM::AllocaOp spill(ImplicitLocOpBuilder &builder, ValueRange values);
-
 } // namespace mlir::superopt
 
-#endif // SUPEROPT_LIB_LOWERING_COMMON_H
+#endif // SUPEROPT_LIB_LOWERING_CONVERSION_H
