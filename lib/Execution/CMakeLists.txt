@@ -1,4 +1,5 @@
 superopt_add_library(SuperoptExecution
+  Accuracy.cpp
   Array.cpp
   Cache.cpp
   Exhaustive.cpp

@@ -19,7 +19,6 @@
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/Format.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
@@ -27,7 +26,7 @@ using namespace mlir::superopt;
 using llvm::createStringError;
 
 //===----------------------------------------------------------------------===//
-// Options and reports
+// Options
 //===----------------------------------------------------------------------===//
 
 llvm::Error CompileOptions::set(StringRef key, StringRef value) {
@@ -90,60 +89,6 @@ static void copyBackendOptions(const CompileOptions &from, BackendOptions &to) {
   to.optimize = false;
   to.wrappers = false;
   to.host = from.host;
-}
-
-static Accuracy readAccuracy(Operation *function) {
-  Accuracy accuracy;
-  auto entries = function->getAttrOfType<DictionaryAttr>(accuracyAttrName);
-  if (!entries)
-    return accuracy;
-  auto getNumber = [&](StringRef key) -> std::optional<double> {
-    auto number = entries.getAs<FloatAttr>(key);
-    if (!number || !number.getValue().isFinite())
-      return std::nullopt;
-    return number.getValueAsDouble();
-  };
-  if (auto evidence = entries.getAs<StringAttr>("evidence"))
-    accuracy.evidence = evidence.str();
-  if (auto rules = entries.getAs<ArrayAttr>("assumed"))
-    for (Attribute rule : rules)
-      if (auto name = dyn_cast<StringAttr>(rule))
-        accuracy.assumed.push_back(name.str());
-  accuracy.error = getNumber("error");
-  accuracy.spent = getNumber("spent");
-  return accuracy;
-}
-
-void Accuracy::print(raw_ostream &os) const {
-  os << "evidence " << evidence;
-  if (!assumed.empty())
-    os << " from " << llvm::join(assumed, " and ");
-  if (error)
-    os << llvm::format(", error %.3g", *error);
-  if (spent)
-    os << llvm::format(" (%.0f%% of the allowance)", 100 * *spent);
-}
-
-llvm::json::Object Accuracy::toJSON() const {
-  llvm::json::Object object{{"evidence", evidence}};
-  if (!assumed.empty())
-    object["assumed"] = llvm::json::Array(assumed);
-  if (error)
-    object["error"] = *error;
-  if (spent)
-    object["spent"] = *spent;
-  return object;
-}
-
-Accuracy Accuracy::fromJSON(const llvm::json::Object &object) {
-  Accuracy accuracy{object.getString("evidence").value_or("").str(),
-                    {},
-                    object.getNumber("error"),
-                    object.getNumber("spent")};
-  if (const llvm::json::Array *rules = object.getArray("assumed"))
-    for (const llvm::json::Value &rule : *rules)
-      accuracy.assumed.push_back(rule.getAsString().value_or("").str());
-  return accuracy;
 }
 
 //===----------------------------------------------------------------------===//
@@ -273,7 +218,7 @@ LogicalResult Program::optimize() {
     addLoadPlans(pm, pipeline, options.target, Consumer::Backend);
   if (failed(pm.run(*optimized)))
     return failure();
-  accuracy = readAccuracy(optimized->lookupSymbol(options.entry));
+  accuracy = Accuracy::getFrom(optimized->lookupSymbol(options.entry));
   return success();
 }
 
@@ -330,7 +275,6 @@ void Program::finishReport(StringRef text) {
                     .error = accuracy.error,
                     .spent = accuracy.spent,
                     .warnings = warnings,
-
                     .ptx = getPtx()});
   reportText = std::move(pages.text);
   reportPage = std::move(pages.html);

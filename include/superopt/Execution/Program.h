@@ -5,12 +5,12 @@
 
 #include "superopt-c/Superopt.h"
 #include "superopt/Check/Check.h"
+#include "superopt/Execution/Accuracy.h"
 #include "superopt/Execution/Signature.h"
 #include "superopt/Schedule/Plan.h"
 #include "superopt/Target/Target.h"
 
 #include "mlir/IR/BuiltinOps.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <mutex>
@@ -47,19 +47,6 @@ std::string getDeviceName(const Target &target);
 
 /// Fails unless this machine has the hardware of `target`.
 llvm::Error checkHardware(const Target &target);
-
-/// How far the optimized function is from its source.
-struct Accuracy {
-  std::string evidence = "exact";
-  /// The user's unverified rules that the evidence rests on.
-  std::vector<std::string> assumed;
-  /// The error found, and the share of the allowance that it takes.
-  std::optional<double> error, spent;
-
-  void print(raw_ostream &os) const;
-  llvm::json::Object toJSON() const;
-  static Accuracy fromJSON(const llvm::json::Object &object);
-};
 
 /// Errors are one line, which begins with a location if there is one.
 class Program {
