@@ -1,4 +1,4 @@
-//===- Stages.cpp - The data flow within a kernel -------------------------===//
+//===- StageGraph.cpp - The data flow within a kernel ---------------------===//
 //
 // Each op first gets a home: a loop of the kernel for each of its own, found
 // through the memrefs that it shares with ops that have one. Reductions and the
@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "StageGraph.h"
+#include "Generics.h"
 #include "Maps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -88,31 +89,22 @@ static bool coversOnce(linalg::GenericOp op, OpOperand &output) {
 
 /// Whether `op` may run at any point, any number of times.
 static bool isRegular(linalg::GenericOp op) {
-  for (OpOperand &operand : op->getOpOperands()) {
-    Type type = operand.get().getType();
-    if (!isElementType(getElementTypeOrSelf(type)) || isa<VectorType>(type))
+  if (!isStage(op) ||
+      !llvm::all_of(op.getIndexingMapsArray(), hasPlainSubscripts))
+    return false;
+  for (OpOperand &output : op.getDpsInitsMutable())
+    if (!coversOnce(op, output))
       return false;
-    if (auto memref = dyn_cast<MemRefType>(type);
-        memref && (!memref.isStrided() || memref.getMemorySpace()))
-      return false;
-    for (AffineExpr subscript :
-         op.getMatchingIndexingMap(&operand).getResults())
-      if (!isa<AffineDimExpr>(subscript) && subscript != 0)
-        return false;
-    if (op.isDpsInit(&operand) && !coversOnce(op, operand))
-      return false;
-  }
   WalkResult result = op.getBody()->walk([](Operation *nested) {
     auto effects = getEffectsRecursively(nested);
     bool onlyReads = effects && llvm::all_of(*effects, [](const auto &effect) {
                        return isa<MemoryEffects::Read>(effect.getEffect());
                      });
-    return onlyReads && !isa<linalg::LinalgOp>(nested) &&
-                   llvm::none_of(nested->getOperands(), isIntermediate)
+    return onlyReads && llvm::none_of(nested->getOperands(), isIntermediate)
                ? WalkResult::advance()
                : WalkResult::interrupt();
   });
-  return op.getNumDpsInits() > 0 && !result.wasInterrupted();
+  return !result.wasInterrupted();
 }
 
 namespace {

@@ -1,4 +1,4 @@
-//===- Stages.h - The data flow within a kernel ---------------------------===//
+//===- StageGraph.h - The data flow within a kernel -----------------------===//
 
 #ifndef SUPEROPT_LIB_SCHEDULE_STAGEGRAPH_H
 #define SUPEROPT_LIB_SCHEDULE_STAGEGRAPH_H
