@@ -17,19 +17,14 @@ from .cpu import Cpu
 from .harness import measure
 from .machine import Machine
 from .rows import ROWS
-from .tools import find_runner, run_row
+from .tools import add_library_option, find_runner, run_row
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="benchmarks", description="Runs the workloads beside their peers."
     )
-    parser.add_argument(
-        "--library",
-        type=Path,
-        default=Path(__file__).parents[1] / "build/lib/libSuperopt.so",
-        help="the path of libSuperopt.so (default: the one in build/lib)",
-    )
+    add_library_option(parser)
     parser.add_argument(
         "--target",
         choices=["cpu", "cuda"],

@@ -11,13 +11,13 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .capi import Context, Library, Program, SuperoptError, View
 from .cli import open_machine
+from .tools import add_library_option
 
 UNARY = """sqrt rsqrt exp exp2 expm1 log log2 log10 log1p tanh erf erfc sin cos tan
     asin acos atan sinh cosh asinh acosh atanh cbrt floor ceil trunc round
@@ -156,8 +156,7 @@ def list_ops(target: str) -> list[tuple[str, str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    default = Path(__file__).parents[1] / "build/lib/libSuperopt.so"
-    parser.add_argument("--library", type=Path, default=default)
+    add_library_option(parser)
     parser.add_argument("--target", choices=["cpu", "cuda"], default="cpu")
     options = parser.parse_args()
     bench, ops = (

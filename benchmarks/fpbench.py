@@ -24,6 +24,7 @@ from numpy.typing import NDArray
 from .capi import Context, Library, Program, SuperoptError, View, make_buffers
 from .fpcheck import Expectation, is_same
 from .fpcore import Core, read_cores
+from .tools import add_library_option
 
 BUDGETS = (1e-3, 1e-6, 1e-12)
 # At the first budget, for the programs with functions and finite ranges.
@@ -193,12 +194,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1, help="programs at once")
     parser.add_argument("--cc", default="clang-22", help="the clang to compare with")
-    parser.add_argument(
-        "--library",
-        type=Path,
-        default=Path(__file__).parents[1] / "build/lib/libSuperopt.so",
-        help="the path of libSuperopt.so (default: the one in build/lib)",
-    )
+    add_library_option(parser)
     options = parser.parse_args()
     if min(options.samples, options.jobs, options.seed + 1) < 1:
         parser.error("--samples and --jobs must be positive, and --seed not negative")

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .capi import Context, Library, Program, SuperoptError, View
+from .tools import add_library_option
 
 FOLDER = Path(__file__).parent / "workloads" / "polybench"
 KERNELS = ("gemm", "jacobi", "lu", "floyd_warshall")
@@ -67,12 +68,7 @@ def measure(library: Library, kernel: str, n: int) -> tuple[list[float], bool]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="polybench", description=__doc__)
     parser.add_argument("--size", type=int, default=200, help="rows of each matrix")
-    parser.add_argument(
-        "--library",
-        type=Path,
-        default=Path(__file__).parents[1] / "build/lib/libSuperopt.so",
-        help="the path of libSuperopt.so (default: the one in build/lib)",
-    )
+    add_library_option(parser)
     options = parser.parse_args()
     if options.size < 1:
         parser.error("--size must be positive")

@@ -1,5 +1,6 @@
-"""Runs a row's workload through `superopt-run`."""
+"""Finds the library and `superopt-run`, and runs a row's workload through that."""
 
+import argparse
 import json
 import re
 import subprocess
@@ -8,6 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from .rows import Row
+
+
+def add_library_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--library",
+        type=Path,
+        default=Path(__file__).parents[1] / "build/lib/libSuperopt.so",
+        help="the path of libSuperopt.so (default: the one in build/lib)",
+    )
 
 
 def find_runner(library: Path) -> Path:
