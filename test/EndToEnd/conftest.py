@@ -29,6 +29,21 @@ def tool():
 
 
 @pytest.fixture
+def opt(tool, tmp_path):
+    """opt(program, *flags) returns what superopt-opt makes of a path or MLIR text."""
+
+    def call(program, *flags):
+        if isinstance(program, str):
+            (tmp_path / "source.mlir").write_text(program)
+            program = tmp_path / "source.mlir"
+        process = tool("superopt-opt", program, *flags)
+        assert process.returncode == 0, process.stderr
+        return process.stdout
+
+    return call
+
+
+@pytest.fixture
 def run(tool, tmp_path):
     """run(program, inputs, *flags) returns the output, or a list if `outputs` > 1.
 
@@ -58,7 +73,7 @@ def tuner(tool, tmp_path):
 
 
 @pytest.fixture
-def schedules(tool, target, tmp_path):
+def schedules(opt, target):
     """schedules(program, *options) lists values for `sketch=`.
 
     They are each sketch's heuristic schedule and `samples` random ones. `kernel`
@@ -66,14 +81,9 @@ def schedules(tool, target, tmp_path):
     """
 
     def call(program, *options, samples=1, seed=0, kernel=0):
-        if isinstance(program, str):
-            (tmp_path / "listed.mlir").write_text(program)
-            program = tmp_path / "listed.mlir"
         words = [f"target={target}", f"samples={samples}", f"seed={seed}", *options]
         flag = f"--superopt-list-schedules={' '.join(words)}"
-        process = tool("superopt-opt", program, flag)
-        assert process.returncode == 0, process.stderr
-        listing = process.stdout.split("// kernel ")[1 + kernel]
+        listing = opt(program, flag).split("// kernel ")[1 + kernel]
         found = re.findall(r"// +(?:heuristic|sample): (?!none,)(\S+)", listing)
         assert found, listing
         return list(dict.fromkeys(found))

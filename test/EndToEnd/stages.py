@@ -150,3 +150,14 @@ def contract(formula, element="f32", **sizes):
         body = f"""%p = arith.mul{kind} %a, %b : {element}
                    %r = arith.add{kind} %c, %p : {element}"""
     return p.finish(*p.generic(inputs, [output], body))
+
+
+def generic(maps, ins, outs, body, result=""):
+    """`maps` is like "ij, j0 -> ij", and `ins` and `outs` are MLIR's."""
+    subscripts = maps.replace("->", ",").replace(" ", "").split(",")
+    loops = sorted(set("".join(subscripts)) - {"0"})
+    affine = (f"affine_map<({','.join(loops)}) -> ({','.join(s)})>" for s in subscripts)
+    iterators = ", ".join(['"parallel"'] * len(loops))
+    return f"""linalg.generic {{indexing_maps = [{", ".join(affine)}],
+        iterator_types = [{iterators}]}} ins({ins}) outs({outs}) {{ {body} }}
+        {f"-> {result}" if result else ""}"""

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from arrays import random
 from entries import SHAPE_MISMATCH, guarded
 from numpy.lib.stride_tricks import sliding_window_view
-from test_maps import generic, random
+from stages import generic
 
 
 def integers(*shape):

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from arrays import DTYPES, random
 from entries import SHAPE_MISMATCH, guarded
-from test_maps import DTYPES, generic, random
+from stages import generic
 
 
 @pytest.mark.parametrize("element", ["i8", "index", "bf16", "f32", "f64"])

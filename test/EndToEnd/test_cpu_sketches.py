@@ -8,10 +8,10 @@ import subprocess
 
 import numpy as np
 import pytest
+from arrays import DTYPES, integers, spread
 from entries import OK
 from stages import Stages, contract, softmax
-from test_maps import DTYPES
-from test_reductions import check_softmax, check_sums, integers, spread
+from test_reductions import check_softmax, check_sums
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import os
 
 import numpy as np
 import pytest
+from arrays import random
 from entries import OK, guarded
 from graphs import Graph
-from test_maps import random
 
 SEEDS = int(os.environ.get("SUPEROPT_FUSION_SEEDS", "24"))
 

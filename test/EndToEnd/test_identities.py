@@ -76,19 +76,6 @@ def evaluate(formula, **inputs):
     return eval(formula, functions | wide)
 
 
-@pytest.fixture
-def optimize(tool, tmp_path):
-    def call(program, options):
-        (tmp_path / "source.mlir").write_text(program)
-        process = tool(
-            "superopt-opt", tmp_path / "source.mlir", f"--superopt={options}"
-        )
-        assert process.returncode == 0, process.stderr
-        return process.stdout
-
-    return call
-
-
 def list_functions(text):
     names = re.findall(r"(?:math\.(\w+)|arith\.(div)f)", text)
     return " ".join(sorted(a or b for a, b in names if a != "fma"))
@@ -121,9 +108,12 @@ def name_inputs(formula):
 
 
 @pytest.mark.parametrize(("formula", "ends", "functions"), FORMS)
-def test_forms(optimize, run, target, formula, ends, functions):
+def test_forms(opt, run, target, formula, ends, functions):
     program = write_program(formula, name_inputs(formula), ends=ends)
-    assert list_functions(optimize(program, "fp=relaxed target=x86-64-v3")) == functions
+    assert (
+        list_functions(opt(program, "--superopt=fp=relaxed target=x86-64-v3"))
+        == functions
+    )
     random = np.random.default_rng(1)
     inputs = {
         name: random.uniform(*(ends or (1, 100)), 500).astype(np.float32)
@@ -188,9 +178,9 @@ def write_distances(name):
 
 
 @pytest.mark.parametrize("name", DISTANCES)
-def test_sines_move_to_the_rows_and_columns(optimize, name):
+def test_sines_move_to_the_rows_and_columns(opt, name):
     """What is done for each pair of points is less than two short sines."""
-    text = optimize(write_distances(name), "atol=1e-2 target=sm_90a")
+    text = opt(write_distances(name), "--superopt=atol=1e-2 target=sm_90a")
     whole = re.findall(r"\^bb0.*?linalg.yield", text, re.S)[-1]
     assert not re.search(r"sin\b(?<!asin)|cos\b|atan2", whole)
     assert len(re.findall(r"= (arith|math|llvm)\.", whole)) <= 22
@@ -214,7 +204,7 @@ def test_distances_of_near_points(run, target, name):
     np.testing.assert_allclose(out, evaluate(formula, **spread), rtol=0, atol=1e-2)
 
 
-def test_a_chain_through_temporaries_spends_its_budget(optimize, run, target):
+def test_a_chain_through_temporaries_spends_its_budget(opt, run, target):
     buffer = "memref<1000xf32>"
     program = f"""
 func.func @main(%x: {buffer}, %y: {buffer}) {{
@@ -227,7 +217,7 @@ func.func @main(%x: {buffer}, %y: {buffer}) {{
   memref.dealloc %u : {buffer}
   return
 }}"""
-    assert "superopt.accuracy" in optimize(program, "rtol=1e-3 atol=1e-6")
+    assert "superopt.accuracy" in opt(program, "--superopt=rtol=1e-3 atol=1e-6")
     x = np.linspace(-20, 20, 1000, dtype=np.float32)
     flags = f"--target={target}", "--rtol=1e-3", "--atol=1e-6"
     out = run(program, [x, np.full_like(x, np.nan)], *flags)
@@ -235,7 +225,7 @@ func.func @main(%x: {buffer}, %y: {buffer}) {{
     np.testing.assert_allclose(out, ref, rtol=1e-3, atol=1e-6)
 
 
-def test_a_body_with_a_branch_and_an_index_spends_its_budget(optimize, run, target):
+def test_a_body_with_a_branch_and_an_index_spends_its_budget(opt, run, target):
     body = """
     %i = linalg.index 0 : index
     %half = arith.constant 500 : index
@@ -250,7 +240,7 @@ def test_a_body_with_a_branch_and_an_index_spends_its_budget(optimize, run, targ
     linalg.yield %r : f32"""
     program = write_program("x", {"x": "i"}, ends=(1, 2))
     program = program.replace("linalg.yield %x : f32", body)
-    assert "superopt.accuracy" in optimize(program, "rtol=1e-3")
+    assert "superopt.accuracy" in opt(program, "--superopt=rtol=1e-3")
     x = np.linspace(1, 2, 1000, dtype=np.float32)
     out = run(program, [x], f"--target={target}", "--rtol=1e-3")
     ref = np.where(np.arange(1000) < 500, np.tanh(x), np.exp(x))

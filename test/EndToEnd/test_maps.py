@@ -2,9 +2,9 @@
 
 import itertools
 
-import ml_dtypes
 import numpy as np
 import pytest
+from arrays import DTYPES, random
 from entries import (
     LAYOUT_MISMATCH,
     OK,
@@ -15,35 +15,7 @@ from entries import (
     is_intact,
     owner,
 )
-from stages import Stages
-
-DTYPES = {
-    "i8": np.int8,
-    "i16": np.int16,
-    "i32": np.int32,
-    "i64": np.int64,
-    "index": np.int64,
-    "f16": np.float16,
-    "bf16": ml_dtypes.bfloat16,
-    "f32": np.float32,
-    "f64": np.float64,
-}
-
-
-def random(*shape, dtype=np.float32):
-    generator = np.random.default_rng(list(shape))
-    return np.array(generator.normal(0, 20, shape)).astype(dtype)
-
-
-def generic(maps, ins, outs, body, result=""):
-    """`maps` is like "ij, j0 -> ij", and `ins` and `outs` are MLIR's."""
-    subscripts = maps.replace("->", ",").replace(" ", "").split(",")
-    loops = sorted(set("".join(subscripts)) - {"0"})
-    affine = (f"affine_map<({','.join(loops)}) -> ({','.join(s)})>" for s in subscripts)
-    iterators = ", ".join(['"parallel"'] * len(loops))
-    return f"""linalg.generic {{indexing_maps = [{", ".join(affine)}],
-        iterator_types = [{iterators}]}} ins({ins}) outs({outs}) {{ {body} }}
-        {f"-> {result}" if result else ""}"""
+from stages import Stages, generic
 
 
 def multiply_add(shape, element="f32"):

@@ -34,26 +34,25 @@ def floyd_warshall(n, path):
 
 
 @pytest.mark.parametrize("reference", [gemm, jacobi, lu, floyd_warshall])
-def test_kernel(run, tool, reference):
+def test_kernel(run, opt, reference):
     path = polybench.FOLDER / f"{reference.__name__}.mlir"
     # Without the source to fall back on, every kernel makes the round trip.
     round_trip = ["--convert-to-rvsdg", "--convert-rvsdg-to-scf"]
     for flags in (["--superopt"], round_trip):
-        process = tool("superopt-opt", path, *flags)
-        assert process.returncode == 0, process.stderr
+        optimized = opt(path, *flags)
         for op in ("affine.for", "affine.store"):
-            assert process.stdout.count(op) == path.read_text().count(op)
-        assert "memref.load" not in process.stdout
+            assert optimized.count(op) == path.read_text().count(op)
+        assert "memref.load" not in optimized
 
         inputs = polybench.make_inputs(reference.__name__, 19)
         expected = reference(*(array.copy() for array in inputs))
-        outputs = run(process.stdout, inputs, "--optimize=false", outputs=len(expected))
+        outputs = run(optimized, inputs, "--optimize=false", outputs=len(expected))
         np.testing.assert_array_equal(np.squeeze(outputs), np.squeeze(expected))
 
 
-def test_floyd_warshall_loses_its_branch_and_repeated_loads(tool):
+def test_floyd_warshall_loses_its_branch_and_repeated_loads(opt):
     path = polybench.FOLDER / "floyd_warshall.mlir"
-    optimized = tool("superopt-opt", path, "--superopt").stdout
+    optimized = opt(path, "--superopt")
     assert optimized.count("affine.load") == 3
     assert "scf.if" not in optimized
 

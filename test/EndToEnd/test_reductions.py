@@ -8,9 +8,9 @@ import os
 
 import numpy as np
 import pytest
+from arrays import DTYPES, integers, shifted, spread
 from entries import OK, get_driver, guarded, is_intact
 from stages import MINUS_INFINITY, Stages, contract, layer_norm, softmax
-from test_maps import DTYPES
 
 from benchmarks.capi import Context, View
 
@@ -34,25 +34,6 @@ def each(entry, schedules):
             yield entry(source, *options, f"sketch={schedule}")
 
     return compile
-
-
-def integers(*shape, dtype=np.float32, seed=0):
-    generator = np.random.default_rng([seed, *shape])
-    return np.asarray(generator.integers(-4, 5, shape), dtype)
-
-
-def spread(array):
-    """The same elements, with no stride of 1 and one that is negative."""
-    view = np.zeros((*array.shape, 2), array.dtype)[::-1][..., 0]
-    view[...] = array
-    return view
-
-
-def shifted(array):
-    """The same elements, from one element into a buffer."""
-    view = np.zeros(array.size + 1, array.dtype)[1:].reshape(array.shape)
-    view[...] = array
-    return view
 
 
 def check_sums(main, formula, sizes, dtype=np.float32, layout=np.asarray):

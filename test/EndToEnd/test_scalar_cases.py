@@ -15,17 +15,6 @@ PIPELINES = get_pipelines(Settings(BIN), seed=1)
 MODULE = "".join(case.function(name) for name, case in CASES.items())
 
 
-@pytest.fixture
-def optimize(tool, tmp_path):
-    def call(source, *flags):
-        (tmp_path / "source.mlir").write_text(source)
-        process = tool("superopt-opt", tmp_path / "source.mlir", *flags)
-        assert process.returncode == 0, process.stderr
-        return process.stdout
-
-    return call
-
-
 @pytest.mark.parametrize("name", CASES)
 def test_through_superopt_run(run, name):
     for *inputs, expected in zip(*CASES[name].columns(), strict=True):
@@ -62,10 +51,10 @@ def write_driver():
 
 @pytest.mark.skipif(not stock.is_available(), reason="unsupported: no stock MLIR")
 @pytest.mark.parametrize("pipeline", PIPELINES)
-def test_through_stock_lowering(optimize, pipeline):
+def test_through_stock_lowering(opt, pipeline):
     rows = [row for case in CASES.values() for row in zip(*case.columns(), strict=True)]
     inputs = b"".join(x.tobytes().ljust(8, b"\0") for row in rows for x in row[:-1])
-    optimized = optimize(MODULE, *PIPELINES[pipeline])
+    optimized = opt(MODULE, *PIPELINES[pipeline])
     output = stock.run(
         stock.add_functions(optimized, "\n".join(write_driver())), inputs
     )
@@ -78,15 +67,15 @@ def test_through_stock_lowering(optimize, pipeline):
     ("name", "op", "flag"),
     [("merged_nsw", "addi", "nsw"), ("merged_nuw", "trunci", "nuw")],
 )
-def test_a_merged_op_loses_its_flag(optimize, name, op, flag):
-    optimized = optimize(CASES[name].function("main"), "--superopt")
+def test_a_merged_op_loses_its_flag(opt, name, op, flag):
+    optimized = opt(CASES[name].function("main"), "--superopt")
     assert optimized.count(op) == 1
     assert flag not in optimized
 
 
-def test_a_loop_that_may_not_end_stays(optimize, run, tmp_path):
+def test_a_loop_that_may_not_end_stays(opt, run, tmp_path):
     source = CASES["loop_that_may_not_end"].function("main")
-    assert "scf.while" in optimize(source, "--superopt")
+    assert "scf.while" in opt(source, "--superopt")
     start = time.monotonic()
     run(source, [np.int32(0)])
     enough = 2 * (time.monotonic() - start) + 0.3
@@ -98,7 +87,7 @@ def test_a_loop_that_may_not_end_stays(optimize, run, tmp_path):
 @pytest.mark.parametrize(
     "name", ["chained_selects", "cancelling_sum", "integer_times_zero"]
 )
-def test_saturation_ends_with_associativity(optimize, tmp_path, name):
+def test_saturation_ends_with_associativity(opt, tmp_path, name):
     (tmp_path / "groups.rules").write_text(
         "superopt-rules 1\n"
         + "".join(
@@ -108,7 +97,7 @@ def test_saturation_ends_with_associativity(optimize, tmp_path, name):
         )
     )
     flag = f"--superopt=rules={tmp_path / 'groups.rules'}"
-    assert optimize(CASES[name].function("main"), flag).count("arith.") <= 1
+    assert opt(CASES[name].function("main"), flag).count("arith.") <= 1
 
 
 def test_a_kahan_sum_survives_a_budget(run, target):

@@ -51,15 +51,10 @@ def test_layer_norm_keeps_two_passes(run, target, setting):
         ("linear_gelu_8192x1024x4096_f16", "rtol=2e-3"),
     ],
 )
-def test_a_budget_buys_estimates_beside_sums(tool, name, budget):
-    def optimize(options):
-        path = WORKLOADS / f"{name}.mlir"
-        process = tool("superopt-opt", path, f"--superopt=target=sm_90a {options}")
-        assert process.returncode == 0, process.stderr
-        return process.stdout
-
-    assert "llvm.call_intrinsic" in optimize(budget)
-    assert "llvm.call_intrinsic" not in optimize(f"{budget} evidence=proved")
+def test_a_budget_buys_estimates_beside_sums(opt, name, budget):
+    path, flag = WORKLOADS / f"{name}.mlir", f"--superopt=target=sm_90a {budget}"
+    assert "llvm.call_intrinsic" in opt(path, flag)
+    assert "llvm.call_intrinsic" not in opt(path, f"{flag} evidence=proved")
 
 
 def constant(p, values):

@@ -18,17 +18,6 @@ CONTRACTION = re.compile(
 CANDIDATES = re.compile(r"candidates source \S+ strict (\S+) relaxed \[(.*?)\]")
 
 
-@pytest.fixture
-def opt(tool, tmp_path):
-    def call(text, *flags):
-        (tmp_path / "opt.mlir").write_text(text)
-        process = tool("superopt-opt", tmp_path / "opt.mlir", *flags)
-        assert process.returncode == 0, process.stderr
-        return process.stdout
-
-    return call
-
-
 def multiply_adds(opt, text):
     total = 0
     for lhs, rhs, *types in CONTRACTION.findall(opt(text, "--convert-to-rvsdg")):
