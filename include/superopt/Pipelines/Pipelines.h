@@ -1,4 +1,4 @@
-//===- Pipelines.h - The pipelines, and registration ----------------------===//
+//===- Pipelines.h - The --superopt pipeline ------------------------------===//
 
 #ifndef SUPEROPT_PIPELINES_PIPELINES_H
 #define SUPEROPT_PIPELINES_PIPELINES_H
