@@ -1,6 +1,7 @@
 //===- Twins.cpp - An elementwise function, at another length or width ----===//
 
 #include "Twins.h"
+#include "superopt/Support/Payload.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -79,7 +80,7 @@ static Access getFirstAccess(func::FuncOp function, unsigned position,
     if (auto copy = dyn_cast<memref::CopyOp>(op))
       return use == copy.getTargetMutable() ? Access::Overwrite : Access::Read;
     auto map = dyn_cast<linalg::LinalgOp>(op);
-    if (!map || map.payloadUsesValueFromOperand(&use))
+    if (!map || isReadByBody(map, use))
       return Access::Read;
     return map.isDpsInit(&use) ? Access::Overwrite : Access::None;
   };

@@ -11,6 +11,7 @@
 #include "Generics.h"
 #include "Maps.h"
 #include "superopt/Dialect/Superopt/IR/Superopt.h"
+#include "superopt/Support/Payload.h"
 #include "superopt/Target/Limits.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -54,7 +55,7 @@ static SmallVector<Element> getReads(linalg::GenericOp op, AffineMap loops) {
   SmallVector<Element> reads;
   for (OpOperand *input : op.getDpsInputOperands())
     if (isa<ShapedType>(input->get().getType()) &&
-        (!isMap(op) || op.payloadUsesValueFromOperand(input)))
+        (!isMap(op) || isReadByBody(op, *input)))
       reads.emplace_back(input->get(),
                          op.getMatchingIndexingMap(input).compose(loops));
   return reads;
@@ -150,7 +151,7 @@ private:
           continue;
         }
         auto reader = cast<linalg::GenericOp>(user);
-        bool isRead = reader.payloadUsesValueFromOperand(&use);
+        bool isRead = isReadByBody(reader, use);
         if (!isMap(reader) &&
             (!isRead || reader.isDpsInit(&use) ||
              !hasPlainSubscripts(reader.getMatchingIndexingMap(&use)))) {

@@ -11,6 +11,7 @@
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTGENERALIZE
 #include "superopt/Schedule/Passes.h.inc"
+#include "superopt/Support/Payload.h"
 } // namespace mlir::superopt
 
 using namespace mlir;
@@ -102,7 +103,7 @@ static void separateOutputs(OpBuilder &builder, linalg::LinalgOp op) {
     // An output that is replaced stays as an input, so its size is checked.
     bool isReplaced = !isInput && isa<TensorType>(value.getType()) &&
                       !value.getDefiningOp<tensor::EmptyOp>();
-    if (isInput || isReplaced || op.payloadUsesValueFromOperand(&operand)) {
+    if (isInput || isReplaced || isReadByBody(op, operand)) {
       inputs.push_back(value);
       inputMaps.push_back(map);
       read.push_back(op.getMatchingBlockArgument(&operand));

@@ -207,6 +207,25 @@ def test_overlapping_memrefs(entry, optimize):
 
 
 @pytest.mark.parametrize("optimize", ["false", "true"])
+def test_a_named_map_may_read_its_output(entry, optimize):
+    t, m = "tensor<70xf32>", "memref<70xf32>"
+    body = """(%in: f32, %old: f32) {
+      %new = arith.subf %old, %in : f32
+      linalg.yield %new : f32
+    }"""
+    source = f"""func.func @main(%x: {t}, %y: {t}, %a: {m}, %b: {m}) -> {t} {{
+      %r = linalg.map ins(%x : {t}) outs(%y : {t}) {body}
+      linalg.map ins(%a : {m}) outs(%b : {m}) {body}
+      return %r : {t}
+    }}"""
+    x, y, a, b = random(4, 70)
+    expected, result = b - a, np.empty_like(x)
+    assert entry(source, f"optimize={optimize}").invoke([x, y, a, b], [result]) == OK
+    np.testing.assert_array_equal(result, y - x)
+    np.testing.assert_array_equal(b, expected)
+
+
+@pytest.mark.parametrize("optimize", ["false", "true"])
 def test_transpose_in_place(entry, optimize):
     t = "memref<70x70xf32>"
     source = f"""func.func @main(%x: {t}) {{

@@ -5,6 +5,7 @@
 
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Views.h"
+#include "superopt/Support/Payload.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -52,7 +53,7 @@ LogicalResult superopt::importElementwise(linalg::LinalgOp op, Value &state,
     return contents;
   };
   for (OpOperand *operand : op.getOpOperandsMatchingBBargs())
-    if (op.payloadUsesValueFromOperand(operand))
+    if (isReadByBody(op, *operand))
       body.importOperand(*operand, getContents(operand->get()));
   for (Operation &scalar : op.getBlock()->without_terminator())
     body.importOp(scalar);
