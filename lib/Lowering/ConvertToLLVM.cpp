@@ -7,6 +7,7 @@
 
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTCONVERTTOLLVM
@@ -37,6 +38,25 @@ static void annotate(LLVM::LLVMFuncOp function, const Target &target) {
   function.setPassthroughAttr(builder.getArrayAttr(attributes));
 }
 
+/// A failed assertion prints and aborts, which would lose the message in the
+/// buffer of a pipe.
+static LogicalResult flushBeforeAborts(ModuleOp module) {
+  auto visit = [&](LLVM::CallOp call) {
+    if (call.getCallee() != "abort")
+      return WalkResult::advance();
+    ImplicitLocOpBuilder builder(call.getLoc(), call);
+    Value all = LLVM::ZeroOp::create(
+        builder, LLVM::LLVMPointerType::get(module.getContext()));
+    FailureOr<LLVM::LLVMFuncOp> flush = LLVM::lookupOrCreateFn(
+        builder, module, "fflush", all.getType(), builder.getI32Type());
+    if (failed(flush))
+      return WalkResult::interrupt();
+    LLVM::CallOp::create(builder, *flush, all);
+    return WalkResult::advance();
+  };
+  return failure(module.walk(visit).wasInterrupted());
+}
+
 namespace {
 struct ConvertToLLVM
     : TargetPass<superopt::impl::SuperoptConvertToLLVMBase<ConvertToLLVM>> {
@@ -59,7 +79,7 @@ struct ConvertToLLVM
     cf::populateAssertToLLVMConversionPattern(converter, patterns);
     if (failed(convertWithoutFolding(module, LLVMConversionTarget(getContext()),
                                      std::move(patterns))) ||
-        failed(finishConversion(module)))
+        failed(finishConversion(module)) || failed(flushBeforeAborts(module)))
       return signalPassFailure();
     for (auto function : module.getOps<LLVM::LLVMFuncOp>())
       annotate(function, target);

@@ -34,7 +34,8 @@ public:
         converter(function.getContext()),
         pointerType(LLVM::LLVMPointerType::get(function.getContext())),
         i64(builder.getI64Type()), isEntry(function->hasAttr(entryAttrName)),
-        hasStatus(!function->hasAttr(workspaceAttrName)) {}
+        hasStatus(!function->hasAttr(workspaceAttrName)),
+        takesOffsets(function->removeAttr(offsetsAttrName) != nullptr) {}
 
   void run() {
     Block &block = function.front();
@@ -139,14 +140,20 @@ private:
   }
 
   Value createMemRef(MemRefType type, Value data, ArrayRef<Value> sizes,
-                     ArrayRef<Value> strides) {
-    int64_t offset = type.getStridesAndOffset().second;
-    if (ShapedType::isDynamic(offset))
-      offset = 0;
+                     ArrayRef<Value> strides, Value dynamicOffset = {}) {
+    int64_t fixed = type.getStridesAndOffset().second;
+    Value offset = dynamicOffset, back;
+    if (ShapedType::isDynamic(fixed) && offset) {
+      back = LLVM::SubOp::create(builder, getConstant(0), offset);
+    } else {
+      fixed = ShapedType::isDynamic(fixed) ? 0 : fixed;
+      back = getConstant(-fixed);
+      offset = getConstant(fixed);
+    }
     Value base = LLVM::GEPOp::create(
         builder, pointerType, converter.convertType(type.getElementType()),
-        data, ValueRange{getConstant(-offset)});
-    SmallVector<Value> fields = {base, base, getConstant(offset)};
+        data, ValueRange{back});
+    SmallVector<Value> fields = {base, base, offset};
     llvm::append_range(fields, sizes);
     llvm::append_range(fields, strides);
     return castTo(builder, type,
@@ -169,9 +176,11 @@ private:
                                          size, getConstant(0)),
               Status::ShapeMismatch);
     SmallVector<Value> strides =
-        loadArray(buffer, offsetof(SuperoptBuffer, strides), memref.getRank());
+        loadArray(buffer, offsetof(SuperoptBuffer, strides),
+                  memref.getRank() + takesOffsets);
+    Value offset = takesOffsets ? strides.pop_back_val() : Value();
     checkLayout(memref, sizes, strides);
-    return createMemRef(memref, getData(buffer), sizes, strides);
+    return createMemRef(memref, getData(buffer), sizes, strides, offset);
   }
 
   void lowerWorkspace(WorkspaceOp op, Value context) {
@@ -206,6 +215,8 @@ private:
   LLVMTypeConverter converter;
   Type pointerType, i64;
   bool isEntry, hasStatus;
+  /// Whether the strides of each buffer are followed by its offset.
+  bool takesOffsets;
   /// The buffers of an entry's results, or the sizes of a shapes function.
   Value results;
   DenseSet<int64_t> shapedResults;
@@ -222,8 +233,18 @@ struct LowerEntries : superopt::impl::SuperoptLowerEntriesBase<LowerEntries> {
         continue;
       auto wrapper =
           dyn_cast_or_null<StringAttr>(function->removeAttr(wrapperAttrName));
-      if (wrapper && failed(createWrapper(function, wrapper, symbols)))
+      // The public entry has no room for offsets, so a copy takes them.
+      func::FuncOp wrapped = function;
+      if (function->hasAttr(offsetsAttrName)) {
+        wrapped = function.clone();
+        wrapped.setPrivate();
+        symbols.insert(wrapped);
+        function->removeAttr(offsetsAttrName);
+      }
+      if (wrapper && failed(createWrapper(wrapped, wrapper, symbols)))
         return signalPassFailure();
+      if (wrapped != function)
+        EntryLowering(wrapped).run();
       EntryLowering(function).run();
     }
   }

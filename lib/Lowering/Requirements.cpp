@@ -1,7 +1,7 @@
 //===- Requirements.cpp - From failed checks to statuses ------------------===//
 //
-// An entry returns the status. A function that it calls can fail only by a
-// mismatch of sizes, and gains a last result that says whether it succeeded.
+// An entry returns the status. A function that it calls gains a last result
+// that says whether it succeeded, and its failure is a mismatch of sizes.
 //
 //===----------------------------------------------------------------------===//
 

@@ -111,6 +111,8 @@ private:
         sizes.push_back(descriptor.size(builder, builder.getLoc(), dim));
         strides.push_back(descriptor.stride(builder, builder.getLoc(), dim));
       }
+      if (entry->hasAttr(offsetsAttrName))
+        strides.push_back(descriptor.offset(builder, builder.getLoc()));
       fields.append(
           {getData(value), spill(builder, sizes), spill(builder, strides)});
     }
@@ -159,7 +161,9 @@ private:
       return failure();
     Value context =
         spill(builder, {getNull(), *pool, getData(workspace), bytes});
-    check(call("entry", builder.getI32Type(), {context, arguments, results}));
+    check(func::CallOp::create(builder, entry.getName(), builder.getI32Type(),
+                               ValueRange{context, arguments, results})
+              .getResult(0));
     memref::DeallocOp::create(builder, workspace);
     return success();
   }
@@ -230,15 +234,15 @@ LogicalResult superopt::createWrapper(func::FuncOp entry, StringRef name,
                                       SymbolTable &symbols) {
   // The source's function is still there if it calls itself, and a kernel may
   // have taken its name.
-  if (Operation *other = symbols.lookup(name)) {
-    auto function = dyn_cast<func::FuncOp>(other);
-    if (function ? function.isExternal() : !isa<gpu::BinaryOp>(other))
-      return emitError(entry.getLoc())
-             << "compiled code needs the name '" << name
-             << "'; rename this function, or set wrappers=false";
-    if (failed(symbols.renameToUnique(other, {})))
-      return emitError(other->getLoc(), "cannot rename this function");
-  }
+  Operation *other = symbols.lookup(name);
+  auto function = dyn_cast_or_null<func::FuncOp>(other);
+  if (llvm::is_contained({"abort", "fflush", "free", "malloc", "puts"}, name) ||
+      (function ? function.isExternal() : other && !isa<gpu::BinaryOp>(other)))
+    return emitError(entry.getLoc())
+           << "compiled code needs the name '" << name
+           << "'; rename this function, or set wrappers=false";
+  if (other && failed(symbols.renameToUnique(other, {})))
+    return emitError(other->getLoc(), "cannot rename this function");
   // Its host code touches the workspace, which only the wrapper makes fit.
   if (contains<gpu::WaitOp>(entry))
     entry.setPrivate();

@@ -69,6 +69,42 @@ static void checkSlice(ImplicitLocOpBuilder &builder,
   }
 }
 
+/// A stride that never separates two elements may be anything.
+static void checkLayout(ImplicitLocOpBuilder &builder, Value memref,
+                        MemRefType to) {
+  auto from = cast<MemRefType>(memref.getType());
+  if (!from.isStrided() || !to.isStrided() ||
+      from.getLayout() == to.getLayout())
+    return;
+  auto [knownStrides, knownOffset] = from.getStridesAndOffset();
+  auto [strides, offset] = to.getStridesAndOffset();
+  memref::ExtractStridedMetadataOp actual;
+  auto getActual = [&] {
+    if (!actual)
+      actual = memref::ExtractStridedMetadataOp::create(builder, memref);
+    return actual;
+  };
+  Int isEmpty = Int::boolean(builder, false);
+  Int fits = Int::boolean(builder, true);
+  if (ShapedType::isStatic(offset) && offset != knownOffset)
+    fits = Int(builder, getActual().getOffset()).eq(offset);
+  Int dense(builder, builder.getIndexType(), 1);
+  for (int64_t dim : llvm::reverse(llvm::seq(to.getRank()))) {
+    Int size = createSize(builder, memref, dim);
+    isEmpty = isEmpty | size.eq(0);
+    bool isFixed = ShapedType::isStatic(strides[dim]);
+    if (isFixed ? strides[dim] != knownStrides[dim]
+                : to.getLayout().isIdentity()) {
+      Int stride(builder, getActual().getStrides()[dim]);
+      fits = fits & (size.eq(1) |
+                     (isFixed ? stride.eq(strides[dim]) : stride.eq(dense)));
+    }
+    dense = dense * size;
+  }
+  if (actual)
+    require(builder, isEmpty | fits, Status::LayoutMismatch);
+}
+
 static void checkCast(ImplicitLocOpBuilder &builder, Operation *op) {
   auto from = cast<ShapedType>(op->getOperand(0).getType());
   auto to = cast<ShapedType>(op->getResult(0).getType());
@@ -77,6 +113,8 @@ static void checkCast(ImplicitLocOpBuilder &builder, Operation *op) {
   for (auto [dim, size] : llvm::enumerate(to.getShape()))
     if (ShapedType::isStatic(size))
       require(builder, createSize(builder, op->getOperand(0), dim).eq(size));
+  if (auto memref = dyn_cast<MemRefType>(to))
+    checkLayout(builder, op->getOperand(0), memref);
 }
 
 static void checkExpansion(ImplicitLocOpBuilder &builder, auto op) {

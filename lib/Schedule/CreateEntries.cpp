@@ -58,6 +58,29 @@ static bool canWrap(func::FuncOp function) {
   });
 }
 
+static bool hasDynamicOffset(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref && ShapedType::isDynamic(memref.getStridesAndOffset().second);
+}
+
+/// Whether some code may use a memref's base or offset apart from their sum.
+static bool mayObserveOffsets(ModuleOp module) {
+  auto visit = [](Operation *op) {
+    auto function = dyn_cast<func::FuncOp>(op);
+    bool observes =
+        function
+            ? function.isExternal()
+            : isa<memref::ExtractAlignedPointerAsIndexOp,
+                  memref::ExtractStridedMetadataOp, memref::ReinterpretCastOp,
+                  UnrealizedConversionCastOp>(op);
+    // The ranked type may have a static offset.
+    if (auto cast = dyn_cast<memref::CastOp>(op))
+      observes = isa<UnrankedMemRefType>(cast.getSource().getType());
+    return observes ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return module.walk(visit).wasInterrupted();
+}
+
 namespace {
 class EntryBuilder {
 public:
@@ -199,6 +222,7 @@ struct CreateEntries
   using Base::Base;
 
   void runOnOperation() override {
+    bool observesOffsets = mayObserveOffsets(getOperation());
     for (auto function :
          llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (!function.isPublic() || function.isExternal())
@@ -215,8 +239,12 @@ struct CreateEntries
       for (StringRef name : {planAttrName, relaxedAttrName})
         if (Attribute kept = function->getAttr(name))
           entry->setAttr(name, kept);
-      if (wrappers && canWrap(function))
+      if (wrappers && canWrap(function)) {
         entry->setAttr(wrapperAttrName, function.getNameAttr());
+        if (observesOffsets &&
+            llvm::any_of(function.getArgumentTypes(), hasDynamicOffset))
+          entry->setAttr(offsetsAttrName, builder.getUnitAttr());
+      }
       entry.removeArgAttrsAttr();
       entry.removeResAttrsAttr();
       if (failed(EntryBuilder(entry).run()))

@@ -15,6 +15,10 @@
 
 // RUN: superopt-opt %s --superopt-to-llvm="entry=small wrappers=false" | not grep @small
 
+// RUN: echo 'func.func @free() { return }' | not superopt-opt --superopt-to-llvm 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=RESERVED
+// RESERVED: compiled code needs the name 'free'
+
 // SIGNATURE-DAG: llvm.func @main()
 // SIGNATURE-DAG: llvm.func @factorial(%arg0: i64) -> i64
 // SIGNATURE-DAG: llvm.func @_mlir_ciface_scale(

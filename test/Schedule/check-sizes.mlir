@@ -67,3 +67,21 @@ func.func @one_or_the_other(%x: tensor<?xf32>, %y: tensor<?xf32>, %c: i1) -> ind
   %size = tensor.dim %r, %zero : tensor<?xf32>
   return %size : index
 }
+
+// CHECK-LABEL: @promised_layout
+// CHECK: %{{.*}}, %[[OFFSET:.*]], %{{.*}}:2, %[[STRIDES:.*]]:2 = memref.extract_strided_metadata %arg0
+// CHECK-DAG: arith.cmpi eq, %[[OFFSET]], %c0
+// CHECK-DAG: arith.cmpi eq, %[[STRIDES]]#1, %c1
+// CHECK-DAG: arith.cmpi eq, %[[STRIDES]]#0, %dim
+// CHECK: superopt.require %{{.*}} else layout_mismatch
+func.func @promised_layout(%x: memref<?x?xf32, strided<[?, ?], offset: ?>>) -> memref<?x?xf32> {
+  %dense = memref.cast %x : memref<?x?xf32, strided<[?, ?], offset: ?>> to memref<?x?xf32>
+  return %dense : memref<?x?xf32>
+}
+
+// CHECK-LABEL: @forgotten_layout
+// CHECK-NOT: superopt.require
+func.func @forgotten_layout(%x: memref<?x4xf32>) -> memref<?x?xf32, strided<[?, 1], offset: ?>> {
+  %any = memref.cast %x : memref<?x4xf32> to memref<?x?xf32, strided<[?, 1], offset: ?>>
+  return %any : memref<?x?xf32, strided<[?, 1], offset: ?>>
+}

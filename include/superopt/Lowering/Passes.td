@@ -45,7 +45,8 @@ def SuperoptLowerEntries : Pass<"superopt-lower-entries", "::mlir::ModuleOp"> {
     Builds each memref from its `SuperoptBuffer`, and requires the sizes and
     strides that its type fixes. An entry with `superopt.wrapper = "f"` also gets
     a function `@f` with the source's signature, which allocates the results and
-    the workspace.
+    the workspace. With `superopt.offsets` too, `@f` calls a private copy of the
+    entry, which takes each buffer's offset after its strides.
 
     ```mlir
     func.func @superopt_entry_f(%x: memref<?xf32>) attributes {superopt.entry}

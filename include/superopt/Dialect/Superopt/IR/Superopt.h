@@ -32,6 +32,10 @@ constexpr StringLiteral resultAttrName = "superopt.result";
 /// On an entry: the name of the wrapper that it is to get.
 constexpr StringLiteral wrapperAttrName = "superopt.wrapper";
 
+/// On an entry with a wrapper: it may tell an argument's offset from its
+/// address, so the wrapper must not fold the two.
+constexpr StringLiteral offsetsAttrName = "superopt.offsets";
+
 /// What the entry convention promises of the workspace.
 constexpr int64_t workspaceAlignment = 256;
 
