@@ -29,7 +29,7 @@ static void addRegionPasses(OpPassManager &pm, const OptimizerOptions &options,
 }
 
 static void addRound(OpPassManager &pm, const OptimizerOptions &options,
-                     const std::string &target, bool again) {
+                     const std::string &target, Consumer consumer, bool again) {
   pm.addPass(createConvertRVSDGToEqSatPass({.fp = options.fp,
                                             .rtol = options.rtol,
                                             .atol = options.atol,
@@ -37,10 +37,12 @@ static void addRound(OpPassManager &pm, const OptimizerOptions &options,
   // Nothing proves a user's rules, and the first round says so.
   bool trusts = options.evidence != "proved";
   std::string rules = trusts || !again ? options.rules.getValue() : "";
-  pm.addPass(eqsat::createSaturatePass({.rulesFile = rules,
-                                        .trustRules = trusts,
-                                        .builtinRules = options.builtinRules,
-                                        .reportMisses = !again}));
+  pm.addPass(
+      eqsat::createSaturatePass({.rulesFile = rules,
+                                 .trustRules = trusts,
+                                 .dialectOps = consumer == Consumer::Other,
+                                 .builtinRules = options.builtinRules,
+                                 .reportMisses = !again}));
   pm.addPass(createEqSatExtractPass({.targetName = target,
                                      .costsFile = options.costs,
                                      .extractor = options.extractor}));
@@ -71,7 +73,7 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
       {.keepOriginal = true, .rulesFile = options.rules}));
   addRegionPasses(functions, options, target);
   // The numerics are spent in the first round, against the user's own source.
-  addRound(functions, options, target, /*again=*/false);
+  addRound(functions, options, target, consumer, /*again=*/false);
   bool hostScalars = consumer == Consumer::Backend;
   functions.addPass(createApproximatePass(
       {.targetName = target,
@@ -93,7 +95,7 @@ void superopt::buildOptimizerPipeline(OpPassManager &pm,
     functions.addPass(rvsdg::createFoldTensorsPass());
     addRegionPasses(functions, options, target);
     functions.addPass(rvsdg::createReduceStrengthPass());
-    addRound(functions, options, target, /*again=*/true);
+    addRound(functions, options, target, consumer, /*again=*/true);
   }
   functions.addPass(createConvertRVSDGToSCFPass());
   if (consumer == Consumer::Other && target != "generic")

@@ -8,6 +8,9 @@
 // RUN: count 1200 < %t.plain
 // RUN: diff %t.plain %t.optimized
 
+// So does superopt's back end, which must not bring `dsp.mac` back.
+// RUN: dsp-opt %t.mlir --dsp-emulate --superopt-to-llvm | %{run} | diff %t.plain -
+
 // CHECK-LABEL: @filter
 // CHECK-NOT: to 16
 // CHECK: dsp.mac

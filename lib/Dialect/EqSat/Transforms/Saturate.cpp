@@ -103,6 +103,11 @@ private:
 };
 } // namespace
 
+static bool createsDialectOps(const Rule &rule) {
+  return rule.replacement.contains(
+      [](const Term &term) { return term.kind == Term::Kind::Op && !term.op; });
+}
+
 LogicalResult SaturatePass::initialize(MLIRContext *context) {
   auto loaded = std::make_shared<Rules>();
   if (!rulesFile.empty()) {
@@ -148,6 +153,8 @@ LogicalResult SaturatePass::initialize(MLIRContext *context) {
       FailureOr<std::vector<Rule>> own = getDialectRules(dialect);
       if (failed(own))
         return failure();
+      if (!dialectOps)
+        llvm::erase_if(*own, createsDialectOps);
       size_t first = loaded->user.size();
       llvm::move(*own, std::back_inserter(loaded->user));
       if (!prepare(llvm::drop_begin(loaded->user, first), /*assumed=*/true))

@@ -41,6 +41,8 @@ def SaturatePass : FunctionPass<"eqsat-saturate"> {
            "A file of further rewrite rules">,
     Option<"trustRules", "trust-rules", "bool", /*default=*/"true",
            "Use the rules of that file; else warn that they are left out">,
+    Option<"dialectOps", "dialect-ops", "bool", /*default=*/"true",
+           "Use a dialect's rules even if they create ops outside arith and math">,
     Option<"builtinRules", "builtin-rules", "bool", /*default=*/"true",
            "Use the built-in rules">,
     Option<"reportMisses", "report-misses", "bool", /*default=*/"true",
