@@ -30,6 +30,11 @@ enum {
 /// failed. The text lasts until the thread's next failure.
 const char *superoptGetLastError(void);
 
+/// What a status that compiled code has just returned means. Compiled code sets
+/// the last error only with `SUPEROPT_DEVICE_ERROR`, for which this is that
+/// text.
+const char *superoptExplainStatus(SuperoptStatus status);
+
 /// Contexts may share a pool. A call that finds it busy runs on its own thread.
 /// In the child of a `fork`, a pool starts new workers when it is next used.
 typedef struct SuperoptThreadPool SuperoptThreadPool;

@@ -108,6 +108,8 @@ static void testWorkspace(void) {
   context.workspaceBytes = bytes - 1;
   REQUIRE(functions->entry(&context, arguments, &result) ==
           SUPEROPT_WORKSPACE_TOO_SMALL);
+  REQUIRE(
+      strstr(superoptExplainStatus(SUPEROPT_WORKSPACE_TOO_SMALL), "workspace"));
   context.workspaceBytes = bytes;
   REQUIRE(functions->entry(&context, arguments, &result) == SUPEROPT_OK);
   REQUIRE(value == 1000);
