@@ -210,10 +210,8 @@ SuperoptStatus Invocation::call(void *stream) {
 }
 
 Error Invocation::explain(SuperoptStatus status) const {
-  if (status == SUPEROPT_DEVICE_ERROR)
-    return getRuntimeError();
   if (status != SUPEROPT_SHAPE_MISMATCH)
-    return createStringError("the function failed with status %d", status);
+    return createStringError(Twine(superoptExplainStatus(status)));
   auto describe = [](const auto &buffer) { return buffer->describe(); };
   return createStringError(
       "the sizes of the inputs do not fit together: " +
@@ -221,10 +219,12 @@ Error Invocation::explain(SuperoptStatus status) const {
 }
 
 Expected<std::vector<Array>> Invocation::run() {
+  auto start = std::chrono::steady_clock::now();
   if (SuperoptStatus status = call(/*stream=*/nullptr))
     return explain(status);
   if (onGpu && !superopt_rt::synchronizeDevice())
     return getRuntimeError();
+  runTime = std::chrono::steady_clock::now() - start;
 
   auto written = llvm::to_vector(
       llvm::map_range(results, [](auto &result) { return result.get(); }));

@@ -4,8 +4,8 @@
 
 #include "Files.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
 
@@ -92,6 +92,25 @@ static std::string describe(const Program &program) {
   return text;
 }
 
+/// A module shares such globals among its functions, but an object has one.
+static void warnOfGlobals(const Program &program) {
+  SymbolTable symbols(program.getSource());
+  SetVector<Operation *> reached;
+  reached.insert(symbols.lookup(program.getOptions().entry));
+  for (size_t next = 0; next < reached.size(); ++next) {
+    auto global = dyn_cast<memref::GlobalOp>(reached[next]);
+    if (global && global.isPublic() && !global.getConstant())
+      llvm::WithColor::warning(llvm::errs(), "superopt-run")
+          << "the object has a copy of the global '" << global.getName()
+          << "' that no other code shares\n";
+    if (auto uses = SymbolTable::getSymbolUses(reached[next]))
+      for (const SymbolTable::SymbolUse &use : *uses)
+        if (Operation *op =
+                symbols.lookup(use.getSymbolRef().getRootReference()))
+          reached.insert(op);
+  }
+}
+
 static Error write(StringRef path, StringRef contents) {
   if (path.empty())
     return Error::success();
@@ -117,8 +136,7 @@ Error superopt::checkEmitOptions(const RunOptions &options) {
   for (const std::string *output : {&object, &header})
     for (const std::string *other :
          {&object, &options.file, &compile.db, &compile.rules, &compile.costs})
-      if (output != other && !output->empty() &&
-          (*output == *other || llvm::sys::fs::equivalent(*output, *other)))
+      if (output != other && isSameFile(*output, *other))
         return createStringError("'" + *output + "' would be overwritten");
   return Error::success();
 }
@@ -137,9 +155,11 @@ Error superopt::emitFiles(std::unique_ptr<llvm::MemoryBuffer> source,
       llvm::WithColor::warning(llvm::errs(), "superopt-run") << line << '\n';
 
   std::string name = getName(options), object;
-  if (!options.emit.object.empty())
+  if (!options.emit.object.empty()) {
     if (Error error = (*program)->emitObject(name).moveInto(object))
       return error;
+    warnOfGlobals(**program);
+  }
   if (Error error = write(options.emit.object, object))
     return error;
   return write(options.emit.header,

@@ -6,9 +6,24 @@
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace mlir::superopt {
+
+/// Whether two paths name one file, which need not exist yet.
+inline bool isSameFile(StringRef lhs, StringRef rhs) {
+  if (lhs.empty() || rhs.empty())
+    return false;
+  auto getFolder = [](StringRef path) {
+    StringRef folder = llvm::sys::path::parent_path(path);
+    return folder.empty() ? "." : folder;
+  };
+  return lhs == rhs || llvm::sys::fs::equivalent(lhs, rhs) ||
+         (llvm::sys::path::filename(lhs) == llvm::sys::path::filename(rhs) &&
+          llvm::sys::fs::equivalent(getFolder(lhs), getFolder(rhs)));
+}
 
 inline llvm::Error writeFile(StringRef path,
                              function_ref<void(raw_ostream &)> write) {

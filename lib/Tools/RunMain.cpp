@@ -61,9 +61,6 @@ private:
                           ? "accessed memory out of bounds\n"
                       : signal == SIGABRT ? "aborted\n"
                                           : "trapped\n";
-    // The message of a failed `cf.assert` is still in the C library's buffer.
-    if (signal == SIGABRT)
-      std::fflush(stdout);
     for (StringRef text :
          {StringRef(toolName), StringRef(": error: the function "), cause})
       if (write(STDERR_FILENO, text.data(), text.size()) < 0)
@@ -85,6 +82,7 @@ struct Report {
   std::vector<Array> outputs;
   std::optional<Verdict> verdict;
   std::optional<superopt_rt::Timing> timing;
+  std::optional<double> firstCallMilliseconds;
 
   void printText(raw_ostream &os) const;
   void printJSON(raw_ostream &os) const;
@@ -148,6 +146,8 @@ void Report::printJSON(raw_ostream &os) const {
   object["threads"] = threads;
   object["schedules"] = llvm::json::Array(program.getSchedules());
   object["compile_ms"] = compileMilliseconds;
+  if (firstCallMilliseconds)
+    object["first_call_ms"] = *firstCallMilliseconds;
   if (program.isFromCache())
     object["cached"] = true;
   if (tuned)
@@ -240,6 +240,7 @@ static Error execute(Program &program, SuperoptThreadPool *pool,
     if (Error error = (*invocation)->run().moveInto(report.outputs))
       return error;
   }
+  report.firstCallMilliseconds = (*invocation)->getRunMilliseconds();
   for (auto [output, path] : llvm::zip(report.outputs, options.outputs))
     if (Error error =
             writeFile(path, [&](raw_ostream &os) { writeNpy(output, os); }))

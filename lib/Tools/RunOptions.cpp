@@ -2,6 +2,8 @@
 
 #include "RunOptions.h"
 
+#include "Files.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
@@ -175,9 +177,7 @@ static llvm::Error checkReportPath(const RunOptions &options) {
   llvm::append_range(paths, options.inputs);
   llvm::append_range(paths, options.outputs);
   for (const std::string &path : paths)
-    if (!path.empty() && path != "/dev/null" &&
-        (path == options.report ||
-         llvm::sys::fs::equivalent(path, *options.report)))
+    if (path != "/dev/null" && isSameFile(path, *options.report))
       return createStringError("--report would overwrite '" + path + "'");
   return llvm::Error::success();
 }

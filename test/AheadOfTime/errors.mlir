@@ -17,6 +17,8 @@ func.func @main(%x: f32) -> f32 {
 // RUN: cp %s %t.mlir
 // RUN: %{run} %t.mlir --emit-header=%t.mlir %{gives} CLASH
 // RUN: %{run} %t.mlir --emit-header=%t.o --emit-object=%t.o %{gives} CLASH
+// RUN: rm -rf %t.new && mkdir %t.new
+// RUN: %{run} %t.mlir --emit-header=%t.new/k --emit-object=%t.new/../%basename_t.tmp.new/./k %{gives} CLASH
 // RUN: cmp %s %t.mlir
 // CLASH: superopt-run: error: '{{.*}}' would be overwritten
 
@@ -33,6 +35,17 @@ func.func @external() {
 // RUN: %{run} %s --entry=external --emit-object=%t.o %{gives} EXTERNAL
 // RUN: grep old %t.o
 // EXTERNAL: superopt-run: error: {{.*}}'elsewhere' is defined neither here nor in the C library
+
+memref.global @counter : memref<i32> = dense<0>
+func.func @read() -> i32 {
+  %counter = memref.get_global @counter : memref<i32>
+  %count = memref.load %counter[] : memref<i32>
+  return %count : i32
+}
+
+// RUN: superopt-run %s --entry=read --emit-object=%t.read.o %{gives} GLOBAL
+// GLOBAL: superopt-run: warning: the object has a copy of the global 'counter' that no other code shares
+// RUN: superopt-run %s --emit-object=%t.main.o 2>&1 | count 0
 
 // A name cannot leave the header's comment.
 func.func @"a\0A#error b\\"() {

@@ -131,7 +131,7 @@ def launch(tool, tuner):
         process = tool("superopt-run", *arguments)
         assert process.returncode == 0, process.stderr
         report = json.loads(process.stdout)
-        del report["compile_ms"]
+        del report["compile_ms"], report["first_call_ms"]
         return report.pop("cached", False), report, process.stderr
 
     return call

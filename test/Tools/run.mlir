@@ -10,7 +10,7 @@
 
 // RUN: superopt-run %s --target x86-64 --threads=3 --benchmark --json \
 // RUN:   | FileCheck %s --check-prefix=JSON --match-full-lines
-// JSON: {"compile_ms":{{.*}},"entry":"main","evidence":"exact","median_us":{{[0-9.e-]+}},"min_us":{{.*}},"outputs":[{"name":"result 0","type":"2x5xf32"},{"name":"result 1","type":"i64"}],"schedules":["map{{.*}}"],"target":"x86-64","threads":3,"version":1}
+// JSON: {"compile_ms":{{.*}},"entry":"main","evidence":"exact","first_call_ms":{{[0-9.e-]+}},"median_us":{{[0-9.e-]+}},"min_us":{{.*}},"outputs":[{"name":"result 0","type":"2x5xf32"},{"name":"result 1","type":"i64"}],"schedules":["map{{.*}}"],"target":"x86-64","threads":3,"version":1}
 func.func @main() -> (tensor<2x5xf32>, i64) {
   %t = arith.constant dense<[[0.5, 1., 2., 3., 4.], [5., 6., 7., 8., -0.1]]> : tensor<2x5xf32>
   %n = arith.constant -9007199254740993 : i64

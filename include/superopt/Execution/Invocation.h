@@ -6,6 +6,7 @@
 #include "superopt/Execution/Program.h"
 #include "superopt/Runtime/Timer.h"
 
+#include <chrono>
 #include <vector>
 
 namespace mlir::superopt {
@@ -22,6 +23,9 @@ public:
   /// Calls the function and returns copies of its results, then of the
   /// arguments that it writes. Results start out poisoned.
   llvm::Expected<std::vector<Array>> run();
+
+  /// The time of the last `run`, less the copies.
+  double getRunMilliseconds() const { return runTime.count(); }
 
   /// Calls the function many times, unless on the CPU the first takes more than
   /// `patience` seconds. Written arguments are not restored.
@@ -42,6 +46,7 @@ private:
   const SuperoptFunctions &functions;
   bool onGpu;
   SuperoptContext context = {};
+  std::chrono::duration<double, std::milli> runTime = {};
   std::vector<std::unique_ptr<Buffer>> arguments, results;
   std::unique_ptr<Buffer> workspace;
   std::vector<SuperoptBuffer> argumentViews, resultViews;
