@@ -9,6 +9,7 @@
 #include <numpy/arrayobject.h>
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 
 using namespace superopt;
@@ -135,6 +136,32 @@ static const dlpack::ExchangeApi *findApi(nb::handle capsule) {
   return api && api->borrow ? api : nullptr;
 }
 
+static Framework *createFramework(nb::handle adapter, nb::handle type) {
+  auto keep = [&](const char *name) {
+    return nb::getattr(adapter, name).release();
+  };
+  auto has = [&](const char *name) {
+    return nb::cast<bool>(adapter.attr(name));
+  };
+  auto getAllocator = [&](const char *device) {
+    return adapter.attr("allocator")(type, device).release();
+  };
+  auto *framework = new Framework{.adapter = adapter.inc_ref(),
+                                  .exportArray = keep("export"),
+                                  .empty = keep("empty"),
+                                  .noteWrite = keep("note_write"),
+                                  .hostAllocator = getAllocator("cpu"),
+                                  .gpuAllocator = getAllocator("cuda"),
+                                  .api = findApi(keep("exchange_api")),
+                                  .isMutable = has("is_mutable"),
+                                  .allocates = has("allocates"),
+                                  .transposes = has("transposes"),
+                                  .waits = has("waits")};
+  for (const Element &element : Element::getAll())
+    framework->dtypes.push_back(adapter.attr("dtype")(element.name).release());
+  return framework;
+}
+
 /// Null if NumPy is to convert the object. Types and adapters are kept for
 /// good, so that no other type gets the address of a known one.
 static const Framework *findFramework(nb::handle object) {
@@ -147,20 +174,8 @@ static const Framework *findFramework(nb::handle object) {
 
   nb::object adapter =
       nb::module_::import_("superopt._frameworks").attr("framework_of")(type);
-  const Framework *framework = nullptr;
-  if (!adapter.is_none()) {
-    auto keep = [&](const char *name) {
-      return nb::getattr(adapter, name).release();
-    };
-    auto has = [&](const char *name) {
-      return nb::cast<bool>(adapter.attr(name));
-    };
-    framework = new Framework{adapter.inc_ref(),  keep("export"),
-                              keep("empty"),      keep("note_write"),
-                              keep("empty_like"), findApi(keep("exchange_api")),
-                              has("is_mutable"),  has("allocates"),
-                              has("transposes"),  has("waits")};
-  }
+  const Framework *framework =
+      adapter.is_none() ? nullptr : createFramework(adapter, type);
   return known.emplace(type.inc_ref().ptr(), framework).first->second;
 }
 
@@ -291,19 +306,41 @@ static Array allocateNumPy(const Element &element, const Sizes &sizes,
       order.empty() ? nullptr : strides.begin(), nullptr, 0, nullptr)));
 }
 
+/// An array from the library's quick allocator, if that can make it.
+static std::optional<Array> allocateQuickly(const Array &like,
+                                            const Element &element,
+                                            const Sizes &sizes,
+                                            const Sizes &order) {
+  const Framework &framework = *like.framework;
+  nb::handle allocator =
+      like.device == host ? framework.hostAllocator : framework.gpuAllocator;
+  nb::handle dtype = framework.dtypes[&element - Element::getAll().data()];
+  if (allocator.is_none() || dtype.is_none())
+    return std::nullopt;
+  Sizes strides(sizes.size());
+  int64_t stride = 1;
+  for (size_t i = sizes.size(); i--;) {
+    size_t axis = order.empty() ? i : order[i];
+    strides[axis] = stride;
+    if (__builtin_mul_overflow(stride, std::max<int64_t>(sizes[axis], 1),
+                               &stride))
+      return std::nullopt;
+  }
+  Array array =
+      viewDLPack(callPython(allocator, toTuple(sizes), toTuple(strides), dtype),
+                 framework, /*isNew=*/true);
+  // The library may have its own idea of the current GPU.
+  if (array.device != like.device)
+    return std::nullopt;
+  return array;
+}
+
 static Array allocateLike(const Array &like, const Element &element,
                           const Sizes &sizes, const Sizes &order) {
-  const Framework &framework = *like.framework;
-  bool isRowMajor = std::ranges::is_sorted(order);
-  if (isRowMajor && like.element == &element && like.sizes == sizes &&
-      like.isRowMajor() && !framework.emptyLike.is_none()) {
-    Array array = viewDLPack(callPython(framework.emptyLike, like.object),
-                             framework, /*isNew=*/true);
-    // Broadcasting may have given `like` axes that its object lacks.
-    if (array.sizes == sizes && array.isRowMajor())
-      return array;
-  }
+  if (std::optional<Array> array = allocateQuickly(like, element, sizes, order))
+    return std::move(*array);
 
+  const Framework &framework = *like.framework;
   Sizes stored = sizes, places(order.size());
   for (size_t i = 0; i < order.size(); ++i) {
     stored[i] = sizes[order[i]];
@@ -317,7 +354,7 @@ static Array allocateLike(const Array &like, const Element &element,
     raise(PyExc_TypeError, std::string(nb::inst_name(object).c_str()) +
                                " cannot hold a row-major result of " +
                                element.name);
-  if (isRowMajor)
+  if (std::ranges::is_sorted(order))
     return array;
   object =
       callPython(framework.adapter.attr("transpose"), object, toTuple(places));

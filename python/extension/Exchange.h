@@ -12,10 +12,12 @@ namespace superopt::python {
 struct Framework {
   nb::handle adapter, exportArray, empty, noteWrite;
   /// May be None.
-  nb::handle emptyLike;
+  nb::handle hostAllocator, gpuAllocator;
   /// Null if arrays come in capsules.
   const dlpack::ExchangeApi *api;
   bool isMutable, allocates, transposes, waits;
+  /// For the allocators, one for each of `Element::getAll()`. Any may be None.
+  std::vector<nb::handle> dtypes = {};
 
   void *getStream(int32_t device) const;
 };

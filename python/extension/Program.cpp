@@ -110,14 +110,10 @@ static std::pmr::vector<SuperoptBuffer> getBuffers(const Operands &operands) {
 static void checkStatus(SuperoptStatus status, const Operands &operands) {
   if (status == SUPEROPT_OK)
     return;
-  if (status == SUPEROPT_DEVICE_ERROR)
-    raiseLastError();
   if (status == SUPEROPT_LAYOUT_MISMATCH)
-    raise(PyExc_ValueError,
-          "an array does not have the strides of its memref's type");
+    raise(PyExc_ValueError, superoptExplainStatus(status));
   if (status != SUPEROPT_SHAPE_MISMATCH)
-    raise(PyExc_RuntimeError,
-          "the function failed with status " + std::to_string(status));
+    raise(PyExc_RuntimeError, superoptExplainStatus(status));
   std::string message = "the function cannot take arguments of the shapes";
   for (const Array &argument : operands.arguments)
     message.append(" ").append(toString(argument.sizes));
@@ -202,9 +198,11 @@ SuperoptStatus Program::runOnGpu(const Operands &operands,
                               buffers.data() + operands.arguments.size());
   if (!status)
     status = staging.download();
-  if (!status && (!framework || framework->waits || staging.isUsed()))
-    status = superoptSynchronizeStream(context.stream);
-  return status;
+  if (framework && !framework->waits && !staging.isUsed())
+    return status;
+  // What was enqueued before a failure still uses the memory.
+  SuperoptStatus outcome = superoptSynchronizeStream(context.stream);
+  return status ? status : outcome;
 }
 
 void Program::run(const Operands &operands) {

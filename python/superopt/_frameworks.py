@@ -23,8 +23,6 @@ class Framework:
 
     #: With a capsule of DLPack's C functions, `export` only checks its argument.
     exchange_api: object = None
-    #: A quicker `empty`, for an array with the shape and the dtype of its argument.
-    empty_like: object = None
     is_mutable = True
     #: Whether `empty` works, and `transpose`.
     allocates = False
@@ -47,6 +45,16 @@ class Framework:
     def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
         """A row-major array on the device of `like`."""
         raise NotImplementedError
+
+    def allocator(self, kind: type, device: str) -> object:
+        """None, or a quicker way than `empty` to an array like one of that class:
+        a function of the shape, the strides and the `dtype`, for the current
+        "cpu" or "cuda" device."""
+        return None
+
+    def dtype(self, name: str) -> object:
+        """The library's own, for `allocator`. None if it has no such type."""
+        return None
 
     def transpose(self, x: Any, axes: Shape) -> Any:
         raise NotImplementedError
@@ -80,7 +88,6 @@ class Torch(Framework):
             for name, value in vars(torch).items()
             if isinstance(value, torch.dtype)
         }
-        self.empty_like = torch.empty_like
         self.exchange_api = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
 
     def export(self, x: Any) -> object:
@@ -105,6 +112,17 @@ class Torch(Framework):
         # A tensor from DLPack's own allocator would ignore `record_stream`.
         # Loose sizes are parsed faster than a tuple.
         return like.new_empty(*(shape or [()]), dtype=self._dtypes[dtype])
+
+    def allocator(self, kind: type, device: str) -> object:
+        # The allocator of torch.compile's code skips the dispatcher, and with it
+        # the hooks of a subclass. It is private, so it may be missing.
+        if kind not in (self._torch.Tensor, self._torch.nn.Parameter):
+            return None
+        guards = getattr(getattr(self._torch._C, "_dynamo", None), "guards", None)
+        return getattr(guards, f"_empty_strided_{device}", None)
+
+    def dtype(self, name: str) -> object:
+        return self._dtypes.get(name)
 
     def transpose(self, x: Any, axes: Shape) -> Any:
         return x.permute(axes)

@@ -70,6 +70,18 @@ def test_torch_dtypes(torch, target, add, name):
     assert _arrays.to_numpy(a).dtype.name == name
 
 
+def test_torch_subclasses_get_their_own_results(torch, target, add):
+    class Tagged(torch.Tensor):
+        pass
+
+    a = torch.tensor(A, device=target).T
+    result = add(a.as_subclass(Tagged), 1)
+    assert type(result) is Tagged
+    assert result.stride() == a.stride()
+    assert torch.equal(result, a + 1)
+    assert type(add(torch.nn.Parameter(a, requires_grad=False), 1)) is torch.Tensor
+
+
 def test_torch_out(torch, target, add):
     a = torch.arange(9.0, device=target)
     assert add(a, a, out=a) is a
