@@ -53,12 +53,14 @@ def compare(
     wait: Callable[[], None] = lambda: None,
 ) -> None:
     """Checks each call, then prints its median over rounds that take turns."""
-    counts = {}
+    counts, inaccurate = {}, set()
     for name, call in calls.items():
         result = call()
         values = result.cpu().numpy() if hasattr(result, "cpu") else result
         if not np.allclose(values, expected, rtol=RTOL, atol=0):
-            sys.exit(f"python_calls: error: {name} is wrong for {title}")
+            if name.startswith("superopt"):
+                sys.exit(f"python_calls: error: {name} is wrong for {title}")
+            inaccurate.add(name)
         counts[name] = min(int(BATCH_SECONDS / seconds_a_call(call, 3)) + 1, MAX_BATCH)
         # The next call with this `out` must not pass on these values.
         result[...] = np.nan
@@ -70,7 +72,9 @@ def compare(
             samples[name].append(seconds_a_call(call, counts[name]))
     print(title)
     for name, seconds in samples.items():
-        print(f"  {name:<28}{statistics.median(seconds) * 1e6:>10.2f} us", flush=True)
+        median = statistics.median(seconds) * 1e6
+        note = " (inaccurate)" if name in inaccurate else ""
+        print(f"  {name:<28}{median:>10.2f} us{note}", flush=True)
 
 
 def compare_gelu(has_gpu: bool, rounds: int) -> None:
@@ -138,8 +142,8 @@ def main() -> None:
     rounds = max(parser.parse_args().rounds, 1)
     torch = find("torch")
     has_gpu = bool(torch and torch.cuda.is_available())
-    compare_gelu(has_gpu, rounds)
     compare_small(torch, has_gpu, rounds)
+    compare_gelu(has_gpu, rounds)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ package. Each step writes RESULTS/STEP.log, and a scoreboard also STEP.json.
   scoreboard       Every row beside its peers.
   tuned-maps, tuned-reductions, tuned-products
                    A third of the rows each: untuned, tuned and their peers.
+                   A trial of a row of 256 MB takes seconds, so mind TRIALS.
   search           Tuning against an enumeration, and on two products.
   compile          The time to a first result, and from the cache.
   python-calls     The time of a call from Python.
@@ -24,6 +25,7 @@ It needs g++, CMake, and a Python with NumPy 2, nanobind, pytest, Hypothesis,
 mpmath, ml_dtypes, PyTorch, JAX and CuPy. The environment may set:
 
   PYTHON=python3   TRIALS=64 (for each row)   JOBS=8 (tests at once)
+  TURNS=2          The runs in each median of `search` and `compile`.
   LIMIT=570        The seconds after which a step is stopped and has failed.
   TARGET=cuda      With cpu, it tries the steps out on a machine with no GPU.
 END
@@ -56,6 +58,9 @@ build_extension() {
 run_tests() {
   local flags=(-q -rfEs --durations=5 -p no:cacheprovider)
   if "$python" -c 'import xdist' 2>/dev/null; then flags+=(-n "${JOBS:-8}"); fi
+  if "$python" -c 'import pytest_timeout' 2>/dev/null; then
+    flags+=(--timeout=120 --timeout-method=thread)
+  fi
   "$python" -m pytest "${flags[@]}" -k 'cuda or gpu' "$1"
 }
 
@@ -72,7 +77,8 @@ tuned() {
 }
 
 tuning() {
-  "$python" -m benchmarks.tuning "$1" --tool "$prefix/bin/superopt-run" --target "$target"
+  "$python" -m benchmarks.tuning "$1" --tool "$prefix/bin/superopt-run" \
+    --target "$target" --turns "${TURNS:-2}"
 }
 
 search() {
