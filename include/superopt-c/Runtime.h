@@ -121,16 +121,16 @@ void superoptParallelFor(
     void (*body)(void *closure, int64_t begin, int64_t end), void *closure);
 
 /// A batch of matrices. Strides count elements.
-typedef struct SuperoptMatrices {
+typedef struct SuperoptHostMatrices {
   void *data;
   int64_t batchStride, rowStride, columnStride;
-} SuperoptMatrices;
+} SuperoptHostMatrices;
 
 /// `out = lhs @ rhs`, or `out += lhs @ rhs`, in `float` or `double`.
 typedef struct SuperoptHostProduct {
   int64_t elementBytes, accumulates;
   int64_t batches, m, n, k;
-  SuperoptMatrices lhs, rhs, out;
+  SuperoptHostMatrices lhs, rhs, out;
 } SuperoptHostProduct;
 
 /// Has an installed CBLAS compute `product`. Returns 0, with nothing written,
@@ -177,15 +177,15 @@ enum { SUPEROPT_F16, SUPEROPT_BF16, SUPEROPT_F32, SUPEROPT_F64, SUPEROPT_TF32 };
 enum { SUPEROPT_IDENTITY, SUPEROPT_RELU, SUPEROPT_GELU };
 
 /// A batch of matrices on the GPU. Strides count elements.
-typedef struct SuperoptMatrix {
+typedef struct SuperoptDeviceMatrices {
   uint64_t address;
   int64_t batchStride, rowStride, columnStride;
-} SuperoptMatrix;
+} SuperoptDeviceMatrices;
 
 /// `result = activation(lhs * rhs + bias)`, summed in `f32` or `f64`.
-typedef struct SuperoptProduct {
+typedef struct SuperoptDeviceProduct {
   int64_t batches, rows, columns, depth;
-  SuperoptMatrix lhs, rhs, result;
+  SuperoptDeviceMatrices lhs, rhs, result;
   /// If not 0, the address of a row that has the result's type.
   uint64_t bias;
   uint64_t workspace;
@@ -196,12 +196,12 @@ typedef struct SuperoptProduct {
   int64_t activation;
   /// From 1, a place in the library's ranking. Past the end is the last.
   int64_t algorithm;
-} SuperoptProduct;
+} SuperoptDeviceProduct;
 
 /// Enqueues the product through cuBLASLt, and returns 1. Returns 0 if that is
 /// not installed or refuses it.
 int32_t superoptTryCublas(const SuperoptContext *context,
-                          const SuperoptProduct *product);
+                          const SuperoptDeviceProduct *product);
 
 /// Frees what launches loaded. None may be running, or be kept in a graph.
 void superoptUnloadKernel(SuperoptKernel *kernel);

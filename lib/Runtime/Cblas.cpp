@@ -47,7 +47,7 @@ static void *openCblas() {
   return nullptr;
 }
 
-static std::optional<Storage> describe(const SuperoptMatrices &matrices,
+static std::optional<Storage> describe(const SuperoptHostMatrices &matrices,
                                        int64_t rows, int64_t columns) {
   auto fits = [](int64_t lines, int64_t far, int64_t length, int64_t near) {
     return (length == 1 || near == 1) &&
@@ -74,7 +74,7 @@ static bool multiply(void *symbol, const SuperoptHostProduct &product) {
     return storage.isRowMajor == out->isRowMajor ? notTransposed : transposed;
   };
   for (int64_t batch = 0; batch < product.batches; ++batch) {
-    auto getData = [&](const SuperoptMatrices &matrices) {
+    auto getData = [&](const SuperoptHostMatrices &matrices) {
       return static_cast<T *>(matrices.data) + batch * matrices.batchStride;
     };
     reinterpret_cast<Gemm<T>>(symbol)(

@@ -29,7 +29,7 @@ struct Layout {
 
 /// All that a plan depends on. It has no padding, so its bytes compare.
 struct Key {
-  SuperoptProduct product;
+  SuperoptDeviceProduct product;
   /// The context's id. Unlike its handle, that is never used again.
   unsigned long long context;
 
@@ -45,11 +45,11 @@ public:
   Plan(const Plan &) = delete;
   ~Plan();
 
-  bool run(const SuperoptProduct &product, Handle stream) const;
+  bool run(const SuperoptDeviceProduct &product, Handle stream) const;
 
 private:
-  bool describe(const SuperoptProduct &product);
-  bool chooseAlgorithm(const SuperoptProduct &product);
+  bool describe(const SuperoptDeviceProduct &product);
+  bool chooseAlgorithm(const SuperoptDeviceProduct &product);
 
   const Cublas &cublas;
   Handle handle, operation = nullptr;
@@ -61,15 +61,16 @@ private:
 } // namespace
 
 /// The same product, as that of the transposes in the other order.
-static SuperoptProduct transpose(SuperoptProduct product) {
+static SuperoptDeviceProduct transpose(SuperoptDeviceProduct product) {
   std::swap(product.rows, product.columns);
   std::swap(product.lhs, product.rhs);
-  for (SuperoptMatrix *matrix : {&product.lhs, &product.rhs, &product.result})
+  for (SuperoptDeviceMatrices *matrix :
+       {&product.lhs, &product.rhs, &product.result})
     std::swap(matrix->rowStride, matrix->columnStride);
   return product;
 }
 
-static std::optional<Layout> getLayout(const SuperoptMatrix &matrix,
+static std::optional<Layout> getLayout(const SuperoptDeviceMatrices &matrix,
                                        int64_t rows, int64_t columns,
                                        int64_t batches) {
   int64_t down = matrix.rowStride, across = matrix.columnStride;
@@ -121,7 +122,7 @@ Plan::~Plan() {
       cublas.cublasLtMatrixLayoutDestroy(layout);
 }
 
-bool Plan::describe(const SuperoptProduct &product) {
+bool Plan::describe(const SuperoptDeviceProduct &product) {
   std::optional<Layout> shapes[] = {
       getLayout(product.lhs, product.rows, product.depth, product.batches),
       getLayout(product.rhs, product.depth, product.columns, product.batches),
@@ -159,7 +160,7 @@ bool Plan::describe(const SuperoptProduct &product) {
          set(setter, operation, biasPointer, product.bias);
 }
 
-bool Plan::chooseAlgorithm(const SuperoptProduct &product) {
+bool Plan::chooseAlgorithm(const SuperoptDeviceProduct &product) {
   Handle preference = nullptr;
   if (cublas.cublasLtMatmulPreferenceCreate(&preference))
     return false;
@@ -175,8 +176,8 @@ bool Plan::chooseAlgorithm(const SuperoptProduct &product) {
                                               ? reduceInAnyWay
                                               : reduceInComputeType) &&
                  prefer(implementations, ~forbidden);
-  const SuperoptMatrix *matrices[] = {&product.lhs, &product.rhs,
-                                      &product.result, &product.result};
+  const SuperoptDeviceMatrices *matrices[] = {&product.lhs, &product.rhs,
+                                              &product.result, &product.result};
   for (int index = 0; index < 4; ++index) {
     int64_t bytes =
         getBytes(index < 2 ? product.factorType : product.resultType);
@@ -202,7 +203,7 @@ bool Plan::chooseAlgorithm(const SuperoptProduct &product) {
   return algorithm.has_value();
 }
 
-bool Plan::run(const SuperoptProduct &product, Handle stream) const {
+bool Plan::run(const SuperoptDeviceProduct &product, Handle stream) const {
   if (!algorithm ||
       (product.bias && !set(cublas.cublasLtMatmulDescSetAttribute, operation,
                             biasPointer, product.bias)))
@@ -222,7 +223,7 @@ bool Plan::run(const SuperoptProduct &product, Handle stream) const {
 }
 
 int32_t superoptTryCublas(const SuperoptContext *context,
-                          const SuperoptProduct *request) {
+                          const SuperoptDeviceProduct *request) {
   const Driver *driver = Driver::getWithContext();
   if (!driver || request->depth == 0)
     return 0;
@@ -233,11 +234,11 @@ int32_t superoptTryCublas(const SuperoptContext *context,
 
   // cuBLASLt writes by columns, and its bias runs down them.
   bool isByRows = request->bias || request->result.rowStride != 1;
-  SuperoptProduct product = isByRows ? transpose(*request) : *request;
+  SuperoptDeviceProduct product = isByRows ? transpose(*request) : *request;
   Key key{product, 0};
   if (driver->cuCtxGetId(nullptr, &key.context))
     return 0;
-  for (SuperoptMatrix *matrix :
+  for (SuperoptDeviceMatrices *matrix :
        {&key.product.lhs, &key.product.rhs, &key.product.result})
     matrix->address = getAlignment(matrix->address);
   key.product.bias = product.bias ? getAlignment(product.bias) : 0;

@@ -29,11 +29,11 @@ struct Matrices {
 
   static inline int next = 0;
   alignas(256) float data[128];
-  SuperoptMatrix view;
+  SuperoptDeviceMatrices view;
 };
 
-SuperoptProduct describe(const Matrices &lhs, const Matrices &rhs,
-                         const Matrices &result) {
+SuperoptDeviceProduct describe(const Matrices &lhs, const Matrices &rhs,
+                               const Matrices &result) {
   return {batches,
           rows,
           columns,
@@ -69,7 +69,7 @@ TEST(Cublas, EachOperandByRowsOrByColumns) {
   for (int layouts = 0; layouts < 8; ++layouts) {
     Matrices lhs(layouts & 1), rhs(layouts & 2), result(layouts & 4);
     Matrices before = result;
-    SuperoptProduct product = describe(lhs, rhs, result);
+    SuperoptDeviceProduct product = describe(lhs, rhs, result);
     product.accumulates = 1;
     ASSERT_TRUE(superoptTryCublas(nullptr, &product));
     expectProduct(lhs, rhs, result, [&](float sum, auto... place) {
@@ -80,7 +80,7 @@ TEST(Cublas, EachOperandByRowsOrByColumns) {
 
 TEST(Cublas, APlanServesOtherAddresses) {
   Matrices lhs, rhs, result, biases[2];
-  SuperoptProduct product = describe(lhs, rhs, result);
+  SuperoptDeviceProduct product = describe(lhs, rhs, result);
   product.activation = SUPEROPT_RELU;
   searches = 0;
   for (const Matrices &bias : biases) {
@@ -95,7 +95,7 @@ TEST(Cublas, APlanServesOtherAddresses) {
 
 TEST(Cublas, AlgorithmIsARank) {
   Matrices lhs, rhs, result;
-  SuperoptProduct product = describe(lhs, rhs, result);
+  SuperoptDeviceProduct product = describe(lhs, rhs, result);
   for (int rank : {1, 2, 9}) {
     product.algorithm = rank;
     ASSERT_TRUE(superoptTryCublas(nullptr, &product));
@@ -106,7 +106,7 @@ TEST(Cublas, AlgorithmIsARank) {
 TEST(Cublas, NothingIsNarrowerThanAsked) {
   constexpr uint64_t tf32 = 4 << 16, inComputeType = 2;
   Matrices lhs, rhs, result;
-  SuperoptProduct product = describe(lhs, rhs, result);
+  SuperoptDeviceProduct product = describe(lhs, rhs, result);
   product.factorType = SUPEROPT_TF32;
   ASSERT_TRUE(superoptTryCublas(nullptr, &product));
   EXPECT_TRUE(lastImplementations & tf32);
@@ -119,7 +119,7 @@ TEST(Cublas, NothingIsNarrowerThanAsked) {
 TEST(Cublas, RefusesWhatIsNoMatrix) {
   Matrices lhs, rhs, result;
   for (int64_t rowStride : {0, 2, -8}) {
-    SuperoptProduct product = describe(lhs, rhs, result);
+    SuperoptDeviceProduct product = describe(lhs, rhs, result);
     product.lhs.rowStride = rowStride;
     EXPECT_FALSE(superoptTryCublas(nullptr, &product));
   }
