@@ -9,9 +9,11 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 CACHE = CACHE_HOME / "superopt" / "tidy"
+CONSTANT = re.compile(r"^(?:static )?const(?:expr)? [^(;]*=[^;{]*", re.MULTILINE)
 
 
 @dataclass
@@ -59,6 +62,17 @@ def read_units(build: Path) -> list[Unit]:
     return sorted(units, key=lambda unit: -unit.size)
 
 
+def find_clashes(unit: Unit) -> Iterator[str]:
+    """Constants that two of a unit's sources define. The compiler accepts that if one
+    is in an anonymous namespace, where it then hides the other."""
+    homes: dict[str, Path] = {}
+    for source in (file for file in unit.files if file.suffix == ".cpp"):
+        for definition in CONSTANT.findall(source.read_text()):
+            for name in re.findall(r"(?<![.\w])(\w+)(?:\[\w*\])? =\s", definition):
+                if homes.setdefault(name, source) != source:
+                    yield f"{source}: error: '{name}' is also in {homes[name].name}"
+
+
 @functools.cache
 def digest_of(file: Path) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()
@@ -78,6 +92,9 @@ def main() -> int:
     CACHE.mkdir(parents=True, exist_ok=True)
 
     def is_clean(unit: Unit) -> bool:
+        if clashes := list(find_clashes(unit)):
+            print(*clashes, sep="\n", flush=True)
+            return False
         flags = repr(unit.flags).replace(str(ROOT), "")
         key = [*setup, flags, *map(digest_of, unit.files)]
         marker = CACHE / hashlib.sha256(repr(key).encode()).hexdigest()
