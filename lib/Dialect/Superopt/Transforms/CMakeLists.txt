@@ -4,4 +4,5 @@ superopt_add_library(SuperoptTransforms
   Expansions.cpp
   LowerMath.cpp
   NarrowFloats.cpp
+  Rounding.cpp
   SkipCalls.cpp)

@@ -1,6 +1,7 @@
 //===- LowerMath.cpp - Lowers math ops and estimates for a target ---------===//
 
 #include "MathLowering.h"
+#include "Rounding.h"
 
 #include "superopt/Dialect/Superopt/Transforms/Passes.h"
 #include "superopt/Math/Implementation.h"
@@ -147,6 +148,11 @@ LogicalResult MathLowering::lower(Operation *op) {
     return lowerToCall(op);
 
   dropFastMathFlags(op);
+  if (auto truncate = dyn_cast<arith::TruncFOp>(op);
+      truncate && truncate.getRoundingmode()) {
+    FailureOr<Value> result = lowerRoundingMode(builder, truncate);
+    return failed(result) ? failure() : replace(op, *result);
+  }
   if (isMathOp(op)) {
     if (failed(checkType(op)))
       return failure();

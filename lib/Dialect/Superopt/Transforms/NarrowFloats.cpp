@@ -175,11 +175,6 @@ Value superopt::lowerNarrowFloats(OpBuilder &builder, Operation *op,
     return isNative ? Value() : computeInF32(builder, op);
   }
 
-  if (auto truncate = dyn_cast<arith::TruncFOp>(op);
-      truncate && truncate.getRoundingmode().value_or(
-                      arith::RoundingMode::to_nearest_even) !=
-                      arith::RoundingMode::to_nearest_even)
-    return {};
   if (isa<arith::ExtFOp, arith::TruncFOp>(op))
     return lowerConversion(x, type, target);
   if (isa<arith::ScalingExtFOp, arith::ScalingTruncFOp>(op))
