@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Interpreter.h"
+#include "superopt/Support/Affine.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -139,12 +140,14 @@ OwningOpRef<ModuleOp> check::prepareModule(ModuleOp source) {
   rewriteEach<tensor::GenerateOp>(
       *module, rewriter, [&](auto op) { expandGenerate(op, rewriter); });
   rewriteEach<scf::ForallOp>(*module, rewriter, [&](scf::ForallOp op) {
-    if (op.getOutputs().empty())
+    if (op.getOutputs().empty() && op.getRank() > 0)
       (void)scf::forallToForLoop(rewriter, op);
   });
   rewriteEach<linalg::GenericOp>(*module, rewriter,
                                  [&](auto op) { fuseProducers(op, rewriter); });
 
+  if (findAssigningReduction(*module))
+    return nullptr;
   RewritePatternSet patterns(context);
   populateAffineToStdConversionPatterns(patterns);
   ConversionTarget target(*context);

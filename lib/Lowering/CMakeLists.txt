@@ -5,8 +5,10 @@ superopt_add_library(SuperoptLowering
   ConvertToNVVM.cpp
   Embed.cpp
   Expand.cpp
+  ExpandVectors.cpp
   LowerEntries.cpp
   LowerRuntime.cpp
   Requirements.cpp
   SerializeKernels.cpp
+  Unsupported.cpp
   Wrapper.cpp)

@@ -61,8 +61,11 @@ LogicalResult superopt::finishConversion(Operation *root) {
         else if (op != root && !isa<gpu::BinaryOp>(op) &&
                  !isa_and_nonnull<LLVM::LLVMDialect, NVVM::NVVMDialect>(
                      op->getDialect()))
-          return emitError(op->getLoc()) << "the back end cannot compile this '"
-                                         << op->getName() << "'";
+          return emitError(op->getLoc())
+                 << "the back end cannot compile this '" << op->getName()
+                 << "' of "
+                 << FunctionType::get(op->getContext(), op->getOperandTypes(),
+                                      op->getResultTypes());
         return success();
       });
   if (result.wasInterrupted())

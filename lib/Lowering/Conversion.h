@@ -11,6 +11,19 @@ namespace mlir::superopt {
 /// the ops that have conversions to the LLVM dialect.
 LogicalResult expandToBranches(Operation *root);
 
+/// Reports the first op under `root` that cannot even be handed to a lowering.
+LogicalResult refuseUnsupported(Operation *root);
+
+/// Applies `patterns`, and no folder, to the selected ops and to what they
+/// become.
+void applyGreedily(Operation *root, RewritePatternSet &&patterns,
+                   function_ref<bool(Operation *)> selects);
+
+/// Leaves no transfer that reads more than one dimension. It must come before
+/// the patterns of `populateVectorExpansions`.
+void unrollVectorReads(Operation *root);
+void populateVectorExpansions(RewritePatternSet &patterns);
+
 /// The conversions of the dialects that both host and GPU code use.
 void populateCommonPatterns(const LLVMTypeConverter &converter,
                             RewritePatternSet &patterns);

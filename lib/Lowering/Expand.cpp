@@ -5,15 +5,13 @@
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
-#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
-#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -58,42 +56,14 @@ static void lowerExpansion(memref::ExpandShapeOp op) {
   op.erase();
 }
 
-/// Runs the expansions that need a greedy driver, on their own ops alone.
-static void expandGreedily(Operation *root) {
-  RewritePatternSet patterns(root->getContext());
-  memref::populateExpandOpsPatterns(patterns);
-  memref::populateExpandStridedMetadataPatterns(patterns);
-  affine::populateAffineExpandIndexOpsPatterns(patterns);
-  vector::populateVectorBroadcastLoweringPatterns(patterns);
-  vector::populateVectorBitCastLoweringPatterns(patterns);
-  vector::populateVectorContractLoweringPatterns(
-      patterns, vector::VectorContractLowering::OuterProduct);
-  vector::populateVectorGatherLoweringPatterns(patterns);
-  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
-  vector::populateVectorInterleaveLoweringPatterns(patterns);
-  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-  vector::populateVectorMaskOpLoweringPatterns(patterns);
-  vector::populateVectorMultiReductionLoweringPatterns(
-      patterns, vector::VectorMultiReductionLowering::InnerParallel);
-  vector::populateVectorRankReducingFMAPattern(patterns);
-  vector::populateVectorScanLoweringPatterns(patterns);
-  vector::populateVectorStepLoweringPatterns(patterns);
-  vector::populateVectorTransposeLoweringPatterns(
-      patterns, vector::VectorTransposeLowering::Shuffle1D);
-  vector::populateVectorTransferPermutationMapLoweringPatterns(patterns);
-  populateVectorToSCFConversionPatterns(
-      patterns, VectorTransferToSCFOptions().enableFullUnroll());
-  vector::populateVectorMaskMaterializationPatterns(
-      patterns, /*force32BitVectorIndices=*/false);
-  vector::populateVectorShapeCastLoweringPatterns(patterns);
-  vector::populateVectorTransferLoweringPatterns(patterns,
-                                                 /*maxTransferRank=*/1);
+void superopt::applyGreedily(Operation *root, RewritePatternSet &&patterns,
+                             function_ref<bool(Operation *)> selects) {
   FrozenRewritePatternSet frozen(std::move(patterns));
   // The driver misses the ops in a region that a pattern builds.
   for (bool changed = true; changed;) {
     SmallVector<Operation *> ops;
     root->walk([&](Operation *op) {
-      if (mayNeedExpansion(op))
+      if (selects(op))
         ops.push_back(op);
     });
     (void)applyOpPatternsGreedily(
@@ -102,6 +72,41 @@ static void expandGreedily(Operation *root) {
             .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
             .enableFolding(false),
         &changed);
+  }
+}
+
+/// Runs the expansions that need a greedy driver.
+static void expandGreedily(Operation *root) {
+  unrollVectorReads(root);
+  RewritePatternSet patterns(root->getContext());
+  memref::populateExpandOpsPatterns(patterns);
+  memref::populateExpandStridedMetadataPatterns(patterns);
+  affine::populateAffineExpandIndexOpsPatterns(patterns);
+  populateVectorExpansions(patterns);
+  applyGreedily(root, std::move(patterns), mayNeedExpansion);
+}
+
+/// Upstream passes the address to `free` as it is.
+static void freeInDefaultSpace(memref::DeallocOp op) {
+  auto type = dyn_cast<MemRefType>(op.getMemref().getType());
+  if (!type || !type.getMemorySpace())
+    return;
+  OpBuilder builder(op);
+  op.getMemrefMutable().assign(memref::MemorySpaceCastOp::create(
+      builder, op.getLoc(),
+      MemRefType(MemRefType::Builder(type).setMemorySpace({})),
+      op.getMemref()));
+}
+
+static void lowerForall(scf::ForallOp op) {
+  IRRewriter rewriter(op);
+  if (op.getRank() > 0)
+    return (void)scf::forallToForLoop(rewriter, op);
+  // Upstream crashes without a loop to make.
+  if (op.getNumResults() == 0) {
+    rewriter.eraseOp(op.getTerminator());
+    rewriter.inlineBlockBefore(op.getBody(), op);
+    rewriter.eraseOp(op);
   }
 }
 
@@ -138,11 +143,14 @@ static LogicalResult lowerSwitch(scf::IndexSwitchOp op,
 }
 
 LogicalResult superopt::expandToBranches(Operation *root) {
+  // Conversions do not visit what cannot be reached.
+  IRRewriter rewriter(root->getContext());
+  (void)eraseUnreachableBlocks(rewriter, root->getRegions());
+  if (failed(refuseUnsupported(root)))
+    return failure();
   // The conversion below fails on this op.
-  root->walk([](scf::ForallOp op) {
-    IRRewriter rewriter(op);
-    (void)scf::forallToForLoop(rewriter, op);
-  });
+  root->walk(lowerForall);
+  root->walk(freeInDefaultSpace);
   root->walk(lowerExpansion);
   expandGreedily(root);
 

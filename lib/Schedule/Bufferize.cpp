@@ -40,6 +40,17 @@ static void annotate(Operation *op) {
                     })));
 }
 
+/// A tensor argument is never written, so it cannot be a destination.
+static void spareArgument(bufferization::MaterializeInDestinationOp op) {
+  auto argument = dyn_cast<BlockArgument>(op.getDest());
+  if (!op.getResult() || !argument ||
+      op.getSource().getType() != argument.getType() ||
+      !isa<func::FuncOp>(argument.getOwner()->getParentOp()))
+    return;
+  op.getResult().replaceAllUsesWith(op.getSource());
+  op.erase();
+}
+
 /// Keeps each tensor that a loop carries in the buffer that it began in, which
 /// the loop owns, so that no allocation outlives its trip.
 static void carryInPlace(scf::ForOp loop) {
@@ -107,7 +118,9 @@ static WalkResult checkBufferizable(Operation *op) {
       !bufferization::hasTensorSemantics(op))
     return WalkResult::advance();
   return emitError(op->getLoc())
-         << "the back end cannot compile this '" << op->getName() << "'";
+         << "the back end cannot compile this '" << op->getName() << "' of "
+         << FunctionType::get(op->getContext(), op->getOperandTypes(),
+                              op->getResultTypes());
 }
 
 /// One-Shot Bufferize refuses a region with several exits.
@@ -131,6 +144,7 @@ struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     module.walk(annotate);
+    module.walk(spareArgument);
     for (auto function : module.getOps<func::FuncOp>()) {
       if (function.isExternal())
         continue;

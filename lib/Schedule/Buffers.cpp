@@ -4,6 +4,7 @@
 #include "Maps.h"
 #include "superopt/Dialect/Superopt/IR/DeviceOps.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -71,9 +72,19 @@ bool superopt::isPassedOn(Value memref) {
   return hasUser(memref, passesOperandsOn);
 }
 
+bool superopt::storesMemRef(Operation *op) {
+  return isa<memref::StoreOp, affine::AffineStoreOp>(op) &&
+         isa<BaseMemRefType>(op->getOperand(0).getType());
+}
+
 bool superopt::escapes(Value memref) {
-  return isPassedOn(memref) ||
-         hasUser(memref, llvm::IsaPred<CallOpInterface, memref::ReallocOp>);
+  return hasUser(memref, [](Operation *user) {
+    bool mayRename =
+        !isa<ViewLikeOpInterface>(user) &&
+        llvm::any_of(user->getResultTypes(), llvm::IsaPred<BaseMemRefType>);
+    return passesOperandsOn(user) || storesMemRef(user) || mayRename ||
+           isa<CallOpInterface>(user);
+  });
 }
 
 bool superopt::isInLinalg(Operation *op) {

@@ -26,6 +26,9 @@ bool passesOperandsOn(Operation *op);
 /// Whether such an op takes `memref` or one of its views.
 bool isPassedOn(Value memref);
 
+/// Whether `op` writes a memref itself into memory.
+bool storesMemRef(Operation *op);
+
 /// Whether the buffer may get a name that `getViews` does not find.
 bool escapes(Value memref);
 

@@ -1,7 +1,6 @@
 superopt_add_library(SuperoptSchedule
   ApplySchedules.cpp
   Bufferize.cpp
-  Bufferize.cpp
   Buffers.cpp
   CheckSizes.cpp
   CheckTarget.cpp

@@ -145,6 +145,15 @@ static void checkReshape(ImplicitLocOpBuilder &builder, Operation *op) {
   require(builder, before.eq(count(result)));
 }
 
+static bool hasNegativePadding(Operation *op) {
+  auto pad = dyn_cast<tensor::PadOp>(op);
+  auto isNegative = [](OpFoldResult amount) {
+    return getConstantIntValue(amount).value_or(0) < 0;
+  };
+  return pad && (llvm::any_of(pad.getMixedLowPad(), isNegative) ||
+                 llvm::any_of(pad.getMixedHighPad(), isNegative));
+}
+
 static void check(Operation *op) {
   // A kernel holds nothing but its linalg ops.
   ImplicitLocOpBuilder builder(
@@ -169,8 +178,14 @@ static void check(Operation *op) {
     checkExpansion(builder, expand);
   } else if (auto expand = dyn_cast<memref::ExpandShapeOp>(op)) {
     checkExpansion(builder, expand);
-  } else if (isa<tensor::ReshapeOp, memref::ReshapeOp>(op)) {
+  } else if (isa<tensor::ReshapeOp, memref::ReshapeOp>(op) ||
+             (isa<tensor::CollapseShapeOp, memref::CollapseShapeOp>(op) &&
+              cast<ShapedType>(op->getResult(0).getType()).getRank() == 0)) {
     checkReshape(builder, op);
+  } else if (auto pad = dyn_cast<tensor::PadOp>(op)) {
+    for (ValueRange amounts : {pad.getLow(), pad.getHigh()})
+      for (Value amount : amounts)
+        require(builder, Int(builder, amount).le(INT64_MAX));
   } else if (auto concat = dyn_cast<tensor::ConcatOp>(op)) {
     for (Value input : concat.getInputs().drop_front())
       for (int64_t dim : llvm::seq(concat.getRank()))
@@ -196,12 +211,17 @@ static void check(Operation *op) {
 namespace {
 struct CheckSizes : superopt::impl::SuperoptCheckSizesBase<CheckSizes> {
   void runOnOperation() override {
-    getOperation().walk<WalkOrder::PreOrder>([](Operation *op) {
+    auto visit = [](Operation *op) -> WalkResult {
+      if (hasNegativePadding(op))
+        return emitError(op->getLoc(),
+                         "the back end cannot pad by a negative amount");
       check(op);
       // The body of a map may become a GPU kernel, which returns no status.
       return isa<linalg::LinalgOp>(op) ? WalkResult::skip()
                                        : WalkResult::advance();
-    });
+    };
+    if (getOperation().walk<WalkOrder::PreOrder>(visit).wasInterrupted())
+      return signalPassFailure();
     foldSizes(getOperation());
   }
 };

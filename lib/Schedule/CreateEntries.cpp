@@ -32,7 +32,7 @@ static LogicalResult checkSignature(func::FuncOp function) {
       return emitError(function.getLoc())
              << "an entry cannot take or return " << type
              << ": only signless integers, f16 to f64, and ranked tensors and "
-                "strided memrefs of them";
+                "strided memrefs of them in the default memory space";
   for (StringRef role : {"entry", "shapes", "workspace"}) {
     std::string name = getCompiledName(role, function.getName());
     if (Operation *other =

@@ -1,6 +1,8 @@
 //===- Decompose.cpp - Ops that the back end takes apart first ------------===//
 
 #include "Decompose.h"
+#include "superopt/Dialect/RVSDG/IR/BufferViews.h"
+#include "superopt/Support/Affine.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -14,46 +16,110 @@ using namespace mlir::superopt;
 /// Upstream expands a softmax only on tensors.
 static linalg::SoftmaxOp moveToTensors(linalg::SoftmaxOp op) {
   ImplicitLocOpBuilder builder(op.getLoc(), op);
-  Type type = memref::getTensorTypeFromMemRefType(op.getInput().getType());
-  Value input = bufferization::ToTensorOp::create(builder, type, op.getInput(),
-                                                  /*restrict=*/true);
+  Value input = op.getInput(), output = op.getOutput();
+  if (isa<MemRefType>(input.getType()))
+    input = bufferization::ToTensorOp::create(
+        builder, memref::getTensorTypeFromMemRefType(input.getType()), input,
+        /*restrict=*/true);
+  if (isa<TensorType>(output.getType())) {
+    op.getInputMutable().assign(input);
+    return op;
+  }
   auto onTensors = linalg::SoftmaxOp::create(
-      builder, type, input,
+      builder, input.getType(), input,
       tensor::EmptyOp::create(
           builder, tensor::getMixedSizes(builder, op.getLoc(), input),
           op.getInputOperandType().getElementType()),
       op.getDimension());
   bufferization::MaterializeInDestinationOp::create(
-      builder, Type(), onTensors->getResult(0), op.getOutput(),
+      builder, Type(), onTensors->getResult(0), output,
       /*restrict=*/false, /*writable=*/true);
   op.erase();
   return onTensors;
 }
 
 static void decomposeSoftmax(linalg::SoftmaxOp op) {
-  if (op.hasPureBufferSemantics())
-    op = moveToTensors(op);
+  Type element = op.getInputOperandType().getElementType();
+  if (!isa<FloatType>(element) ||
+      element != op.getOutputOperandType().getElementType() ||
+      op->getNumResults() != isa<TensorType>(op.getOutput().getType()))
+    return;
+  op = moveToTensors(op);
   IRRewriter rewriter(op);
   FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
   if (succeeded(results))
     rewriter.replaceOp(op, *results);
 }
 
-void superopt::decomposeLinalg(Operation *root) {
+/// For a pack or an unpack. Upstream fails on a scalar and on an empty result.
+static void decomposePacking(auto op) {
+  if (!op.hasPureTensorSemantics())
+    return;
+  IRRewriter rewriter(op);
+  ArrayRef<int64_t> shape = op.getDestType().getShape();
+  if (shape.empty())
+    rewriter.replaceOp(op, op.getSource());
+  else if (llvm::is_contained(shape, 0))
+    rewriter.replaceOp(op, op.getDest());
+  else if constexpr (std::is_same_v<decltype(op), linalg::PackOp>)
+    (void)linalg::lowerPack(rewriter, op,
+                            /*lowerPadLikeWithInsertSlice=*/false);
+  else
+    (void)linalg::lowerUnPack(rewriter, op,
+                              /*lowerUnpadLikeWithExtractSlice=*/false);
+}
+
+static void decomposeClone(bufferization::CloneOp op) {
+  auto type = dyn_cast<MemRefType>(op.getType());
+  if (!type || !type.getLayout().isIdentity() ||
+      !isa<MemRefType>(op.getInput().getType()))
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  SmallVector<Value> sizes;
+  for (int64_t dim : llvm::seq(type.getRank()))
+    if (type.isDynamicDim(dim))
+      sizes.push_back(memref::DimOp::create(builder, op.getInput(), dim));
+  Value copy = memref::AllocOp::create(builder, type, sizes);
+  memref::CopyOp::create(builder, op.getInput(), copy);
+  op.replaceAllUsesWith(copy);
+  op.erase();
+}
+
+/// Sizes cannot be traced through an unranked tensor.
+static void skipUnranked(tensor::CastOp op) {
+  auto first = op.getSource().getDefiningOp<tensor::CastOp>();
+  if (first && isa<UnrankedTensorType>(first.getType()) &&
+      tensor::CastOp::areCastCompatible(first.getSource().getType(),
+                                        op.getType()))
+    op.getSourceMutable().assign(first.getSource());
+}
+
+void superopt::decomposeOps(Operation *root) {
   root->walk([](Operation *op) {
-    IRRewriter rewriter(op);
-    // What cannot be expanded is reported when it cannot be bufferized.
+    // What cannot be expanded is reported when it cannot be converted.
     if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op))
       decomposeSoftmax(softmax);
-    else if (auto pack = dyn_cast<linalg::PackOp>(op);
-             pack && pack.hasPureTensorSemantics())
-      (void)linalg::lowerPack(rewriter, pack,
-                              /*lowerPadLikeWithInsertSlice=*/false);
-    else if (auto unpack = dyn_cast<linalg::UnPackOp>(op);
-             unpack && unpack.hasPureTensorSemantics())
-      (void)linalg::lowerUnPack(rewriter, unpack,
-                                /*lowerUnpadLikeWithExtractSlice=*/false);
+    else if (auto pack = dyn_cast<linalg::PackOp>(op))
+      decomposePacking(pack);
+    else if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
+      decomposePacking(unpack);
+    else if (auto clone = dyn_cast<bufferization::CloneOp>(op))
+      decomposeClone(clone);
+    else if (auto cast = dyn_cast<tensor::CastOp>(op))
+      skipUnranked(cast);
   });
+}
+
+void superopt::copyUnstableViews(func::FuncOp function) {
+  for (bufferization::ToTensorOp view : rvsdg::findUnstableViews(function)) {
+    auto type = dyn_cast<RankedTensorType>(view.getType());
+    if (!type)
+      continue;
+    OpBuilder builder(view->getNextNode());
+    auto copy = bufferization::AllocTensorOp::create(builder, view.getLoc(),
+                                                     type, ValueRange(), view);
+    view.getResult().replaceAllUsesExcept(copy, copy);
+  }
 }
 
 LogicalResult superopt::lowerAffineOnTensors(func::FuncOp function) {
@@ -63,7 +129,7 @@ LogicalResult superopt::lowerAffineOnTensors(func::FuncOp function) {
                ? WalkResult::interrupt()
                : WalkResult::advance();
   });
-  if (!search.wasInterrupted())
+  if (!search.wasInterrupted() || findAssigningReduction(function))
     return success();
   RewritePatternSet patterns(function.getContext());
   populateAffineToStdConversionPatterns(patterns);

@@ -7,8 +7,12 @@
 
 namespace mlir::superopt {
 
-/// Expands `linalg.softmax`, `linalg.pack` and `linalg.unpack` under `root`.
-void decomposeLinalg(Operation *root);
+/// Expands softmax, pack, unpack, clone and casts of unranked tensors under
+/// `root`.
+void decomposeOps(Operation *root);
+
+/// Copies each `to_tensor` whose buffer may change while the tensor is needed.
+void copyUnstableViews(func::FuncOp function);
 
 /// Affine loops and branches cannot be bufferized, so where one has a tensor
 /// result they all become `scf`.

@@ -92,8 +92,10 @@ Reshape ReshapeTracer::readFactors(auto op) {
       std::is_same_v<decltype(op), tensor::ExpandShapeOp>;
   Value fine = isExpansion ? op.getResult() : op.getSrc();
   Factors ofFine(getRank(fine)), ofCoarse;
-  for (auto [dim, size] : getSizes(fine))
-    ofFine[dim].push_back(size);
+  // Beside a scalar every size is 1, whatever the type says.
+  if (!op.getReassociationIndices().empty())
+    for (auto [dim, size] : getSizes(fine))
+      ofFine[dim].push_back(size);
   for (ArrayRef<int64_t> group : op.getReassociationIndices()) {
     ofCoarse.emplace_back();
     for (int64_t dim : group)

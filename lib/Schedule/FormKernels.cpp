@@ -111,8 +111,10 @@ static LogicalResult explainNoKernel(linalg::LinalgOp op) {
   error << "'" << op->getName() << "' cannot run on a GPU: ";
   if (isStage(op))
     return error << "it is in a recursive function or another linalg op";
-  return error << "it must have outputs, strided operands of integers or "
-                  "floats, and no linalg op in its body";
+  return error << "it must have outputs, no linalg op in its body, and strided "
+                  "operands of f16 to f64 or of integers up to i64 in the "
+                  "default memory space; it has "
+               << op->getOperandTypes();
 }
 
 /// If `copy` only copies an intermediate out of the kernel, lets the other

@@ -28,12 +28,12 @@ static bool runsAtMostOnce(Operation *op, func::FuncOp entry) {
 }
 
 /// Whether something under `root` may free a buffer by a name of unknown
-/// origin.
+/// origin, or keep one for a later call to free.
 static bool hasBlindFree(Operation *root) {
   return root
       ->walk([](Operation *op) {
         bool isBlind =
-            isa<memref::ReallocOp>(op) ||
+            isa<memref::ReallocOp>(op) || storesMemRef(op) ||
             (isa<memref::DeallocOp>(op) &&
              !getRoot(op->getOperand(0)).getDefiningOp<memref::AllocOp>());
         return isBlind ? WalkResult::interrupt() : WalkResult::advance();

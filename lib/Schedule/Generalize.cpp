@@ -247,7 +247,7 @@ static void generalizeCopy(OpBuilder &builder, memref::CopyOp op) {
 }
 
 void superopt::generalizeMaps(Operation *root) {
-  decomposeLinalg(root);
+  decomposeOps(root);
   root->walk([](Operation *op) {
     OpBuilder builder(op);
     if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
@@ -278,7 +278,7 @@ struct Generalize : superopt::impl::SuperoptGeneralizeBase<Generalize> {
   void runOnOperation() override {
     if (failed(lowerAffineOnTensors(getOperation())))
       return signalPassFailure();
-
+    copyUnstableViews(getOperation());
     generalizeMaps(getOperation());
   }
 };

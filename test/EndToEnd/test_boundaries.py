@@ -177,3 +177,48 @@ def test_pack_and_unpack(entry):
     x = integers(5, 6)
     packed = np.r_[x, np.full((1, 6), 9)].reshape(3, 2, 2, 3).swapaxes(1, 2)
     main.check([x, np.array(9)], packed, x + np.arange(6) % 3)
+
+
+def test_padding_must_not_be_negative(entry):
+    t = "tensor<?xi64>"
+    main = entry(f"""func.func @main(%x: tensor<5xi64>, %n: index) -> {t} {{
+      %zero = arith.constant 0 : i64
+      %r = tensor.pad %x low[%n] high[1] {{
+      ^bb0(%i: index):
+        tensor.yield %zero : i64
+      }} : tensor<5xi64> to {t}
+      return %r : {t}
+    }}""")
+    x = integers(5)
+    main.check([x, np.array(2)], np.pad(x, (2, 1)))
+    results = [guarded([5], np.int64)]
+    assert main.invoke([x, np.array(-1)], results) == SHAPE_MISMATCH
+
+
+def test_views_of_one_element(entry):
+    s = "tensor<i64>"
+    main = entry(f"""func.func @main(%x: tensor<?xi64>) -> {s} {{
+      %unranked = tensor.cast %x : tensor<?xi64> to tensor<*xi64>
+      %ranked = tensor.cast %unranked : tensor<*xi64> to tensor<?xi64>
+      %scalar = tensor.collapse_shape %ranked [] : tensor<?xi64> into {s}
+      %empty = tensor.empty() : {s}
+      %packed = linalg.pack %scalar inner_dims_pos = [] inner_tiles = []
+          into %empty : {s} -> {s}
+      %r = arith.muli %packed, %scalar : {s}
+      return %r : {s}
+    }}""")
+    main.check([np.array([7])], np.array(49))
+    results = [np.zeros((), np.int64)]
+    assert main.invoke([integers(2)], results) == SHAPE_MISMATCH
+
+
+def test_softmax_of_a_tensor_into_a_memref(run, target):
+    t, m = "tensor<2x3xf32>", "memref<2x3xf32>"
+    program = f"""func.func @main(%x: {t}, %y: {m}) {{
+      linalg.softmax dimension(1) ins(%x : {t}) outs(%y : {m})
+      return
+    }}"""
+    x = random(2, 3) / 16
+    expected = np.exp(x) / np.exp(x).sum(1, keepdims=True)
+    actual = run(program, [x, x], f"--target={target}")
+    np.testing.assert_allclose(actual, expected, rtol=1e-6)

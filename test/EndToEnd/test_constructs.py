@@ -209,3 +209,43 @@ def test_a_region_with_two_exits(run, flag):
     np.testing.assert_array_equal(
         run(program, [X, np.bool_(flag)]), X * X if flag else X
     )
+
+
+def test_vector_broadcasts_and_inserted_reads(run):
+    program = """
+    func.func @main(%m: memref<6x8xi32>) {
+      %c0 = arith.constant 0 : index
+      %c2 = arith.constant 2 : index
+      %pad = arith.constant 0 : i32
+      %row = vector.load %m[%c0, %c0] : memref<6x8xi32>, vector<8xi32>
+      %rows = vector.broadcast %row : vector<8xi32> to vector<4x8xi32>
+      %block = vector.transfer_read %m[%c2, %c2], %pad
+          : memref<6x8xi32>, vector<4x8xi32>
+      %changed = vector.insert %row, %block[1] : vector<8xi32> into vector<4x8xi32>
+      %sum = arith.addi %rows, %changed : vector<4x8xi32>
+      vector.transfer_write %sum, %m[%c2, %c0] : vector<4x8xi32>, memref<6x8xi32>
+      return
+    }
+    """
+    block = np.pad(X[2:, 2:], [(0, 0), (0, 2)])
+    block[1] = X[0]
+    np.testing.assert_array_equal(run(program, [X]), [*X[:2], *(X[0] + block)])
+
+
+def test_an_atomic_with_a_body_in_a_forall_without_loops(run):
+    program = """
+    func.func @main(%m: memref<6x8xi32>, %k: i32) {
+      %c1 = arith.constant 1 : index
+      scf.forall () in () {
+        %old = memref.generic_atomic_rmw %m[%c1, %c1] : memref<6x8xi32> {
+        ^bb0(%x: i32):
+          %y = arith.muli %x, %k : i32
+          memref.atomic_yield %y : i32
+        }
+      }
+      return
+    }
+    """
+    expected = X.copy()
+    expected[1, 1] *= 5
+    np.testing.assert_array_equal(run(program, [X, np.int32(5)]), expected)

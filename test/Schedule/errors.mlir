@@ -7,7 +7,7 @@
 
 func.func @complex(%x: memref<4xf32>) {
   %z = memref.alloc() : memref<4xcomplex<f32>>
-  // expected-error @+1 {{'linalg.copy' cannot run on a GPU: it must have outputs, strided operands of integers or floats}}
+  // expected-error @+1 {{'linalg.copy' cannot run on a GPU: it must have outputs, no linalg op in its body, and strided operands}}
   linalg.copy ins(%z : memref<4xcomplex<f32>>) outs(%z : memref<4xcomplex<f32>>)
   return
 }

@@ -4,6 +4,7 @@
 #include "WrapBlock.h"
 
 #include "superopt/Conversion/Passes.h"
+#include "superopt/Dialect/RVSDG/IR/BufferViews.h"
 #include "superopt/Dialect/RVSDG/IR/RVSDG.h"
 #include "superopt/Dialect/RVSDG/IR/Skeleton.h"
 #include "superopt/Dialect/RVSDG/IR/Values.h"
@@ -294,7 +295,8 @@ struct ConvertToRVSDGPass
 
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     Region &body = function.getFunctionBody();
-    if (function.isExternal() || !getOutermostLambdas(function).empty())
+    if (function.isExternal() || !getOutermostLambdas(function).empty() ||
+        !findUnstableViews(function).empty())
       return success();
 
     Region original;

@@ -3,6 +3,7 @@
 #include "WrapBlock.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/RegionKindInterface.h"
 
 using namespace mlir;
@@ -76,9 +77,12 @@ static bool isValid(Operation &op) {
 }
 
 SmallVector<LambdaOp> superopt::wrapBlocksOf(Operation *op) {
-  // A named linalg op is its body, and a graph has no order to keep.
+  // A named linalg op is its body, and a graph has no order to keep. The body
+  // of an atomic may hold only ops that declare no effects, unlike an
+  // e-graph's.
   auto kinds = dyn_cast<RegionKindInterface>(op);
   if (op->hasTrait<OpTrait::SymbolTable>() ||
+      isa<memref::GenericAtomicRMWOp>(op) ||
       (isa<linalg::LinalgOp>(op) && !isa<linalg::GenericOp, linalg::MapOp>(op)))
     return {};
   SmallVector<LambdaOp> lambdas;

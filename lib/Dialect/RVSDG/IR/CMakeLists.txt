@@ -1,4 +1,5 @@
 superopt_add_library(SuperoptRVSDGDialect
+  BufferViews.cpp
   Memory.cpp
   RVSDG.cpp
   Skeleton.cpp

@@ -3,6 +3,7 @@
 #include "superopt/Dialect/RVSDG/Transforms/Passes.h"
 #include "superopt/Dialect/RVSDG/Transforms/Structure.h"
 #include "superopt/Numerics/Policy.h"
+#include "superopt/Support/Affine.h"
 #include "superopt/Support/ExternalCalls.h"
 #include "superopt/Support/Remarks.h"
 
@@ -58,6 +59,8 @@ static bool isRepeated(func::CallOp call) {
 
 /// Lowers the affine ops that need a scope. Those that stay are pure.
 static LogicalResult lowerAffine(func::FuncOp function) {
+  if (findAssigningReduction(function))
+    return failure();
   RewritePatternSet patterns(function.getContext());
   populateAffineToStdConversionPatterns(patterns);
   populateAffineToVectorConversionPatterns(patterns);

@@ -1,0 +1,91 @@
+//===- BufferViews.cpp - Tensors that are views of buffers ----------------===//
+
+#include "superopt/Dialect/RVSDG/IR/BufferViews.h"
+#include "superopt/Dialect/RVSDG/IR/Memory.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::superopt;
+
+static bool mayChange(Operation *op, Value buffer) {
+  // These declare a write only to keep their place.
+  if (isa<cf::AssertOp, vector::PrintOp>(op))
+    return false;
+  // `restrict` promises that no tensor is a view of the destination.
+  if (auto write = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
+      write && write.getRestrict())
+    return rvsdg::getBase(write.getDest()) == rvsdg::getBase(buffer);
+  if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
+    for (Region &region : op->getRegions())
+      for (Operation &inner : region.getOps())
+        if (mayChange(&inner, buffer))
+          return true;
+
+  auto described = dyn_cast<MemoryEffectOpInterface>(op);
+  if (!described)
+    return !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
+           !isa<bufferization::ToTensorOp, bufferization::AllocTensorOp>(op);
+  SmallVector<MemoryEffects::EffectInstance> effects;
+  described.getEffects(effects);
+  return llvm::any_of(effects, [&](auto &effect) {
+    Value value = effect.getValue();
+    return isa<MemoryEffects::Write, MemoryEffects::Free>(effect.getEffect()) &&
+           (!value || (isa<BaseMemRefType>(value.getType()) &&
+                       rvsdg::mayAlias(value, buffer)));
+  });
+}
+
+/// The last op of the block of `source` that uses, at any depth, a value that
+/// depends on its results. Null if an op of another block does.
+static Operation *findLastDependent(Operation *source) {
+  Block *block = source->getBlock();
+  SetVector<Operation *> dependents;
+  dependents.insert(source);
+  Operation *last = source;
+  for (size_t next = 0; next < dependents.size(); ++next) {
+    for (Operation *user : dependents[next]->getUsers()) {
+      if (isa<ShapedDimOpInterface>(user))
+        continue;
+      Operation *place = block->findAncestorOpInBlock(*user);
+      if (!place)
+        return nullptr;
+      if (dependents.insert(place) && last->isBeforeInBlock(place))
+        last = place;
+    }
+  }
+  return last;
+}
+
+static bool isUnstable(Operation *source, Value buffer) {
+  auto changes = [&](Operation &op) { return mayChange(&op, buffer); };
+  Operation *last = findLastDependent(source);
+  // Branches may lead anywhere in the region.
+  if (!last || last->hasSuccessors())
+    return llvm::any_of(source->getParentRegion()->getOps(), changes) ||
+           !isa<FunctionOpInterface>(source->getParentOp());
+  if (last == source)
+    return false;
+  // An op without regions reads before it writes.
+  if (std::any_of(std::next(source->getIterator()), last->getIterator(),
+                  changes) ||
+      (last->getNumRegions() && changes(*last)))
+    return true;
+  // The tensor may live on in the parent's results, or in a loop's next trip.
+  Operation *parent = source->getParentOp();
+  return last->hasTrait<OpTrait::IsTerminator>() &&
+         !isa<FunctionOpInterface>(parent) &&
+         (changes(*parent) || isUnstable(parent, buffer));
+}
+
+SmallVector<bufferization::ToTensorOp>
+rvsdg::findUnstableViews(Operation *root) {
+  SmallVector<bufferization::ToTensorOp> views;
+  root->walk([&](bufferization::ToTensorOp op) {
+    if (isUnstable(op, op.getBuffer()))
+      views.push_back(op);
+  });
+  return views;
+}

@@ -1,0 +1,82 @@
+"""Tensors that view buffers, and buffers that get other names, against NumPy."""
+
+import numpy as np
+import pytest
+from arrays import random
+from entries import OK
+
+T, M = "tensor<4xf32>", "memref<4xf32>"
+
+
+@pytest.mark.parametrize("optimize", ["false", "true"])
+def test_a_view_is_read_before_its_buffer_is_written(entry, optimize):
+    source = f"""func.func @main(%m: {M}, %x: {T}) -> {T} {{
+      %view = bufferization.to_tensor %m restrict : {M} to {T}
+      %negated = arith.negf %view : {T}
+      bufferization.materialize_in_destination %x in writable %m : ({T}, {M}) -> ()
+      %sum = arith.addf %negated, %x : {T}
+      return %sum : {T}
+    }}"""
+    m, x, result = random(3, 4)
+    expected = x - m
+    assert entry(source, f"optimize={optimize}").invoke([m, x], [result]) == OK
+    np.testing.assert_array_equal(result, expected)
+    np.testing.assert_array_equal(m, x)
+
+
+def test_a_view_is_read_before_its_buffer_is_freed(entry):
+    main = entry(f"""func.func @main(%a: {M}, %b: {M}) -> {T} {{
+      %first = bufferization.clone %a : {M} to {M}
+      %x = bufferization.to_tensor %first restrict : {M} to {T}
+      %negated = arith.negf %x : {T}
+      memref.dealloc %first : {M}
+      %second = bufferization.clone %b : {M} to {M}
+      %y = bufferization.to_tensor %second restrict : {M} to {T}
+      %sum = arith.addf %negated, %y : {T}
+      return %sum : {T}
+    }}""")
+    a, b = random(2, 4)
+    main.check([a, b], b - a)
+
+
+def test_an_argument_as_a_destination_is_not_written(entry):
+    main = entry(f"""func.func @main(%x: {T}, %y: {T}) -> {T} {{
+      %negated = arith.negf %x : {T}
+      %r = bufferization.materialize_in_destination %negated in %y : ({T}, {T}) -> {T}
+      return %r : {T}
+    }}""")
+    x, y = random(2, 4)
+    main.check([x, y], -x)
+    np.testing.assert_array_equal(y, random(2, 4)[1])
+
+
+def test_a_stored_buffer_lives_on(run):
+    program = f"""func.func @main(%a: {M}, %b: {M}) -> (f32, f32) {{
+      %c0 = arith.constant 0 : index
+      %box = memref.alloca() : memref<{M}>
+      %first = bufferization.clone %a : {M} to {M}
+      memref.store %first, %box[] : memref<{M}>
+      %second = bufferization.clone %b : {M} to {M}
+      %y = memref.load %second[%c0] : {M}
+      %loaded = memref.load %box[] : memref<{M}>
+      %x = memref.load %loaded[%c0] : {M}
+      memref.dealloc %first : {M}
+      memref.dealloc %second : {M}
+      return %x, %y : f32, f32
+    }}"""
+    a, b = random(2, 4)
+    assert run(program, [a, b], "--optimize=false", outputs=2) == [a[0], b[0]]
+
+
+@pytest.mark.parametrize("space", ["", ", 1"])
+def test_a_buffer_is_freed_by_another_name(run, space):
+    m = f"memref<f32{space}>"
+    program = f"""func.func @main(%x: f32) -> f32 {{
+      %buffer = memref.alloc() : {m}
+      %same = memref.distinct_objects %buffer : {m}
+      memref.store %x, %same[] : {m}
+      %y = memref.load %same[] : {m}
+      memref.dealloc %same : {m}
+      return %y : f32
+    }}"""
+    assert run(program, [np.float32(3)], "--optimize=false") == 3
