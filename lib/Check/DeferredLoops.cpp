@@ -70,7 +70,7 @@ Scalar LoopNest::computeElement(Frame &frame, MutableArrayRef<Access> accesses,
 
 LogicalResult LoopNest::defer(Frame &frame, SmallVector<Access> accesses,
                               ArrayRef<int64_t> sizes) const {
-  SmallVector<Access> running(ArrayRef(accesses).take_front(numInputs));
+  auto running = llvm::to_vector(ArrayRef(accesses).take_front(numInputs));
   ArrayRef<Access> outputs = ArrayRef(accesses).drop_front(numInputs);
   for (const Access &output : outputs) {
     Array element = Array::create(output.array.getFormat(), /*sizes=*/{});

@@ -4,6 +4,7 @@
 #include "Generics.h"
 #include "Maps.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Support/Payload.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -11,7 +12,6 @@
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTGENERALIZE
 #include "superopt/Schedule/Passes.h.inc"
-#include "superopt/Support/Payload.h"
 } // namespace mlir::superopt
 
 using namespace mlir;

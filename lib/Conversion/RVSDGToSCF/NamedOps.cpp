@@ -161,9 +161,10 @@ static Value createReshape(OpBuilder &builder, Value source, ViewOp view) {
 Value superopt::createNamedView(OpBuilder &builder, ViewOp view) {
   Value source = view.getSource();
   AffineMap map = view.getMap();
-  for (; auto inner = source.getDefiningOp<ViewOp>();
-       source = inner.getSource())
+  while (auto inner = source.getDefiningOp<ViewOp>()) {
     map = inner.getMap().compose(map);
+    source = inner.getSource();
+  }
   auto type = dyn_cast<RankedTensorType>(source.getType());
   if (!type)
     return {};

@@ -368,7 +368,7 @@ private:
 
   void setAside(Int step, Int start) {
     Int endsRound =
-        !numSteps.le(blocksInRound) & ((step + 1) % blocksInRound).eq(0);
+        (!numSteps.le(blocksInRound)) & ((step + 1) % blocksInRound).eq(0);
     buildIf(builder, endsRound, [&] {
       buildFor(builder, start, start + blocking.rows * blocking.n,
                blocking.lanes, [&](Int offset) {
