@@ -19,9 +19,9 @@ LogicalResult refuseUnsupported(Operation *root);
 void applyGreedily(Operation *root, RewritePatternSet &&patterns,
                    function_ref<bool(Operation *)> selects);
 
-/// Leaves no transfer that reads more than one dimension. It must come before
-/// the patterns of `populateVectorExpansions`.
-void unrollVectorReads(Operation *root);
+/// Lowers the vector ops that the patterns of `populateVectorExpansions` would
+/// get wrong, and so must come first.
+void prepareVectorOps(Operation *root);
 void populateVectorExpansions(RewritePatternSet &patterns);
 
 /// The conversions of the dialects that both host and GPU code use.

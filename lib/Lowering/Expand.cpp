@@ -77,7 +77,7 @@ void superopt::applyGreedily(Operation *root, RewritePatternSet &&patterns,
 
 /// Runs the expansions that need a greedy driver.
 static void expandGreedily(Operation *root) {
-  unrollVectorReads(root);
+  prepareVectorOps(root);
   RewritePatternSet patterns(root->getContext());
   memref::populateExpandOpsPatterns(patterns);
   memref::populateExpandStridedMetadataPatterns(patterns);

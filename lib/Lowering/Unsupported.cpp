@@ -55,6 +55,13 @@ static LogicalResult checkSupport(Operation *op, bool isGpu) {
                                               function.getResultTypes()))
       if (failed(checkMemRef(type, op->getLoc())))
         return failure();
+  if (isa<vector::VectorScaleOp>(op))
+    return emitError(op->getLoc(), "no target has scalable vectors");
+  if (auto atomic = dyn_cast<memref::GenericAtomicRMWOp>(op);
+      atomic && !atomic.getType().isIntOrIndex())
+    return emitError(
+        op->getLoc(),
+        "the back end compiles an atomic with a body only on integers");
   if (auto global = dyn_cast<memref::GlobalOp>(op))
     return checkMemRef(global.getType(), op->getLoc());
   return isGpu ? checkOnGpu(op) : success();

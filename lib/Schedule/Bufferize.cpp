@@ -8,6 +8,8 @@
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTBUFFERIZE
@@ -49,6 +51,21 @@ static void spareArgument(bufferization::MaterializeInDestinationOp op) {
     return;
   op.getResult().replaceAllUsesWith(op.getSource());
   op.erase();
+}
+
+/// The copy that a write may need cannot go into the region of a `vector.mask`.
+static void unwrapMaskedTransfers(ModuleOp module) {
+  SmallVector<Operation *> masks;
+  module.walk([&](vector::MaskOp op) { masks.push_back(op); });
+  if (masks.empty())
+    return;
+  RewritePatternSet patterns(module.getContext());
+  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+  (void)applyOpPatternsGreedily(
+      masks, std::move(patterns),
+      GreedyRewriteConfig()
+          .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
+          .enableFolding(false));
 }
 
 /// Keeps each tensor that a loop carries in the buffer that it began in, which
@@ -143,6 +160,7 @@ namespace {
 struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    unwrapMaskedTransfers(module);
     module.walk(annotate);
     module.walk(spareArgument);
     for (auto function : module.getOps<func::FuncOp>()) {

@@ -95,6 +95,9 @@ struct ChainMatcher {
     Operation *op = value.getDefiningOp();
     if (!op || !dependences.get(value))
       return false;
+    if (auto narrow = dyn_cast<arith::TruncFOp>(op);
+        narrow && narrow.getRoundingmode())
+      return false;
     if (isa<arith::ExtFOp, arith::TruncFOp>(op))
       return isHalf(accumulator.getType()) &&
              (value.getType().isF32() ||

@@ -71,16 +71,20 @@ static void decomposePacking(auto op) {
 
 static void decomposeClone(bufferization::CloneOp op) {
   auto type = dyn_cast<MemRefType>(op.getType());
-  if (!type || !type.getLayout().isIdentity() ||
-      !isa<MemRefType>(op.getInput().getType()))
+  if (!type || !isa<MemRefType>(op.getInput().getType()))
+    return;
+  MemRefType dense = MemRefType::Builder(type).setLayout({});
+  if (!memref::CastOp::areCastCompatible(dense, type))
     return;
   ImplicitLocOpBuilder builder(op.getLoc(), op);
   SmallVector<Value> sizes;
   for (int64_t dim : llvm::seq(type.getRank()))
     if (type.isDynamicDim(dim))
       sizes.push_back(memref::DimOp::create(builder, op.getInput(), dim));
-  Value copy = memref::AllocOp::create(builder, type, sizes);
+  Value copy = memref::AllocOp::create(builder, dense, sizes);
   memref::CopyOp::create(builder, op.getInput(), copy);
+  if (dense != type)
+    copy = memref::CastOp::create(builder, type, copy);
   op.replaceAllUsesWith(copy);
   op.erase();
 }
@@ -110,16 +114,44 @@ void superopt::decomposeOps(Operation *root) {
   });
 }
 
-void superopt::copyUnstableViews(func::FuncOp function) {
-  for (bufferization::ToTensorOp view : rvsdg::findUnstableViews(function)) {
+/// Such a write would look dead if nothing used its result.
+static void writeToBuffer(bufferization::MaterializeInDestinationOp op) {
+  Value buffer = rvsdg::getBufferBehind(op);
+  if (!buffer)
+    return;
+  OpBuilder builder(op);
+  bufferization::MaterializeInDestinationOp::create(
+      builder, op.getLoc(), Type(), op.getSource(), buffer, /*restrict=*/false,
+      /*writable=*/true);
+  Value result = op.getSource();
+  if (result.getType() != op.getDest().getType())
+    result = tensor::CastOp::create(builder, op.getLoc(),
+                                    op.getDest().getType(), result);
+  op.getResult().replaceAllUsesWith(result);
+  op.erase();
+}
+
+LogicalResult superopt::separateTensorsFromBuffers(func::FuncOp function) {
+  function.walk(writeToBuffer);
+  // Bufferization insists on `restrict`, which is true of what is never
+  // written.
+  function.walk([](bufferization::ToTensorOp view) {
+    if (!view.getRestrict()) {
+      view.setRestrict(true);
+      view.setWritable(false);
+    }
+  });
+  for (Value view : rvsdg::findUnstableViews(function)) {
     auto type = dyn_cast<RankedTensorType>(view.getType());
     if (!type)
-      continue;
-    OpBuilder builder(view->getNextNode());
+      return emitError(view.getLoc(), "the buffer of this tensor may change, "
+                                      "and an unranked one cannot be copied");
+    OpBuilder builder(view.getDefiningOp()->getNextNode());
     auto copy = bufferization::AllocTensorOp::create(builder, view.getLoc(),
                                                      type, ValueRange(), view);
-    view.getResult().replaceAllUsesExcept(copy, copy);
+    view.replaceAllUsesExcept(copy, copy);
   }
+  return success();
 }
 
 LogicalResult superopt::lowerAffineOnTensors(func::FuncOp function) {

@@ -11,8 +11,9 @@ namespace mlir::superopt {
 /// `root`.
 void decomposeOps(Operation *root);
 
-/// Copies each `to_tensor` whose buffer may change while the tensor is needed.
-void copyUnstableViews(func::FuncOp function);
+/// Makes each write of a buffer an op on that buffer, and copies each tensor
+/// whose buffer may change while the tensor is needed.
+LogicalResult separateTensorsFromBuffers(func::FuncOp function);
 
 /// Affine loops and branches cannot be bufferized, so where one has a tensor
 /// result they all become `scf`.

@@ -276,9 +276,9 @@ void superopt::generalizeMaps(Operation *root) {
 namespace {
 struct Generalize : superopt::impl::SuperoptGeneralizeBase<Generalize> {
   void runOnOperation() override {
-    if (failed(lowerAffineOnTensors(getOperation())))
+    if (failed(lowerAffineOnTensors(getOperation())) ||
+        failed(separateTensorsFromBuffers(getOperation())))
       return signalPassFailure();
-    copyUnstableViews(getOperation());
     generalizeMaps(getOperation());
   }
 };

@@ -300,8 +300,24 @@ private:
           sizes.try_emplace({result, dim}, other);
         else if (requiresEqual(branch.elseBlock(), size, other))
           sizes.try_emplace({result, dim}, size);
+        else if (isKnownBefore(size, branch) && isKnownBefore(other, branch) &&
+                 !sizes.contains({result, dim}))
+          sizes[{result, dim}] = select(branch, size, other);
       }
     }
+  }
+
+  static bool isKnownBefore(OpFoldResult size, Operation *op) {
+    auto value = dyn_cast<Value>(size);
+    return !value || !op->isAncestor(value.getParentBlock()->getParentOp());
+  }
+
+  static Value select(scf::IfOp branch, OpFoldResult size, OpFoldResult other) {
+    OpBuilder builder(branch);
+    SmallVector<Value> both = getValueOrCreateConstantIndexOp(
+        builder, branch.getLoc(), {size, other});
+    return arith::SelectOp::create(builder, branch.getLoc(),
+                                   branch.getCondition(), both[0], both[1]);
   }
 
   func::FuncOp function;

@@ -222,3 +222,20 @@ def test_softmax_of_a_tensor_into_a_memref(run, target):
     expected = np.exp(x) / np.exp(x).sum(1, keepdims=True)
     actual = run(program, [x, x], f"--target={target}")
     np.testing.assert_allclose(actual, expected, rtol=1e-6)
+
+
+def test_a_branch_decides_the_size_of_a_result(entry):
+    t = "tensor<?xi64>"
+    main = entry(f"""func.func @main(%x: {t}, %y: {t}, %first: i1) -> {t} {{
+      %either = scf.if %first -> {t} {{
+        %twice = arith.addi %x, %x : {t}
+        scf.yield %twice : {t}
+      }} else {{
+        scf.yield %y : {t}
+      }}
+      %r = arith.muli %either, %either : {t}
+      return %r : {t}
+    }}""")
+    x, y = integers(3), integers(70)
+    main.check([x, y, np.array(True)], 4 * x * x)
+    main.check([x, y, np.array(False)], y * y)

@@ -80,3 +80,31 @@ def test_a_buffer_is_freed_by_another_name(run, space):
       return %y : f32
     }}"""
     assert run(program, [np.float32(3)], "--optimize=false") == 3
+
+
+def test_a_writable_view_as_a_destination_is_written(entry):
+    main = entry(f"""func.func @main(%m: {M}, %x: {T}) {{
+      %view = bufferization.to_tensor %m restrict writable : {M} to {T}
+      %unused = bufferization.materialize_in_destination %x in %view : ({T}, {T}) -> {T}
+      return
+    }}""")
+    m, x = random(2, 4)
+    assert main.invoke([m, x]) == OK
+    np.testing.assert_array_equal(m, x)
+
+
+def test_a_callee_returns_a_view(run):
+    program = f"""func.func private @view(%m: {M}) -> {T} attributes {{no_inline}} {{
+      %view = bufferization.to_tensor %m : {M} to {T}
+      return %view : {T}
+    }}
+    func.func @main(%m: {M}, %x: f32) -> {T} {{
+      %view = call @view(%m) : ({M}) -> {T}
+      %twice = arith.addf %view, %view : {T}
+      linalg.fill ins(%x : f32) outs(%m : {M})
+      %r = arith.negf %twice : {T}
+      return %r : {T}
+    }}"""
+    result, memory = run(program, [random(4), np.float32(9)], outputs=2)
+    np.testing.assert_array_equal(result, -2 * random(4))
+    np.testing.assert_array_equal(memory, [9] * 4)

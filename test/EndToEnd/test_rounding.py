@@ -52,3 +52,19 @@ def test_modes(run, target, wide, narrow, mode):
     actual = run(program, [x], f"--target={target}")
     np.testing.assert_array_equal(actual, expected, strict=True)
     np.testing.assert_array_equal(np.signbit(actual[:-1]), np.signbit(x[:-1]))
+
+
+def test_a_sum_rounds_at_each_step(run, target):
+    program = """func.func @main(%x: memref<64xf32>, %sum: memref<f16>) {
+      linalg.reduce ins(%x : memref<64xf32>) outs(%sum : memref<f16>) dimensions = [0]
+          (%term: f32, %partial: f16) {
+        %wide = arith.extf %partial : f16 to f32
+        %next = arith.addf %wide, %term : f32
+        %narrow = arith.truncf %next upward : f32 to f16
+        linalg.yield %narrow : f16
+      }
+      return
+    }"""
+    inputs = [np.full(64, 1e-4, np.float32), np.float16(100)]
+    step = np.spacing(np.float16(100))
+    assert run(program, inputs, f"--target={target}") == 100 + 64 * step

@@ -79,3 +79,34 @@ func.func @small_float(%x: f32) -> f32 {
   %y = arith.extf %small : f8E5M2 to f32
   return %y : f32
 }
+
+// -----
+
+func.func @scalable() -> index {
+  // expected-error @+1 {{no target has scalable vectors}}
+  %scale = vector.vscale
+  return %scale : index
+}
+
+// -----
+
+func.func @float_atomic(%x: f32) -> f32 {
+  %m = memref.alloca() : memref<f32>
+  // expected-error @+1 {{the back end compiles an atomic with a body only on integers}}
+  %old = memref.generic_atomic_rmw %m[] : memref<f32> {
+  ^bb0(%current: f32):
+    memref.atomic_yield %x : f32
+  }
+  return %old : f32
+}
+
+// -----
+
+func.func @unranked_view(%m: memref<4xf32>, %x: f32) -> tensor<4xf32> {
+  %any = memref.cast %m : memref<4xf32> to memref<*xf32>
+  // expected-error @+1 {{the buffer of this tensor may change, and an unranked one cannot be copied}}
+  %view = bufferization.to_tensor %any restrict : memref<*xf32> to tensor<*xf32>
+  linalg.fill ins(%x : f32) outs(%m : memref<4xf32>)
+  %ranked = tensor.cast %view : tensor<*xf32> to tensor<4xf32>
+  return %ranked : tensor<4xf32>
+}

@@ -54,8 +54,10 @@ func.func @updated_or_not(%x: tensor<?xf32>, %y: tensor<?xf32>, %c: i1) -> (tens
 }
 
 // CHECK-LABEL: @one_or_the_other
-// CHECK: %[[RESULT:.*]] = scf.if
-// CHECK: tensor.dim %[[RESULT]]
+// CHECK-DAG: %[[X:.*]] = tensor.dim %arg0
+// CHECK-DAG: %[[Y:.*]] = tensor.dim %arg1
+// CHECK: %[[SIZE:.*]] = arith.select %arg2, %[[X]], %[[Y]]
+// CHECK: return %[[SIZE]]
 func.func @one_or_the_other(%x: tensor<?xf32>, %y: tensor<?xf32>, %c: i1) -> index {
   %r = scf.if %c -> tensor<?xf32> {
     %a = arith.addf %x, %x : tensor<?xf32>

@@ -296,7 +296,7 @@ struct ConvertToRVSDGPass
   LogicalResult runOnFunction(FunctionOpInterface function) override {
     Region &body = function.getFunctionBody();
     if (function.isExternal() || !getOutermostLambdas(function).empty() ||
-        !findUnstableViews(function).empty())
+        mixesTensorsWithBuffers(function))
       return success();
 
     Region original;

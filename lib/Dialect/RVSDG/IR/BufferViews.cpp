@@ -68,10 +68,11 @@ static bool isUnstable(Operation *source, Value buffer) {
            !isa<FunctionOpInterface>(source->getParentOp());
   if (last == source)
     return false;
-  // An op without regions reads before it writes.
+  // A simple op reads before it writes.
+  bool isSimple = !last->getNumRegions() && !isa<CallOpInterface>(last);
   if (std::any_of(std::next(source->getIterator()), last->getIterator(),
                   changes) ||
-      (last->getNumRegions() && changes(*last)))
+      (!isSimple && changes(*last)))
     return true;
   // The tensor may live on in the parent's results, or in a loop's next trip.
   Operation *parent = source->getParentOp();
@@ -80,12 +81,32 @@ static bool isUnstable(Operation *source, Value buffer) {
          (changes(*parent) || isUnstable(parent, buffer));
 }
 
-SmallVector<bufferization::ToTensorOp>
-rvsdg::findUnstableViews(Operation *root) {
-  SmallVector<bufferization::ToTensorOp> views;
-  root->walk([&](bufferization::ToTensorOp op) {
-    if (isUnstable(op, op.getBuffer()))
-      views.push_back(op);
+SmallVector<Value> rvsdg::findUnstableViews(Operation *root) {
+  SmallVector<Value> views;
+  root->walk([&](Operation *op) {
+    if (!isa<bufferization::ToTensorOp, CallOpInterface>(op))
+      return;
+    auto tensors = llvm::make_filter_range(op->getResults(), [](Value result) {
+      return isa<TensorType>(result.getType());
+    });
+    if (!tensors.empty() && llvm::any_of(op->getOperands(), [&](Value buffer) {
+          return isa<BaseMemRefType>(buffer.getType()) &&
+                 isUnstable(op, buffer);
+        }))
+      llvm::append_range(views, tensors);
   });
   return views;
+}
+
+Value rvsdg::getBufferBehind(bufferization::MaterializeInDestinationOp op) {
+  auto view = op.getDest().getDefiningOp<bufferization::ToTensorOp>();
+  return view && view.getWritable() ? Value(view.getBuffer()) : Value();
+}
+
+bool rvsdg::mixesTensorsWithBuffers(Operation *root) {
+  auto visit = [](bufferization::MaterializeInDestinationOp op) {
+    return getBufferBehind(op) ? WalkResult::interrupt()
+                               : WalkResult::advance();
+  };
+  return root->walk(visit).wasInterrupted() || !findUnstableViews(root).empty();
 }
