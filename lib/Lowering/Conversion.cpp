@@ -2,6 +2,7 @@
 
 #include "Conversion.h"
 #include "superopt/Lowering/Passes.h"
+#include "superopt/Support/Rewriting.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -61,11 +62,7 @@ LogicalResult superopt::finishConversion(Operation *root) {
         else if (op != root && !isa<gpu::BinaryOp>(op) &&
                  !isa_and_nonnull<LLVM::LLVMDialect, NVVM::NVVMDialect>(
                      op->getDialect()))
-          return emitError(op->getLoc())
-                 << "the back end cannot compile this '" << op->getName()
-                 << "' of "
-                 << FunctionType::get(op->getContext(), op->getOperandTypes(),
-                                      op->getResultTypes());
+          return emitCannotCompile(op);
         return success();
       });
   if (result.wasInterrupted())

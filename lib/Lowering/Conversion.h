@@ -14,11 +14,6 @@ LogicalResult expandToBranches(Operation *root);
 /// Reports the first op under `root` that cannot even be handed to a lowering.
 LogicalResult refuseUnsupported(Operation *root);
 
-/// Applies `patterns`, and no folder, to the selected ops and to what they
-/// become.
-void applyGreedily(Operation *root, RewritePatternSet &&patterns,
-                   function_ref<bool(Operation *)> selects);
-
 /// Lowers the vector ops that the patterns of `populateVectorExpansions` would
 /// get wrong, and so must come first.
 void prepareVectorOps(Operation *root);

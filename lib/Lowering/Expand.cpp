@@ -2,6 +2,7 @@
 
 #include "Conversion.h"
 #include "superopt/Lowering/Passes.h"
+#include "superopt/Support/Rewriting.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
@@ -10,7 +11,6 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -54,25 +54,6 @@ static void lowerExpansion(memref::ExpandShapeOp op) {
       mix(knownOffset, source.getOffset())[0], mix(type.getShape(), sizes),
       mix(knownStrides, strides)));
   op.erase();
-}
-
-void superopt::applyGreedily(Operation *root, RewritePatternSet &&patterns,
-                             function_ref<bool(Operation *)> selects) {
-  FrozenRewritePatternSet frozen(std::move(patterns));
-  // The driver misses the ops in a region that a pattern builds.
-  for (bool changed = true; changed;) {
-    SmallVector<Operation *> ops;
-    root->walk([&](Operation *op) {
-      if (selects(op))
-        ops.push_back(op);
-    });
-    (void)applyOpPatternsGreedily(
-        ops, frozen,
-        GreedyRewriteConfig()
-            .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
-            .enableFolding(false),
-        &changed);
-  }
 }
 
 /// Runs the expansions that need a greedy driver.

@@ -2,6 +2,7 @@
 
 #include "Conversion.h"
 #include "superopt/Lowering/Passes.h"
+#include "superopt/Support/Rewriting.h"
 
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -184,9 +185,7 @@ void superopt::prepareVectorOps(Operation *root) {
     }
   });
   if (hasMasks) {
-    RewritePatternSet patterns(root->getContext());
-    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-    applyGreedily(root, std::move(patterns), llvm::IsaPred<vector::MaskOp>);
+    unwrapMaskedAccesses(root);
     lowerMaskedContractions(root);
   }
   if (hasWideTransfers) {
@@ -204,7 +203,6 @@ void superopt::populateVectorExpansions(RewritePatternSet &patterns) {
   vector::populateVectorGatherLoweringPatterns(patterns);
   vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
   vector::populateVectorInterleaveLoweringPatterns(patterns);
-  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
   vector::populateVectorMaskOpLoweringPatterns(patterns);
   vector::MaskOp::getCanonicalizationPatterns(patterns, patterns.getContext());
   vector::populateVectorMultiReductionLoweringPatterns(

@@ -143,14 +143,10 @@ private:
   Value createMemRef(MemRefType type, Value data, ArrayRef<Value> sizes,
                      ArrayRef<Value> strides, Value dynamicOffset = {}) {
     int64_t fixed = type.getStridesAndOffset().second;
-    Value offset = dynamicOffset, back;
-    if (ShapedType::isDynamic(fixed) && offset) {
-      back = LLVM::SubOp::create(builder, getConstant(0), offset);
-    } else {
-      fixed = ShapedType::isDynamic(fixed) ? 0 : fixed;
-      back = getConstant(-fixed);
-      offset = getConstant(fixed);
-    }
+    Value offset = ShapedType::isStatic(fixed) ? getConstant(fixed)
+                   : dynamicOffset             ? dynamicOffset
+                                               : getConstant(0);
+    Value back = LLVM::SubOp::create(builder, getConstant(0), offset);
     Value base = LLVM::GEPOp::create(
         builder, pointerType, converter.convertType(type.getElementType()),
         data, ValueRange{back});

@@ -49,7 +49,8 @@ public:
     Value arguments = describe(storage);
     SmallVector<Value> results =
         allocateResults(wrapper.getResultTypes(), arguments);
-    Value bytes = call("workspace", builder.getI64Type(), arguments);
+    Value bytes = call(getCompiledName("workspace", name), builder.getI64Type(),
+                       arguments);
     if (failed(contains<gpu::LaunchFuncOp, gpu::WaitOp, CublasOp>(entry)
                    ? callOnDevice(storage, results, bytes)
                    : callOnHost(arguments, describe(results), bytes)))
@@ -132,7 +133,8 @@ private:
                                     createInteger(builder, 64, count));
     };
     Value next = allocate(builder.getI64Type(), numSizes);
-    check(call("shapes", builder.getI32Type(), {arguments, next}));
+    check(call(getCompiledName("shapes", name), builder.getI32Type(),
+               {arguments, next}));
     return llvm::map_to_vector(types, [&](Type type) -> Value {
       auto memref = dyn_cast<MemRefType>(type);
       if (!memref)
@@ -162,9 +164,8 @@ private:
       return failure();
     Value context =
         spill(builder, {getNull(), *pool, getData(workspace), bytes});
-    check(func::CallOp::create(builder, entry.getName(), builder.getI32Type(),
-                               ValueRange{context, arguments, results})
-              .getResult(0));
+    check(call(entry.getName(), builder.getI32Type(),
+               {context, arguments, results}));
     memref::DeallocOp::create(builder, workspace);
     return success();
   }
@@ -209,10 +210,8 @@ private:
     return Value(LLVM::CallOp::create(builder, *callee, operands).getResult());
   }
 
-  Value call(StringRef role, Type result, ValueRange operands) {
-    return func::CallOp::create(builder, getCompiledName(role, name), result,
-                                operands)
-        .getResult(0);
+  Value call(StringRef callee, Type result, ValueRange operands) {
+    return func::CallOp::create(builder, callee, result, operands).getResult(0);
   }
 
   void check(Value status) {

@@ -4,12 +4,11 @@
 #include "Maps.h"
 #include "Sizes.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Support/Rewriting.h"
 
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::superopt {
 #define GEN_PASS_DEF_SUPEROPTBUFFERIZE
@@ -51,21 +50,6 @@ static void spareArgument(bufferization::MaterializeInDestinationOp op) {
     return;
   op.getResult().replaceAllUsesWith(op.getSource());
   op.erase();
-}
-
-/// The copy that a write may need cannot go into the region of a `vector.mask`.
-static void unwrapMaskedTransfers(ModuleOp module) {
-  SmallVector<Operation *> masks;
-  module.walk([&](vector::MaskOp op) { masks.push_back(op); });
-  if (masks.empty())
-    return;
-  RewritePatternSet patterns(module.getContext());
-  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-  (void)applyOpPatternsGreedily(
-      masks, std::move(patterns),
-      GreedyRewriteConfig()
-          .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
-          .enableFolding(false));
 }
 
 /// Keeps each tensor that a loop carries in the buffer that it began in, which
@@ -134,10 +118,7 @@ static WalkResult checkBufferizable(Operation *op) {
   if (isa<bufferization::BufferizableOpInterface>(op) ||
       !bufferization::hasTensorSemantics(op))
     return WalkResult::advance();
-  return emitError(op->getLoc())
-         << "the back end cannot compile this '" << op->getName() << "' of "
-         << FunctionType::get(op->getContext(), op->getOperandTypes(),
-                              op->getResultTypes());
+  return emitCannotCompile(op);
 }
 
 /// One-Shot Bufferize refuses a region with several exits.
@@ -160,7 +141,8 @@ namespace {
 struct Bufferize : superopt::impl::SuperoptBufferizeBase<Bufferize> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    unwrapMaskedTransfers(module);
+    // The copy that a write may need cannot go into a `vector.mask`.
+    unwrapMaskedAccesses(module);
     module.walk(annotate);
     module.walk(spareArgument);
     for (auto function : module.getOps<func::FuncOp>()) {

@@ -11,16 +11,13 @@ import subprocess
 import numpy as np
 import pytest
 from entries import OK, guarded, is_intact
-from machine import has_gpu
 
 TYPES = {"f16": np.float16, "f32": np.float32, "f64": np.float64, "i32": np.int32}
 SKETCHES = ("tiled", "mma", "wgmma", "cublaslt")
 
 
 @pytest.fixture
-def target():
-    if not has_gpu():
-        pytest.skip("unsupported: no GPU")
+def target(gpu):
     return "cuda"
 
 

@@ -1,7 +1,6 @@
 //===- LowerMath.cpp - Lowers math ops and estimates for a target ---------===//
 
 #include "MathLowering.h"
-#include "Rounding.h"
 
 #include "superopt/Dialect/Superopt/Transforms/Passes.h"
 #include "superopt/Math/Implementation.h"

@@ -33,6 +33,10 @@ void skipUnselectedCalls(Operation *root, const DenseSet<Operation *> &calls);
 Value lowerNarrowFloats(OpBuilder &builder, Operation *op,
                         const Target &target);
 
+/// Computes `op`, which has a rounding mode, from a truncation that has none.
+/// LLVM takes a mode as a promise about the processor's state, and ignores it.
+FailureOr<Value> lowerRoundingMode(OpBuilder &builder, arith::TruncFOp op);
+
 FailureOr<Value> callEstimate(OpBuilder &builder, ApproxOp op,
                               const Target &target);
 

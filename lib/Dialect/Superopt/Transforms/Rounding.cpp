@@ -5,61 +5,40 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Rounding.h"
+#include "MathLowering.h"
 
-#include "mlir/IR/TypeUtilities.h"
+#include "superopt/Math/Expr.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
 
-FailureOr<Value> superopt::lowerRoundingMode(OpBuilder &outer,
+FailureOr<Value> superopt::lowerRoundingMode(OpBuilder &builder,
                                              arith::TruncFOp op) {
-  using arith::CmpFPredicate, arith::RoundingMode;
-  ImplicitLocOpBuilder builder(op.getLoc(), outer);
-  Value x = op.getIn();
-  Type narrow = op.getType(), wide = x.getType();
-  Type element = getElementTypeOrSelf(narrow);
+  using arith::RoundingMode;
   RoundingMode mode = *op.getRoundingmode();
-  Value nearest = arith::TruncFOp::create(builder, narrow, x);
+  Expr x(builder, op.getLoc(), op.getIn());
+  Type narrow = getElementTypeOrSelf(op.getType()), wide = x.getElementType();
+  Expr nearest = x.cast<arith::TruncFOp>(narrow);
   if (mode == RoundingMode::to_nearest_even)
-    return nearest;
-  if (!isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element))
+    return Value(nearest);
+  if (!isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(narrow))
     return op.emitOpError("can round that way only to f16, bf16, f32 and f64");
 
-  Type integer = builder.getIntegerType(element.getIntOrFloatBitWidth());
-  if (auto shaped = dyn_cast<ShapedType>(narrow))
-    integer = shaped.clone(integer);
-  Value bits = arith::BitcastOp::create(builder, integer, nearest);
-  Value one = arith::ConstantOp::create(builder, builder.getOneAttr(integer));
-  Value larger = arith::BitcastOp::create(
-      builder, narrow, arith::AddIOp::create(builder, bits, one));
-  Value smaller = arith::BitcastOp::create(
-      builder, narrow, arith::SubIOp::create(builder, bits, one));
-
-  auto widen = [&](Value value) -> Value {
-    return arith::ExtFOp::create(builder, wide, value);
-  };
-  auto compare = [&](CmpFPredicate predicate, Value lhs, Value rhs) -> Value {
-    return arith::CmpFOp::create(builder, predicate, lhs, rhs);
-  };
-  auto choose = [&](Value condition, Value yes, Value no) -> Value {
-    return arith::SelectOp::create(builder, condition, yes, no);
-  };
-  Value back = widen(nearest);
+  Expr bits = nearest.toBits();
+  Expr larger = (bits + 1).cast<arith::BitcastOp>(narrow);
+  Expr back = nearest.cast<arith::ExtFOp>(wide);
   if (mode == RoundingMode::to_nearest_away) {
-    Value isTie =
-        compare(CmpFPredicate::OEQ, arith::SubFOp::create(builder, x, back),
-                arith::SubFOp::create(builder, widen(larger), x));
-    return choose(isTie, larger, nearest);
+    Expr toNearest = x - back;
+    Expr toLarger = larger.cast<arith::ExtFOp>(wide) - x;
+    return Value(nearest.unless(toNearest.equals(toLarger), larger));
   }
-  Value isNegative =
-      compare(CmpFPredicate::OLT, x,
-              arith::ConstantOp::create(builder, builder.getZeroAttr(wide)));
-  Value down = choose(compare(CmpFPredicate::OGT, back, x),
-                      choose(isNegative, larger, smaller), nearest);
-  Value up = choose(compare(CmpFPredicate::OLT, back, x),
-                    choose(isNegative, smaller, larger), nearest);
+  Expr smaller = (bits - 1).cast<arith::BitcastOp>(narrow);
+  Expr isNegative = x < 0;
+  Expr below = smaller.unless(isNegative, larger);
+  Expr above = larger.unless(isNegative, smaller);
+  Expr down = nearest.unless(back > x, below);
+  Expr up = nearest.unless(back < x, above);
   if (mode == RoundingMode::toward_zero)
-    return choose(isNegative, up, down);
-  return mode == RoundingMode::upward ? up : down;
+    return Value(down.unless(isNegative, up));
+  return Value(mode == RoundingMode::upward ? up : down);
 }
