@@ -7,6 +7,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <bit>
@@ -82,16 +83,29 @@ void superopt::copyStrided(ArrayRef<int64_t> shape, ElementType type,
   }
 }
 
+int64_t superopt::getInstalledMemory() {
+  return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
+/// The faults of small pages would take longer than filling a large array.
+static char *allocateBytes(size_t bytes) {
+  constexpr size_t hugePage = 2 << 20;
+  bool isLarge = bytes >= 2 * hugePage;
+  size_t alignment = isLarge ? hugePage : 256;
+  bytes = llvm::alignTo(bytes + 1, alignment);
+  void *data = std::aligned_alloc(alignment, bytes);
+  if (data && isLarge)
+    madvise(data, bytes, MADV_HUGEPAGE);
+  return static_cast<char *>(data);
+}
+
 llvm::Expected<Array> Array::allocate(ArrayRef<int64_t> shape,
                                       ElementType type) {
   // The kernel would grant more than the machine has, and kill us for using it.
-  int64_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  constexpr size_t alignment = 256;
   std::optional<int64_t> bytes = getByteSize(shape, type);
-  if (bytes && *bytes <= installed)
-    if (void *data =
-            std::aligned_alloc(alignment, llvm::alignTo(*bytes + 1, alignment)))
-      return Array(shape, type, *bytes, static_cast<char *>(data));
+  if (bytes && *bytes <= getInstalledMemory())
+    if (char *data = allocateBytes(*bytes))
+      return Array(shape, type, *bytes, data);
   return llvm::createStringError("an array of " + formatShape(shape, type) +
                                  " does not fit in memory");
 }
@@ -102,23 +116,37 @@ uint64_t Array::getBits(int64_t position) const {
   return bits;
 }
 
-double Array::get(int64_t position) const {
-  uint64_t bits = getBits(position);
+template <typename Stored>
+static void widen(const char *data, MutableArrayRef<double> values) {
+  std::copy_n(reinterpret_cast<const Stored *>(data), values.size(),
+              values.begin());
+}
+
+void Array::get(int64_t first, MutableArrayRef<double> values) const {
+  const char *from = getData() + first * type.bytes;
   switch (type.kind) {
   case ElementType::Bool:
-    return bits;
+    return widen<uint8_t>(from, values);
   case ElementType::Signless:
-    return llvm::SignExtend64(bits, 8 * type.bytes);
-  case ElementType::BFloat:
-    return std::bit_cast<float>(static_cast<uint32_t>(bits << 16));
+    return (type.bytes == 1   ? widen<int8_t>
+            : type.bytes == 2 ? widen<int16_t>
+            : type.bytes == 4 ? widen<int32_t>
+                              : widen<int64_t>)(from, values);
   case ElementType::Float:
-    if (type.bytes == 2)
-      return std::bit_cast<_Float16>(static_cast<uint16_t>(bits));
-    if (type.bytes == 4)
-      return std::bit_cast<float>(static_cast<uint32_t>(bits));
-    return std::bit_cast<double>(bits);
+    return (type.bytes == 2   ? widen<_Float16>
+            : type.bytes == 4 ? widen<float>
+                              : widen<double>)(from, values);
+  case ElementType::BFloat:
+    const auto *halves = reinterpret_cast<const uint16_t *>(from);
+    for (double &value : values)
+      value = std::bit_cast<float>(uint32_t(*halves++) << 16);
   }
-  llvm_unreachable("unknown kind of element");
+}
+
+double Array::get(int64_t position) const {
+  double value = 0;
+  get(position, value);
+  return value;
 }
 
 void Array::set(int64_t position, double value) {

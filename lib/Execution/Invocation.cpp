@@ -55,14 +55,20 @@ public:
 
   /// Copies out a buffer that the function has written.
   Expected<Array> read() {
-    if (device && (superoptCopyToHost(host, device.get(), getNumBytes(),
-                                      /*stream=*/nullptr) ||
-                   superoptSynchronizeStream(nullptr)))
-      return getRuntimeError();
     Expected<Array> array = Array::allocate(shape, type);
-    if (array)
+    if (!array)
+      return array;
+    SmallVector<int64_t> dense = getDenseStrides(shape);
+    bool isDirect =
+        device && strides == dense && getNumBytes() == array->getNumBytes();
+    if (device &&
+        (superoptCopyToHost(isDirect ? array->getData() : host, device.get(),
+                            getNumBytes(), /*stream=*/nullptr) ||
+         superoptSynchronizeStream(nullptr)))
+      return getRuntimeError();
+    if (!isDirect)
       copyStrided(shape, type, host + first * type.bytes, strides,
-                  array->getData(), getDenseStrides(shape));
+                  array->getData(), dense);
     return array;
   }
 

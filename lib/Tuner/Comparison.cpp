@@ -21,6 +21,34 @@ static double getRounding(ElementType type, bool summed) {
   return 8 * epsilon + (summed ? 48 * accumulator : 0);
 }
 
+namespace {
+/// The elements of an array, a block at a time. A block starts at `first`, and
+/// stops short at `end`.
+class Blocks {
+public:
+  static constexpr int64_t size = 512;
+
+  explicit Blocks(const Array &array) : array(array) {}
+
+  StringRef getBytes(int64_t first, int64_t end) const {
+    size_t bytes = array.getType().bytes;
+    return {array.getData() + first * bytes,
+            std::min(size, end - first) * bytes};
+  }
+
+  /// Valid until the next is read.
+  ArrayRef<double> read(int64_t first, int64_t end) {
+    auto block = MutableArrayRef<double>(values).take_front(end - first);
+    array.get(first, block);
+    return block;
+  }
+
+private:
+  const Array &array;
+  std::array<double, size> values;
+};
+} // namespace
+
 Difference superopt::compareOutput(const Array &output, const Array &reference,
                                    const Policy &policy, bool summed) {
   if (output.getShape() != reference.getShape())
@@ -35,30 +63,37 @@ Difference superopt::compareOutput(const Array &output, const Array &reference,
   int64_t count = output.getNumElements(), rowLength = 1;
   for (int64_t size : output.getShape())
     rowLength = size > 1 ? size : rowLength;
-  std::vector<double> row(rowLength);
   double errors = 0, squares = 0, worstShare = 0;
   int64_t worst = 0;
-  for (int64_t first = 0; first < count; first += rowLength) {
+  Blocks outputs(output), references(reference);
+  for (int64_t row = 0; row < count; row += rowLength) {
+    int64_t end = row + rowLength;
     double rowSquares = 0;
-    for (auto [index, value] : llvm::enumerate(row))
-      if (std::isfinite(value = reference.get(first + int64_t(index))))
-        rowSquares += value * value;
+    for (int64_t first = row; first < end; first += Blocks::size)
+      for (double value : references.read(first, end))
+        rowSquares += std::isfinite(value) ? value * value : 0;
     squares += rowSquares;
     double scale = 8 * std::sqrt(rowSquares / double(rowLength));
-    for (auto [index, expected] : llvm::enumerate(row)) {
-      int64_t position = first + int64_t(index);
-      double value = output.get(position), error = std::abs(value - expected);
-      if (type.isFloat()
-              ? isSameResult(value, expected)
-              : output.format(position) == reference.format(position))
+    for (int64_t first = row; first < end; first += Blocks::size) {
+      if (outputs.getBytes(first, end) == references.getBytes(first, end))
         continue;
-      errors += error * error;
-      double share =
-          error / getBudgetAllowance(budget, std::abs(expected) + scale);
-      if (isExact || !std::isfinite(error))
-        share = INFINITY;
-      if (share > worstShare)
-        std::tie(worstShare, worst) = std::pair(share, position);
+      for (auto [index, value, expected] : llvm::enumerate(
+               outputs.read(first, end), references.read(first, end))) {
+        int64_t position = first + int64_t(index);
+        // A double does not hold every integer.
+        if (type.isFloat() ? isSameResult(value, expected)
+                           : outputs.getBytes(position, position + 1) ==
+                                 references.getBytes(position, position + 1))
+          continue;
+        double error = std::abs(value - expected);
+        errors += error * error;
+        double share =
+            error / getBudgetAllowance(budget, std::abs(expected) + scale);
+        if (isExact || !std::isfinite(error))
+          share = INFINITY;
+        if (share > worstShare)
+          std::tie(worstShare, worst) = std::pair(share, position);
+      }
     }
   }
   if (worstShare > 1)

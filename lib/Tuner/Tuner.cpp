@@ -4,6 +4,7 @@
 #include "MemoryFile.h"
 #include "Search.h"
 #include "Worker.h"
+#include "superopt/Execution/Array.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -26,7 +27,7 @@ constexpr double minGain = 1.01;
 /// and this many times the best one's.
 constexpr double minPatience = 0.25, hopelessRatio = 4;
 /// All workers together. Each has about four copies of the arrays.
-constexpr int64_t maxBytes = int64_t(8) << 30, maxWorkers = 12;
+constexpr int64_t maxBytes = int64_t(16) << 30, maxWorkers = 12;
 
 namespace {
 class Tuner {
@@ -88,10 +89,11 @@ Error Tuner::prepare(StringRef source, ArrayRef<std::string> inputs) {
     return error;
   const auto &[shapes, device, bytes] = first.getDescription();
   int64_t count = options.workers;
+  int64_t memory = std::min(maxBytes, getInstalledMemory() / 3);
   if (count == 0)
     count =
         std::min({int64_t(llvm::hardware_concurrency().compute_thread_count()),
-                  maxWorkers, maxBytes / (4 * bytes + 1)});
+                  maxWorkers, memory / (4 * bytes + 1)});
   while (std::ssize(workers) < count)
     workers.emplace_back(assignment);
 

@@ -41,6 +41,9 @@ void copyStrided(ArrayRef<int64_t> shape, ElementType type, const char *from,
                  ArrayRef<int64_t> fromStrides, char *to,
                  ArrayRef<int64_t> toStrides);
 
+/// The bytes of the machine's memory.
+int64_t getInstalledMemory();
+
 /// A row-major array, aligned to 256 bytes.
 class Array {
 public:
@@ -57,6 +60,8 @@ public:
 
   /// The element at a row-major position. Signless integers count as signed.
   double get(int64_t position) const;
+  /// The elements from the position `first` on.
+  void get(int64_t first, MutableArrayRef<double> values) const;
   /// Rounds to the nearest float. An integer must be in its type's range.
   void set(int64_t position, double value);
   /// The element with enough digits to tell it from its neighbours.
