@@ -8,6 +8,7 @@ superopt_add_library(SuperoptLowering
   ExpandVectors.cpp
   LowerEntries.cpp
   LowerRuntime.cpp
+  NvptxFaults.cpp
   Requirements.cpp
   SerializeKernels.cpp
   Unsupported.cpp

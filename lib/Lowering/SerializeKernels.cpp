@@ -1,5 +1,6 @@
 //===- SerializeKernels.cpp - From GPU modules to binaries ----------------===//
 
+#include "NvptxFaults.h"
 #include "superopt/Lowering/Passes.h"
 #include "superopt/Support/TargetPass.h"
 #include "superopt/Target/Libdevice.h"
@@ -22,7 +23,9 @@ class PTXSerializer : public LLVM::ModuleToObject {
 public:
   PTXSerializer(gpu::GPUModuleOp module, NVVM::NVVMTargetAttr target)
       : ModuleToObject(*module, target.getTriple(), target.getChip(),
-                       target.getFeatures(), target.getO()),
+                       target.getFeatures(), target.getO(),
+                       /*initialLlvmIRCallback=*/{},
+                       /*linkedLlvmIRCallback=*/{}, avoidNvptxFaults),
         libraries(target.getLink()) {
     NVVM::SerializeGPUModuleBase::init();
   }
@@ -115,7 +118,10 @@ struct SerializeKernels
       object = PTXSerializer(module, getTarget(*libraries)).run();
     } else {
       gpu::TargetOptions options(/*toolkitPath=*/{}, /*librariesToLink=*/{},
-                                 /*cmdOptions=*/{}, /*elfSection=*/{}, kind);
+                                 /*cmdOptions=*/{}, /*elfSection=*/{}, kind,
+                                 /*getSymbolTableCallback=*/{},
+                                 /*initialLlvmIRCallback=*/{},
+                                 /*linkedLlvmIRCallback=*/{}, avoidNvptxFaults);
       object = cast<gpu::TargetAttrInterface>(Attribute(getTarget(*libraries)))
                    .serializeToObject(module, options);
     }

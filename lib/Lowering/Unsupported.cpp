@@ -26,7 +26,20 @@ static LogicalResult checkMemRef(Type type, Location loc) {
   return success();
 }
 
+/// LLVM declares other parameters with a type or a size that is wrong in PTX.
+static bool canPassToKernel(Type type) {
+  auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+  if (!integer || isa<BaseMemRefType>(type) || type.isInteger(1))
+    return true;
+  return integer.getWidth() >= 8 && llvm::isPowerOf2_32(integer.getWidth());
+}
+
 static LogicalResult checkOnGpu(Operation *op) {
+  if (auto kernel = dyn_cast<gpu::GPUFuncOp>(op))
+    for (Type type : kernel.getArgumentTypes())
+      if (!canPassToKernel(type))
+        return emitError(op->getLoc())
+               << "a GPU kernel cannot take " << type << " from the host";
   if (isa<vector::PrintOp>(op))
     return emitError(op->getLoc(), "'vector.print' cannot run on a GPU");
   // These need library functions, which a GPU lacks.

@@ -61,6 +61,19 @@ def invariant_division(op, result):
     return Case(["i32"] * 4, body, [(7, 0, 0, 7), (7, 4, 2, result)])
 
 
+def guarded_shift(op, type, shifted):
+    """The amount has 64 bits, and `shifted` is what 2 makes of 24."""
+    narrow = "%n = arith.trunci %y : i64 to i32" if type == "i32" else ""
+    body = f"""%width = arith.constant {type[1:]} : i64
+               %zero = arith.constant 0 : {type}
+               {narrow}
+               %s = arith.{op} %x, {"%n" if narrow else "%y"} : {type}
+               %fits = arith.cmpi ult, %y, %width : i64
+               %r = arith.select %fits, %s, %zero : {type}"""
+    samples = [(24, 2, shifted), (24, 64, 0), (24, 2**32 + 2, 0), (24, -(2**63), 0)]
+    return Case([type, "i64", type], body, samples)
+
+
 CHAINED_SELECTS = "\n".join(
     [
         "%c = arith.cmpi slt, %x, %y : i32",
@@ -182,5 +195,26 @@ CASES = {
            %r = arith.addi %x, %a : i32""",
         [(2**31 - 1, 5, 5)],
     ),
+    **{
+        f"guarded_{op}_{type}": guarded_shift(op, type, shifted)
+        for op, shifted in [("shli", 96), ("shrui", 6)]
+        for type in ("i32", "i64")
+    },
+    "shift_into_the_sign": Case(
+        ["i32", "i64"],
+        """%c = arith.constant 31 : i32
+           %s = arith.shli %x, %c overflow<nsw> : i32
+           %r = arith.extsi %s : i32 to i64""",
+        [(0, 0), (-1, -(2**31))],
+    ),
+    **{
+        f"{op}_to_one_bit": Case(
+            ["f32", "i32"],
+            f"""%b = arith.{op} %x : f32 to i1
+                %r = arith.extui %b : i1 to i32""",
+            [(0, 0), (0.5, 0), (one, 1), (1.5 * one, 1)],
+        )
+        for op, one in [("fptoui", 1), ("fptosi", -1)]
+    },
     "integer_times_zero": with_constant("arith.muli", 0, "i32", [(9, 0)]),
 }

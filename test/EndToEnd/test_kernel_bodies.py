@@ -206,6 +206,16 @@ def test_scalar_cases(run, target, name):
     assert_same_bits(run(program, inputs, f"--target={target}"), expected)
 
 
+def test_an_atomic_sum_keeps_subnormals(run, target):
+    body = """%r = memref.atomic_rmw addf %x, %sum[] : (f32, memref<f32>) -> f32"""
+    program = kernel("main", ["f32"] * 2, body, ", %sum: memref<f32>")
+    terms = np.full(1000, 2**-149, np.float32)
+    inputs = [terms, np.zeros((), np.float32)]
+    partial, total = run(program, inputs, f"--target={target}", outputs=2)
+    assert total == terms.sum()
+    assert_same_bits(np.sort(partial), np.cumsum(terms) - terms)
+
+
 @pytest.mark.skipif(not shutil.which("ptxas"), reason="unsupported: no ptxas")
 def test_every_body_assembles_for_a_gpu(tool, tmp_path):
     kernels = [integer_kernel(name, body) for name, (body, _) in BODIES.items()]

@@ -110,3 +110,28 @@ func.func @unranked_view(%m: memref<4xf32>, %x: f32) -> tensor<4xf32> {
   %ranked = tensor.cast %view : tensor<*xf32> to tensor<4xf32>
   return %ranked : tensor<4xf32>
 }
+
+// -----
+
+func.func @mask(%m: memref<8xi1>, %n: index) {
+  %mask = vector.create_mask %n : vector<8xi1>
+  // expected-error @+1 {{a GPU kernel cannot take 'vector<8xi1>' from the host}}
+  linalg.map outs(%m : memref<8xi1>) (%x: i1) {
+    %i = linalg.index 0 : index
+    %y = vector.extract %mask[%i] : i1 from vector<8xi1>
+    linalg.yield %y : i1
+  }
+  return
+}
+
+// -----
+
+func.func @odd_width(%m: memref<8xi64>, %n: i64) {
+  %odd = arith.trunci %n : i64 to i48
+  // expected-error @+1 {{a GPU kernel cannot take 'i48' from the host}}
+  linalg.map outs(%m : memref<8xi64>) (%x: i64) {
+    %y = arith.extsi %odd : i48 to i64
+    linalg.yield %y : i64
+  }
+  return
+}
