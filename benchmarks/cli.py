@@ -57,6 +57,12 @@ def parse_arguments() -> argparse.Namespace:
         metavar="TRIALS",
         help="tune each row first, and time its winner as one more contender",
     )
+    parser.add_argument(
+        "--databases",
+        type=Path,
+        metavar="FOLDER",
+        help="keep each row's tuning database there, and time the winners it has",
+    )
     parser.add_argument("--no-peers", action="store_true", help="run only superopt")
     parser.add_argument(
         "--json",
@@ -118,9 +124,11 @@ def main() -> int:
         print(f"\n{machine.describe()}\n\n{report.HEADER}", file=table)
         for row in (row for row in rows if row.machine == name):
             variants = options.option or [""]
-            with tempfile.TemporaryDirectory() as folder:
-                db = Path(folder, "tuned.db") if options.tune else None
-                if db:
+            with tempfile.TemporaryDirectory() as temporary:
+                path = Path(options.databases or temporary, f"{name}-{row.name}.db")
+                db = path if options.tune or path.exists() else None
+                if options.tune:
+                    path.parent.mkdir(parents=True, exist_ok=True)
                     flags = ["--tune", f"--trials={options.tune}", f"--db={db}"]
                     try:
                         run_row(find_runner(options.library), row, *flags)

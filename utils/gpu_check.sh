@@ -13,10 +13,9 @@ package. Each step writes RESULTS/STEP.log, and a scoreboard also STEP.json.
   build            The Python extension. The steps that need it build it too.
   tests            The GPU's tests in test/EndToEnd.
   python-tests     The GPU's tests in test/Python.
-  scoreboard       Every row beside its peers.
   tuned-maps, tuned-reductions, tuned-products
-                   A third of the rows each: untuned, tuned and their peers.
-                   A trial of a row of 256 MB takes seconds, so mind TRIALS.
+                   Tunes a third of the rows each, into RESULTS/databases.
+  scoreboard       Every row beside its peers, and tuned if it is there.
   search           Tuning against an enumeration, and on two products.
   compile          The time to a first result, and from the cache.
   python-calls     The time of a call from Python.
@@ -67,13 +66,14 @@ run_tests() {
 # scoreboard STEP OPTION...
 scoreboard() {
   "$python" -m benchmarks --library "$prefix/lib/libSuperopt.so" --rounds 3 \
-    --target "$target" --json "$results/$1.json" "${@:2}"
+    --target "$target" --json "$results/$1.json" \
+    --databases "$results/databases" "${@:2}"
 }
 
 # tuned STEP PATTERN...
 tuned() {
   local patterns=("${@:2}")
-  scoreboard "$1" --tune "${TRIALS:-64}" "${patterns[@]/#/--row=}"
+  scoreboard "$1" --no-peers --tune "${TRIALS:-64}" "${patterns[@]/#/--row=}"
 }
 
 tuning() {

@@ -9,6 +9,7 @@
 #include "superopt/Execution/Inputs.h"
 #include "superopt/Execution/Invocation.h"
 #include "superopt/Execution/Npy.h"
+#include "superopt/Runtime/Cuda.h"
 #include "superopt/Tools/Tools.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -23,6 +24,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <thread>
 
 using namespace mlir;
 using namespace mlir::superopt;
@@ -82,7 +84,7 @@ struct Report {
   std::vector<Array> outputs;
   std::optional<Verdict> verdict;
   std::optional<superopt_rt::Timing> timing;
-  std::optional<double> firstCallMilliseconds;
+  std::optional<double> firstCallMilliseconds, driverMilliseconds;
 
   void printText(raw_ostream &os) const;
   void printJSON(raw_ostream &os) const;
@@ -146,6 +148,8 @@ void Report::printJSON(raw_ostream &os) const {
   object["threads"] = threads;
   object["schedules"] = llvm::json::Array(program.getSchedules());
   object["compile_ms"] = compileMilliseconds;
+  if (driverMilliseconds)
+    object["driver_ms"] = *driverMilliseconds;
   if (firstCallMilliseconds)
     object["first_call_ms"] = *firstCallMilliseconds;
   if (program.isFromCache())
@@ -255,6 +259,18 @@ static Error execute(Program &program, SuperoptThreadPool *pool,
   return (*invocation)->benchmark().moveInto(report.timing);
 }
 
+/// If `target` is a GPU, starts the driver, and returns a thread that creates
+/// the context meanwhile. A failure comes up again where the GPU is needed.
+static std::jthread startDriver(StringRef target) {
+  if ((target != "cuda" && !target.starts_with("sm_")) ||
+      !superopt_rt::getDeviceChip())
+    return {};
+  return std::jthread([] {
+    void *previous = nullptr;
+    (void)superoptEnterDevice(/*device=*/0, &previous);
+  });
+}
+
 static Error run(ArrayRef<char *> arguments) {
   Expected<RunOptions> options = RunOptions::parse(arguments);
   if (!options)
@@ -300,16 +316,23 @@ static Error run(ArrayRef<char *> arguments) {
     return emitFiles(std::move(*source), *options);
   }
 
-  auto start = std::chrono::steady_clock::now();
+  auto lap = [last = std::chrono::steady_clock::now()]() mutable {
+    auto start = std::exchange(last, std::chrono::steady_clock::now());
+    return std::chrono::duration<double, std::milli>(last - start).count();
+  };
+  std::jthread context = startDriver(options->compile.target);
+  double driverTime = lap();
   Expected<std::unique_ptr<Program>> program =
       compile(std::move(*source), *options);
   if (!program)
     return program.takeError();
-  std::chrono::duration<double, std::milli> elapsed =
-      std::chrono::steady_clock::now() - start;
 
-  Report report{*options, **program, elapsed.count(),
-                superoptGetNumThreads(pool.get()), std::move(tuned)};
+  Report report{*options, **program, lap(), superoptGetNumThreads(pool.get()),
+                std::move(tuned)};
+  if (context.joinable()) {
+    context.join();
+    report.driverMilliseconds = driverTime + lap();
+  }
   if (std::optional<std::string> excuse = findExcuse(**program, *options))
     llvm::WithColor::note(llvm::errs(), toolName)
         << "the function is not run: " << *excuse << '\n';

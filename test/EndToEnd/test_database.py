@@ -131,7 +131,8 @@ def launch(tool, tuner):
         process = tool("superopt-run", *arguments)
         assert process.returncode == 0, process.stderr
         report = json.loads(process.stdout)
-        del report["compile_ms"], report["first_call_ms"]
+        for time in [key for key in report if key.endswith("_ms")]:
+            del report[time]
         return report.pop("cached", False), report, process.stderr
 
     return call
