@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 import superopt
 
+from .cpu import wait_until_idle
+
 LARGE, SMALL = 300_000, 1024
 RTOL = 1e-6
 #: A batch of launches is short enough for the driver's queue, so none waits.
@@ -50,7 +52,7 @@ def compare(
     calls: Calls,
     expected: Any,
     rounds: int,
-    wait: Callable[[], None] = lambda: None,
+    wait: Callable[[], None] = wait_until_idle,
 ) -> None:
     """Checks each call, then prints its median over rounds that take turns."""
     counts, inaccurate = {}, set()

@@ -82,7 +82,9 @@ SuperoptStatus superoptEnterDevice(int32_t device, void **previous) {
 }
 
 void superoptLeaveDevice(void *previous) {
-  if (const Driver *driver = Driver::get())
+  const Driver *driver = Driver::get();
+  Handle current = nullptr;
+  if (driver && (driver->cuCtxGetCurrent(&current) || current != previous))
     driver->cuCtxSetCurrent(previous);
 }
 

@@ -260,7 +260,7 @@ static nb::handle intern(const char *name) {
 /// The first of `objects` that has the attribute `name`, or null.
 static nb::handle findOwner(const nb::tuple &objects, nb::handle name) {
   for (nb::handle object : objects)
-    if (nb::hasattr(object, name))
+    if (!isKnownArray(object) && nb::hasattr(object, name))
       return object;
   return {};
 }
@@ -354,7 +354,8 @@ nb::object python::callUfunc(nb::handle ufunc, const nb::args &given,
   nb::handle standIn = findOwner(arguments, applyName);
   if (!standIn && hasTuple)
     standIn = findOwner(nb::borrow<nb::tuple>(out), applyName);
-  else if (!standIn && !out.is_none() && nb::hasattr(out, applyName))
+  else if (!standIn && !out.is_none() && !isKnownArray(out) &&
+           nb::hasattr(out, applyName))
     standIn = out;
   if (standIn)
     return callPython(standIn.attr(applyName), ufunc, arguments, out);

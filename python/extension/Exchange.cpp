@@ -162,12 +162,21 @@ static Framework *createFramework(nb::handle adapter, nb::handle type) {
   return framework;
 }
 
-/// Null if NumPy is to convert the object. Types and adapters are kept for
-/// good, so that no other type gets the address of a known one.
+/// Types and adapters are kept for good, so that no other type gets the address
+/// of a known one.
+static auto &known = *new std::unordered_map<PyObject *, const Framework *>;
+
+bool python::isKnownArray(nb::handle object) {
+  if (PyArray_CheckExact(object.ptr()))
+    return true;
+  auto found = known.find(object.type().ptr());
+  return found != known.end() && found->second;
+}
+
+/// Null if NumPy is to convert the object.
 static const Framework *findFramework(nb::handle object) {
   if (PyArray_CheckExact(object.ptr()))
     return nullptr;
-  static auto &known = *new std::unordered_map<PyObject *, const Framework *>;
   nb::handle type = object.type();
   if (auto found = known.find(type.ptr()); found != known.end())
     return found->second;

@@ -24,6 +24,10 @@ struct Framework {
 
 void importNumPy();
 
+/// Whether `object` is a plain NumPy array, or of a class that has been read
+/// through DLPack.
+bool isKnownArray(nb::handle object);
+
 /// A Python number, a NumPy scalar or a NumPy array of no dimensions.
 bool isScalar(nb::handle object);
 

@@ -90,6 +90,19 @@ def test_static_sums(each, formula, element, sizes):
         check_sums(main, formula, sizes, DTYPES[element], shifted)
 
 
+@pytest.mark.parametrize(
+    ("rows", "length", "groups"), [(1, 2**18, 1), (3, 20001, 2), (5, 777, 1)]
+)
+def test_each_warp_leaves_a_partial_sum_on_a_gpu(entry, target, rows, length, groups):
+    if target == "cpu":
+        pytest.skip("unsupported: only a GPU has warps")
+    sizes = dict(i=rows, j=length)
+    schedule = f"row_split{{threads=128,groups={groups},blocks=132,unroll=4,width=4}}"
+    main = entry(contract("ij->i", **sizes), "optimize=false", f"sketch={schedule}")
+    for layout in np.asarray, shifted:
+        check_sums(main, "ij->i", sizes, layout=layout)
+
+
 def test_dynamic_skinny_products(each):
     for main in each(contract("ik,kj->ij"), ROW_SKETCHES):
         for i, j, k in (4, 4, 4100), (4, 4, 0), (1, 33, 49), (49, 1, 1185):

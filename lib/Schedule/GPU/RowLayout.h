@@ -50,9 +50,6 @@ struct RowKernel {
   std::optional<OnlineSum> online;
 };
 
-/// The partial results that a thread loads from scratch memory at once.
-constexpr int64_t gatherUnroll = 4;
-
 /// Where a row stays between passes.
 enum class Holding : uint8_t { Nowhere, Registers, Shared };
 
@@ -111,6 +108,11 @@ struct RowLayout {
   int64_t countParts() const;
   int64_t countItemsPerThread() const;
 
+  /// The partial results of a row that one of its blocks leaves in scratch
+  /// memory. If the whole kernel is a single round of loads, each warp leaves
+  /// its own, since a barrier would be a tenth of its time.
+  int64_t countSenders() const;
+
   /// That of the launch which only merges `parts` partial results of each row.
   RowLayout getLastLayout(int64_t parts) const;
 
@@ -139,6 +141,8 @@ struct RowLayout {
   SmallVector<Access> accesses;
   /// Whether single elements come before and after a row's aligned vectors.
   bool hasHead = false, hasTail = false;
+  /// The partial results that a thread loads from scratch memory at once.
+  int64_t gatherUnroll = 4;
 
 private:
   void chooseTile();

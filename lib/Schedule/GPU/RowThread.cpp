@@ -46,13 +46,18 @@ public:
       merge(shares);
     }
     Shares shares = sweep(pass);
-    deliver(shares, [&] {
-      buildIf(builder, group.isFirst, [&] {
+    auto leave = [&](Int isSender, Int sender) {
+      buildIf(builder, isSender, [&] {
         for (const Share &share : shares)
           for (auto [index, value] : llvm::enumerate(share.partial))
-            getRowLanes().store(value, getCell(share, index, part), getOne());
+            getRowLanes().store(value, getCell(share, index, sender), getOne());
       });
-    });
+    };
+    if (grid.senders == 1)
+      return deliver(shares, [&] { leave(group.isFirst, part); });
+    group.shuffle(shares, warpSize);
+    leave((group.rank % warpSize).eq(0),
+          part * grid.senders + group.rank / warpSize);
   }
 
 private:
@@ -289,7 +294,7 @@ private:
     Int groups = grid.rowBlocks * plan.groups;
     Int row = groups * share.row + number;
     Int cell = kernel.hasColumns ? sender * groups * layout.getTileRows() + row
-                                 : row * grid.parts + sender;
+                                 : row * grid.parts * grid.senders + sender;
     return advance(builder, grid.scratch.at(share.stage)[index],
                    getElementTypeOrSelf(share.partial[index]),
                    cell * layout.getLanesAcross());
@@ -298,8 +303,8 @@ private:
   /// This thread's share of what the blocks of an earlier launch left.
   Shares gather(unsigned pass) {
     Shares shares = begin(pass, /*isSerial=*/false);
-    Sweep sweep{group.rank, length * 0 + plan.threads, grid.parts,
-                gatherUnroll};
+    Sweep sweep{group.rank, length * 0 + plan.threads,
+                grid.parts * grid.senders, layout.gatherUnroll};
     sweep.build(builder, shares, [&](ArrayRef<Turn> turns, Shares &current) {
       for (const Turn &turn : turns)
         for (Share &share : current) {
