@@ -1,5 +1,6 @@
 """A CUDA GPU: its peers, and timing by the kernels' own durations."""
 
+import collections
 import json
 import statistics
 import tempfile
@@ -19,6 +20,7 @@ from .trace import split_at_markers, sum_by_call
 
 CALLS_PER_ROUND = 50
 WARM_CALLS = 10
+MAX_REST_SECONDS = 0.1
 DTYPES = {
     "f16": torch.float16,
     "bf16": torch.bfloat16,
@@ -107,10 +109,13 @@ class Cuda:
             time.sleep(margin)
             self.mark()
             for call in turns:
+                start = time.perf_counter()
                 for _ in range(WARM_CALLS + CALLS_PER_ROUND):
                     call()
                     torch.cuda.synchronize()
                 self.mark()
+                # A busy GPU lowers its clock, which the next turn must not pay for.
+                time.sleep(min(4 * (time.perf_counter() - start), MAX_REST_SECONDS))
             time.sleep(margin)
         with tempfile.TemporaryDirectory() as directory:
             path = Path(directory) / "trace.json"
@@ -118,7 +123,10 @@ class Cuda:
             return json.loads(path.read_text(errors="replace"), strict=False)
 
     def time(self, calls: Mapping[str, Call]) -> dict[str, list[float]]:
-        names = list(calls) * self.rounds
+        order, names = collections.deque(calls), []
+        for _ in range(self.rounds):
+            names += order
+            order.rotate()
         torch.cuda.synchronize()
         # The profiler drops what seems to lie outside its window, and the
         # GPU's clock drifts from the host's.

@@ -77,8 +77,8 @@ func.func @skinny(%a: tensor<4x1048576xf32>, %b: tensor<1048576x4xf32>, %c: tens
 // RUN: %{check}=BRIEF --implicit-check-not=bar.sync
 // BRIEF-COUNT-4:  ld.global.v4.b32
 // BRIEF:          .entry reduce_0(
-// The initial value, and 16 partial sums for each thread.
-// BRIEF-COUNT-17: ld.global.b32
+// BRIEF:          ld.global.b32
+// BRIEF-COUNT-4:  ld.global.v4.b32
 // With more rounds, a block leaves one partial sum.
 // REDEFINE: %{options} = entry=brief sketch=row_split{threads=128,groups=1,blocks=132,unroll=2,width=4}
 // RUN: %{compile} | sed 's/entry reduce_0.*//' | grep bar.sync

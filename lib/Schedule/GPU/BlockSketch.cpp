@@ -185,7 +185,7 @@ private:
          epilogue);
     double waiting =
         std::ceil(rounds / double(shape.resident)) * trips * latency;
-    return rates.launchTime + latency +
+    return rates.launchTime +
            std::max({busy + waiting / 8, waiting + busy / 8,
                      memoryTime + waiting / 8}) +
            estimateSlices(split) + (takesParts() ? estimateParts() : 0) +

@@ -57,7 +57,8 @@ double ProductSketch::estimateSlices(int64_t split) const {
     return 0;
   double bytes = 2.0 * getStorageBytes(product.getAccumulatorType()) *
                  double(split) * count(Batch) * count(M) * count(N);
-  return rates.launchTime + bytes / rates.bytes;
+  // This launch is under way before the one ahead of it ends.
+  return rates.launchTime / 2 + bytes / rates.bytes;
 }
 
 ScheduleStep ProductSketch::getSplitStep() {

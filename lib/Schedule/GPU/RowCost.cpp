@@ -241,7 +241,7 @@ private:
     double loads = std::ceil(parts / plan.threads), values = countValues(pass);
     if (values == 0)
       return;
-    demand.latency += std::ceil(loads / layout.gatherUnroll) * cacheLatency;
+    demand.latency += std::ceil(loads / gatherUnroll) * cacheLatency;
     demand.instructions += 2 * loads * values;
     demand.cacheBytes += 4 * values * parts / plan.threads;
     addExchange(demand, pass);

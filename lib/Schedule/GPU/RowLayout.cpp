@@ -19,7 +19,8 @@ static constexpr int64_t baseRegisters = 20;
 static constexpr int64_t maxShortLength = 16, maxShortRows = 8;
 /// A shorter row would be mostly head and tail.
 static constexpr int64_t minPeeledItems = 16;
-static constexpr int64_t maxGatherUnroll = 16;
+/// So many partial results of 4 bytes are one access.
+static constexpr int64_t maxSenders = 4;
 
 static bool moves(const Nest &nest, unsigned stream, unsigned loop) {
   return nest.streams[stream].strides[loop].factor != 0;
@@ -340,23 +341,18 @@ int64_t RowLayout::countItemsPerThread() const {
 }
 
 int64_t RowLayout::countSenders() const {
-  bool isBrief = plan.blocks && !kernel.hasColumns &&
-                 kernel.passes.size() == 1 && getTileRows() == 1 &&
-                 nest.getCount(parallel).getConstant() &&
-                 nest.getCount(reduced).getConstant() &&
-                 countItemsPerThread() <= plan.unroll &&
-                 countParts() * getWarps() <= warpSize * maxGatherUnroll;
+  bool isBrief =
+      plan.blocks && !kernel.hasColumns && kernel.passes.size() == 1 &&
+      getTileRows() == 1 && nest.getCount(parallel).getConstant() &&
+      nest.getCount(reduced).getConstant() &&
+      countItemsPerThread() <= plan.unroll && getWarps() <= maxSenders &&
+      countParts() <= warpSize * gatherUnroll;
   return isBrief ? getWarps() : 1;
 }
 
 RowLayout RowLayout::getLastLayout(int64_t parts) const {
   constexpr int64_t enoughThreads = 256;
   RowLayout last = *this;
-  if (countSenders() > 1) {
-    last.plan.threads = warpSize;
-    last.gatherUnroll = maxGatherUnroll;
-    return last;
-  }
   last.plan.threads =
       std::clamp<int64_t>(llvm::PowerOf2Ceil(divideCeil(parts, gatherUnroll)),
                           divideCeil(warpSize, plan.groups),
@@ -409,7 +405,7 @@ Resources RowLayout::getResources() const {
       }
       for (unsigned bytes : kernel.partialBytes[stage]) {
         words += rows * getWords(bytes);
-        if (getWarps() > countSenders())
+        if (getWarps() > 1)
           sharedBytes += getArrayBytes(bytes, rows * getWarps() * plan.groups);
       }
     }

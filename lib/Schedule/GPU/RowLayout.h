@@ -50,6 +50,9 @@ struct RowKernel {
   std::optional<OnlineSum> online;
 };
 
+/// The partial results that a thread loads from scratch memory at once.
+constexpr int64_t gatherUnroll = 4;
+
 /// Where a row stays between passes.
 enum class Holding : uint8_t { Nowhere, Registers, Shared };
 
@@ -141,8 +144,6 @@ struct RowLayout {
   SmallVector<Access> accesses;
   /// Whether single elements come before and after a row's aligned vectors.
   bool hasHead = false, hasTail = false;
-  /// The partial results that a thread loads from scratch memory at once.
-  int64_t gatherUnroll = 4;
 
 private:
   void chooseTile();

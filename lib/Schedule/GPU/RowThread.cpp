@@ -6,6 +6,7 @@
 #include "RowSweep.h"
 #include "RowTile.h"
 
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -300,23 +301,44 @@ private:
                    cell * layout.getLanesAcross());
   }
 
+  const Combiner &getCombiner(const Share &share) const {
+    return *reduction.stages[share.stage].combiner;
+  }
+
+  /// What one block has left of a share, with the cells of its senders merged.
+  Partial loadPart(const Share &share, Int block) {
+    Lanes senders{builder, unsigned(grid.senders), {}, /*isAligned=*/true};
+    Partial cells;
+    for (auto [index, value] : llvm::enumerate(share.partial))
+      cells.push_back((grid.senders == 1 ? getRowLanes() : senders)
+                          .load(getElementTypeOrSelf(value),
+                                getCell(share, index, block * grid.senders),
+                                getOne()));
+    if (grid.senders == 1)
+      return cells;
+    auto getSender = [&](int64_t sender) {
+      return llvm::map_to_vector<2>(cells, [&](Value values) -> Value {
+        return vector::ExtractOp::create(builder, values, sender);
+      });
+    };
+    Partial total = getSender(0);
+    for (int64_t sender : llvm::seq<int64_t>(1, grid.senders))
+      total = getCombiner(share).merge(builder, total, getSender(sender));
+    return total;
+  }
+
   /// This thread's share of what the blocks of an earlier launch left.
   Shares gather(unsigned pass) {
     Shares shares = begin(pass, /*isSerial=*/false);
-    Sweep sweep{group.rank, length * 0 + plan.threads,
-                grid.parts * grid.senders, layout.gatherUnroll};
+    Sweep sweep{group.rank, length * 0 + plan.threads, grid.parts,
+                gatherUnroll};
     sweep.build(builder, shares, [&](ArrayRef<Turn> turns, Shares &current) {
       for (const Turn &turn : turns)
-        for (Share &share : current) {
-          Partial other;
-          for (auto [index, value] : llvm::enumerate(share.partial))
-            other.push_back(getRowLanes().load(
-                getElementTypeOrSelf(value), getCell(share, index, turn.index),
-                getOne()));
-          const Combiner &combiner = *reduction.stages[share.stage].combiner;
-          update(share, combiner.merge(builder, share.partial, other),
+        for (Share &share : current)
+          update(share,
+                 getCombiner(share).merge(builder, share.partial,
+                                          loadPart(share, turn.index)),
                  turn.isActive);
-        }
     });
     return shares;
   }
