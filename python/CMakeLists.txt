@@ -18,6 +18,7 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   set_target_properties(Superopt PROPERTIES
     IMPORTED_LOCATION ${SUPEROPT_PREFIX}/lib/libSuperopt.so
     INTERFACE_INCLUDE_DIRECTORIES ${SUPEROPT_PREFIX}/include)
+  set(SUPEROPT_UNITY_BUILD ON)
   set(tools ${SUPEROPT_PREFIX}/bin)
   set(if_missing FATAL_ERROR)
 else()
@@ -60,6 +61,8 @@ nanobind_add_module(SuperoptPython NOMINSIZE NB_SUPPRESS_WARNINGS
   extension/Program.cpp
   extension/Staging.cpp)
 target_link_libraries(SuperoptPython PRIVATE Superopt Python::NumPy)
+# A small call is mostly calls of the interpreter.
+target_compile_options(SuperoptPython PRIVATE -fno-plt)
 # LD_LIBRARY_PATH must not swap in another build of the library.
 target_link_options(SuperoptPython PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(SuperoptPython PROPERTIES

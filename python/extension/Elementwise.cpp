@@ -13,7 +13,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <numeric>
 
 using namespace superopt;
@@ -27,7 +26,7 @@ public:
   explicit LoopNest(Operands &operands);
 
   /// Equal for two nests if one program runs both.
-  nb::bytes getKey() const;
+  std::pmr::vector<uint64_t> getKey() const;
   nb::tuple describe() const;
 
   /// Makes the axes of `array` the loops in the set `loops`.
@@ -205,20 +204,15 @@ static const char *getTypeName(const Array &argument) {
   return PyLong_Check(argument.object.ptr()) ? "weak int" : "weak float";
 }
 
-nb::bytes LoopNest::getKey() const {
-  size_t count = 1 + 3 * varies.size();
-  nb::bytes key(static_cast<const void *>(nullptr), count * sizeof(uint64_t));
-  char *next = PyBytes_AS_STRING(key.ptr());
-  auto append = [&](uint64_t word) {
-    std::memcpy(next, &word, sizeof(word));
-    next += sizeof(word);
-  };
-  append(operands.getDevice());
+std::pmr::vector<uint64_t> LoopNest::getKey() const {
+  std::pmr::vector<uint64_t> key(operands.getArena());
+  key.reserve(1 + 3 * varies.size());
+  key.push_back(operands.getDevice());
   for (size_t i = 0; i < varies.size(); ++i) {
     const Array &argument = operands.arguments[i];
-    append(reinterpret_cast<uintptr_t>(getTypeName(argument)));
-    append(argument.isScalar);
-    append(varies[i]);
+    key.push_back(reinterpret_cast<uintptr_t>(getTypeName(argument)));
+    key.push_back(argument.isScalar);
+    key.push_back(varies[i]);
   }
   return key;
 }
@@ -265,15 +259,34 @@ static nb::handle findOwner(const nb::tuple &objects, nb::handle name) {
   return {};
 }
 
-/// A pair of the program and a function that says whether it is still current.
-static nb::object findCompiled(nb::handle ufunc, const nb::dict &cache,
-                               const LoopNest &nest) {
-  nb::bytes key = nest.getKey();
-  nb::object compiled = nb::borrow(PyDict_GetItem(cache.ptr(), key.ptr()));
-  if (compiled.is_valid() &&
-      nb::bool_(callPython(nb::borrow<nb::tuple>(compiled)[1])))
+/// A `superopt._ufunc.Compiled` that is current.
+static nb::object findCompiled(nb::handle ufunc, const LoopNest &nest) {
+  static const nb::handle compiledName = intern("_compiled");
+  auto cache = nb::cast<nb::dict>(nb::getattr(ufunc, compiledName));
+  auto getField = [](nb::handle compiled, int field) {
+    return nb::handle(PyTuple_GET_ITEM(compiled.ptr(), field));
+  };
+  std::pmr::vector<uint64_t> words = nest.getKey();
+  std::string_view key(reinterpret_cast<const char *>(words.data()),
+                       words.size() * sizeof(uint64_t));
+  auto hasKey = [&](nb::handle compiled) {
+    auto own = nb::borrow<nb::bytes>(getField(compiled, 2));
+    return key == std::string_view(own.c_str(), own.size());
+  };
+  auto isCurrent = [&](nb::handle compiled) {
+    return nb::bool_(callPython(getField(compiled, 1)));
+  };
+
+  // Under None, the cache has the latest call's.
+  nb::object compiled = nb::borrow(PyDict_GetItem(cache.ptr(), Py_None));
+  if (compiled.is_valid() && hasKey(compiled) && isCurrent(compiled))
     return compiled;
-  return callPython(ufunc.attr("_compile"), key, nest.describe());
+  nb::bytes bytes(key.data(), key.size());
+  compiled = nb::borrow(PyDict_GetItem(cache.ptr(), bytes.ptr()));
+  if (!compiled.is_valid() || !isCurrent(compiled))
+    compiled = callPython(ufunc.attr("_compile"), bytes, nest.describe());
+  cache[nb::none()] = compiled;
+  return compiled;
 }
 
 /// Whether each element of `output` is where the same one of `argument` is.
@@ -290,15 +303,10 @@ static bool coincide(const Array &argument, const Array &output) {
 
 static nb::object callElementwise(nb::handle ufunc, const nb::tuple &arguments,
                                   nb::handle out, bool mayOmitOutputs) {
-  static const nb::handle compiledName = intern("_compiled");
-  auto cache = nb::cast<nb::dict>(nb::getattr(ufunc, compiledName));
   Operands operands(arguments.size(), out);
   readArguments(operands, arguments);
   LoopNest nest(operands);
-  nb::object compiled = findCompiled(ufunc, cache, nest);
-  // Under None, the cache has the latest call's.
-  if (PyDict_SetItem(cache.ptr(), Py_None, compiled.ptr()))
-    throw nb::python_error();
+  nb::object compiled = findCompiled(ufunc, nest);
   auto &program = nb::cast<Program &>(nb::borrow<nb::tuple>(compiled)[0]);
   program.load(operands);
 
@@ -333,16 +341,19 @@ static nb::object callElementwise(nb::handle ufunc, const nb::tuple &arguments,
   return operands.finish();
 }
 
-nb::object python::callUfunc(nb::handle ufunc, const nb::args &given,
-                             const nb::kwargs &keywords) {
+nb::object python::callUfunc(nb::handle ufunc, nb::tuple arguments,
+                             nb::handle keywords) {
   static const nb::handle ninName = intern("nin"), outName = intern("out"),
                           applyName = intern("_apply_vectorized");
-  nb::tuple arguments = given;
-  nb::object out = nb::borrow(PyDict_GetItem(keywords.ptr(), outName.ptr()));
+  size_t numKeywords = keywords ? nb::len(keywords) : 0;
+  nb::object out = nb::borrow(
+      numKeywords ? PyDict_GetItem(keywords.ptr(), outName.ptr()) : nullptr);
   bool isPositional =
       arguments.size() != nb::cast<size_t>(nb::getattr(ufunc, ninName));
-  if (isPositional || keywords.size() != out.is_valid()) {
-    nb::object bound = callPython(ufunc.attr("_bind"), arguments, keywords);
+  if (isPositional || numKeywords != out.is_valid()) {
+    nb::object bound =
+        callPython(ufunc.attr("_bind"), arguments,
+                   keywords ? nb::borrow<nb::dict>(keywords) : nb::dict());
     arguments = nb::cast<nb::tuple>(bound[0]);
     out = bound[1];
   } else if (!out.is_valid()) {

@@ -42,6 +42,35 @@ static uintptr_t getAddress(nb::handle object) {
   return reinterpret_cast<uintptr_t>(readArray(object).data);
 }
 
+/// A class whose call is `callUfunc`. A bound method's would take a tenth of a
+/// small call's time.
+static nb::object createUfuncClass() {
+  ternaryfunc call = [](PyObject *self, PyObject *arguments,
+                        PyObject *keywords) -> PyObject * {
+    try {
+      return callUfunc(self, nb::borrow<nb::tuple>(arguments), keywords)
+          .release()
+          .ptr();
+    } catch (nb::python_error &error) {
+      error.restore();
+    } catch (const std::bad_alloc &) {
+      PyErr_NoMemory();
+    } catch (const std::invalid_argument &error) {
+      PyErr_SetString(PyExc_ValueError, error.what());
+    } catch (const std::exception &error) {
+      PyErr_SetString(PyExc_RuntimeError, error.what());
+    }
+    return nullptr;
+  };
+  PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void *>(call)}, {}};
+  PyType_Spec spec{.name = "superopt._native.Ufunc",
+                   .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+                   .slots = slots};
+  if (PyObject *type = PyType_FromSpec(&spec))
+    return nb::steal(type);
+  throw nb::python_error();
+}
+
 NB_MODULE(_native, module) {
   importNumPy();
   // Functions in a module's globals may outlive the interpreter.
@@ -53,8 +82,7 @@ NB_MODULE(_native, module) {
       .def("parameters", getParameters)
       .def("set_dtypes", &Program::setElements);
   module.def("call", callProgram, "select"_a, "arguments"_a, "out"_a.none());
-  module.attr("call_ufunc") =
-      nb::cpp_function(callUfunc, nb::name("__call__"), nb::is_method());
+  module.attr("Ufunc") = createUfuncClass();
   module.def("plan_elementwise", planElementwise);
   module.def("describe", describe, "array"_a.none());
   module.def("address", getAddress);

@@ -52,9 +52,10 @@ private:
 /// Calls a function of any signature. `select(device)` gives its program.
 nb::object callProgram(nb::handle select, nb::tuple arguments, nb::handle out);
 
-/// Maps a scalar function over arrays; see `superopt._ufunc`.
-nb::object callUfunc(nb::handle ufunc, const nb::args &given,
-                     const nb::kwargs &keywords);
+/// Maps a scalar function over arrays; see `superopt._ufunc`. `keywords` is a
+/// dict, or null.
+nb::object callUfunc(nb::handle ufunc, nb::tuple arguments,
+                     nb::handle keywords);
 
 /// The loops that `callUfunc` would run, as the arguments of a
 /// `superopt._loops.Nest`.

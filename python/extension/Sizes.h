@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <stdexcept>
 
@@ -20,10 +21,10 @@ public:
   Sizes() {}
   explicit Sizes(size_t rank, int64_t value = 0) { assign(rank, value); }
   explicit Sizes(std::span<const int64_t> other) { assign(other); }
-  Sizes(const Sizes &other) noexcept { assign(other); }
+  Sizes(const Sizes &other) noexcept { copy(other); }
   Sizes &operator=(const Sizes &other) noexcept {
     if (this != &other)
-      assign(other);
+      copy(other);
     return *this;
   }
 
@@ -50,10 +51,21 @@ public:
   int64_t &operator[](size_t axis) { return values[axis]; }
   int64_t operator[](size_t axis) const { return values[axis]; }
   bool operator==(const Sizes &other) const {
-    return std::ranges::equal(*this, other);
+    // With a predicate, this is a loop and not a call.
+    return std::ranges::equal(*this, other, std::equal_to());
   }
 
 private:
+  /// A copy of a fixed size is no call.
+  void copy(const Sizes &other) {
+    constexpr size_t usualRank = 4;
+    rank = other.rank;
+    if (rank <= usualRank)
+      std::memcpy(values, other.values, usualRank * sizeof(int64_t));
+    else
+      std::memcpy(values, other.values, rank * sizeof(int64_t));
+  }
+
   void setRank(size_t newRank) {
     if (newRank > maxRank)
       throw std::invalid_argument("an array has more than 64 dimensions");

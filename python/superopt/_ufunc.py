@@ -14,14 +14,15 @@ from superopt._types import ScalarKernel, ScalarType
 
 
 class Compiled(NamedTuple):
-    """The extension reads the first two."""
+    """The extension reads the first three."""
 
     program: _native.Program
     is_current: Callable[[], bool]
+    key: bytes
     nest: Nest
 
 
-class Ufunc(Function):
+class Ufunc(Function, _native.Ufunc):
     def __init__(
         self,
         name: str,
@@ -50,9 +51,6 @@ class Ufunc(Function):
     @abstractmethod
     def _kernel(self, types: tuple[ScalarType, ...]) -> ScalarKernel:
         """The scalar function, as it is now, for arguments of these types."""
-
-    # A frame of Python would be a good part of a small call's time.
-    __call__ = _native.call_ufunc
 
     def _bind(
         self, arguments: tuple[Any, ...], keywords: dict[str, Any]
@@ -87,7 +85,8 @@ class Ufunc(Function):
         program = compile_native(
             *self._write(nest, kernel), nest.dtypes(kernel), kernel.results
         )
-        compiled = self._compiled[key] = Compiled(program, kernel.guards.hold, nest)
+        compiled = Compiled(program, kernel.guards.hold, key, nest)
+        self._compiled[key] = compiled
         return compiled
 
     def _specialize(self, *arguments: Any) -> Specialization:
