@@ -126,7 +126,9 @@ def main() -> int:
             variants = options.option or [""]
             with tempfile.TemporaryDirectory() as temporary:
                 path = Path(options.databases or temporary, f"{name}-{row.name}.db")
-                db = path if options.tune or path.exists() else None
+                # A winner of the workload may be none of another spelling.
+                is_tuned = options.tune or (path.exists() and not options.source)
+                db = path if is_tuned else None
                 if options.tune:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     flags = ["--tune", f"--trials={options.tune}", f"--db={db}"]

@@ -56,7 +56,8 @@ def time_compilation(runner: Path, target: str, turns: int) -> None:
         first = (cold["compile_ms"] + cold["first_call_ms"]) / 1000
         print_row(row.name, first, "s", MAX_COLD_SECONDS)
         if "driver_ms" in cold:
-            print_row("  with the driver's start", first + cold["driver_ms"] / 1000, "s")
+            whole = first + cold["driver_ms"] / 1000
+            print_row("  with the driver's start", whole, "s")
         median = statistics.median(run["compile_ms"] for run in cached)
         print_row("  from the cache", median, "ms", MAX_CACHED_MILLISECONDS)
 

@@ -5,7 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any, Unpack, overload
+from typing import Any, SupportsIndex, Unpack, overload
 
 from superopt._loops import Nest, Operand
 from superopt._options import Options, Ranges
@@ -90,12 +90,21 @@ class Vectorized(Ufunc):
             self._kernels[key] = kernel
         return kernel
 
-    def __getstate__(self) -> dict[str, Any]:
-        state = {**super().__getstate__(), "_kernels": {}}
+    def _has_its_name(self) -> bool:
         owner: Any = sys.modules.get(self.__module__)
         for name in self.__qualname__.split("."):
             owner = getattr(owner, name, None)
-        if owner is self:
+        return owner is self
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        # An old protocol would ask the half-built copy for its function.
+        if int(protocol) < 4 and self._has_its_name():
+            return self.__qualname__
+        return super().__reduce_ex__(protocol)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {**super().__getstate__(), "_kernels": {}}
+        if self._has_its_name():
             # pickle finds a function by its name, which this object has taken.
             self.__wrapped__.__qualname__ = f"{self.__qualname__}.__wrapped__"
         return state

@@ -131,8 +131,7 @@ def launch(tool, tuner):
         process = tool("superopt-run", *arguments)
         assert process.returncode == 0, process.stderr
         report = json.loads(process.stdout)
-        for time in [key for key in report if key.endswith("_ms")]:
-            del report[time]
+        report = {key: report[key] for key in report if not key.endswith("_ms")}
         return report.pop("cached", False), report, process.stderr
 
     return call

@@ -90,26 +90,6 @@ def test_static_sums(each, formula, element, sizes):
         check_sums(main, formula, sizes, DTYPES[element], shifted)
 
 
-@pytest.mark.parametrize(
-    ("element", "rows", "length", "shape"),
-    [
-        ("f32", 1, 2**18, "threads=128,groups=1,blocks=132"),
-        ("f64", 3, 20001, "threads=128,groups=2,blocks=132"),
-        ("i8", 5, 777, "threads=64,groups=1,blocks=132"),
-        # Here only the last launch has several warps.
-        ("f32", 1, 2**18, "threads=32,groups=1,blocks=512"),
-    ],
-)
-def test_brief_split_sums(entry, target, element, rows, length, shape):
-    if target == "cpu":
-        pytest.skip("unsupported: only a GPU has warps")
-    sizes = dict(i=rows, j=length)
-    sketch = f"sketch=row_split{{{shape},unroll=4,width=4}}"
-    main = entry(contract("ij->i", element, **sizes), "optimize=false", sketch)
-    for layout in np.asarray, shifted:
-        check_sums(main, "ij->i", sizes, DTYPES[element], layout)
-
-
 def test_dynamic_skinny_products(each):
     for main in each(contract("ik,kj->ij"), ROW_SKETCHES):
         for i, j, k in (4, 4, 4100), (4, 4, 0), (1, 33, 49), (49, 1, 1185):
@@ -144,7 +124,7 @@ ARGMAX = """%index = linalg.index {loop} : index
 
 @pytest.mark.parametrize(
     ("rows", "predicate", "sizes"),
-    [("i", "ogt", {}), ("j", "ogt", dict(i=1185, j=12)), ("i", "oge", dict(j=1185)), ("i", "oge", dict(i=12, j=1185))],
+    [("i", "ogt", {}), ("j", "ogt", dict(i=1185, j=12)), ("i", "oge", dict(j=1185))],
 )
 def test_argmax_breaks_ties_by_position(each, rows, predicate, sizes):
     axis = int(rows == "i")

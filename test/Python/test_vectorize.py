@@ -179,5 +179,6 @@ class Space:
 
 def test_it_looks_and_pickles_like_the_function():
     assert (doubled.__name__, doubled.__doc__) == ("doubled", "Twice as much.")
-    assert pickle.loads(pickle.dumps(doubled))(3) == 6
-    assert pickle.loads(pickle.dumps(Space.halved))(3) == 1.5
+    for protocol in range(pickle.HIGHEST_PROTOCOL + 1):
+        assert pickle.loads(pickle.dumps(doubled, protocol))(3) == 6
+        assert pickle.loads(pickle.dumps(Space.halved, protocol))(3) == 1.5

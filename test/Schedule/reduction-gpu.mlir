@@ -72,22 +72,6 @@ func.func @skinny(%a: tensor<4x1048576xf32>, %b: tensor<1048576x4xf32>, %c: tens
   return %r : tensor<4x4xf32>
 }
 
-// With one round of loads, no warp waits for another.
-// REDEFINE: %{options} = entry=brief sketch=row_split{threads=128,groups=1,blocks=132,unroll=4,width=4}
-// RUN: %{check}=BRIEF --implicit-check-not=bar.sync
-// BRIEF-COUNT-4:  ld.global.v4.b32
-// BRIEF:          .entry reduce_0(
-// BRIEF:          ld.global.b32
-// BRIEF-COUNT-4:  ld.global.v4.b32
-// With more rounds, a block leaves one partial sum.
-// REDEFINE: %{options} = entry=brief sketch=row_split{threads=128,groups=1,blocks=132,unroll=2,width=4}
-// RUN: %{compile} | sed 's/entry reduce_0.*//' | grep bar.sync
-func.func @brief(%x: tensor<262144xf32>, %initial: tensor<f32>) -> tensor<f32> {
-  %r = linalg.reduce { arith.addf } ins(%x : tensor<262144xf32>) outs(%initial : tensor<f32>)
-      dimensions = [0]
-  return %r : tensor<f32>
-}
-
 // A thread takes eight columns, and sums them in f32.
 // REDEFINE: %{options} = entry=columns sketch=row_stream{threads=1,groups=32,cluster=1,unroll=1,width=8}
 // RUN: %{check}=COLUMNS

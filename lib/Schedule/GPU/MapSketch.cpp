@@ -19,6 +19,8 @@ using namespace mlir::superopt;
 
 /// About the multiprocessors of a large GPU.
 static constexpr int64_t multiprocessors = 128;
+/// A dearer body hides a thread's start, and would take long to compile.
+static constexpr double maxUnrolledCost = 64;
 
 namespace {
 struct Geometry {
@@ -110,6 +112,18 @@ static void launchMap(ImplicitLocOpBuilder &builder, const NestValues &nest,
              [&] { emitThread(builder, nest, geometry); });
 }
 
+/// Whether each input of a map of `count` points is repeated many times.
+static bool isOuter(linalg::GenericOp op, int64_t count) {
+  constexpr int64_t minRepeats = 256;
+  auto isRepeated = [&](OpOperand &operand) {
+    auto type = dyn_cast<ShapedType>(operand.get().getType());
+    return !type || !op.payloadUsesValueFromOperand(&operand) ||
+           (type.hasStaticShape() &&
+            type.getNumElements() <= count / minRepeats);
+  };
+  return op.getNumLoops() > 1 && llvm::all_of(op->getOpOperands(), isRepeated);
+}
+
 namespace {
 class GPUMapSketch : public Sketch {
 public:
@@ -140,6 +154,7 @@ private:
         bytes = std::max(bytes,
                          getStorageBytes(getElementTypeOrSelf(operand.get())));
     int64_t threads = 256, width = target.getVectorBits() / 8 / bytes;
+    int64_t unroll = 1;
 
     // A small map takes as long as one thread does, so spread it out.
     auto type = cast<ShapedType>(op.getOutputs()[0].getType());
@@ -149,10 +164,14 @@ private:
         threads = 128;
       while (width > 1 && count < multiprocessors * threads * width)
         width /= 2;
+      // With no large input to wait for, a thread's start is much of its work.
+      if (count >= 32 * multiprocessors * threads * width &&
+          isOuter(op, count) && getBodyCost(op, target) <= maxUnrolledCost)
+        unroll = 8;
     }
     choice.make("threads", threads);
     choice.make("width", width);
-    choice.make("unroll", 1);
+    choice.make("unroll", unroll);
   }
 
   Resources getResources(ScheduleAttr schedule) const override {

@@ -23,9 +23,6 @@ public:
   /// cluster.
   RowGroup(ImplicitLocOpBuilder &builder, const RowLayout &layout, Int part);
 
-  /// Merges the shares of so many of the group's threads in one warp.
-  void shuffle(Shares &shares, int64_t threads);
-
   /// The first half of a merge, in which the whole block or cluster takes part.
   void send(Shares &shares);
   /// The second half, for the whole warps that need the result.
@@ -41,6 +38,7 @@ public:
   Int isFirstWarp, isFirst;
 
 private:
+  void shuffle(Shares &shares, int64_t threads);
   /// Calls `visit` with each value of the shares, and where the warp `sender`
   /// leaves it in the memory at `base`. Returns the bytes that all warps take.
   int64_t forEachCell(Shares &shares, Value base, Int sender,

@@ -25,9 +25,8 @@ static Value allocateScratch(ImplicitLocOpBuilder &builder, RowGrid &grid,
   const RowLayout &layout = grid.layout;
   int64_t rowsPerBlock =
       layout.plan.groups * layout.getTileRows() * layout.getLanesAcross();
-  Int cells =
-      (blocks * rowsPerBlock * grid.senders).ceilDiv(Lanes::maxAlignment) *
-      Lanes::maxAlignment;
+  Int cells = (blocks * rowsPerBlock).ceilDiv(Lanes::maxAlignment) *
+              Lanes::maxAlignment;
   SmallVector<std::pair<unsigned, int64_t>> arrays;
   int64_t cellBytes = 0;
   for (auto [stage, sizes] : llvm::enumerate(layout.kernel.partialBytes))
@@ -65,7 +64,7 @@ static void emitRows(ImplicitLocOpBuilder &builder, SymbolTable &symbols,
                 .max(1);
   }
   Int blocks = rowBlocks * parts;
-  RowGrid grid{layout, values, rowBlocks, parts, layout.countSenders()};
+  RowGrid grid{layout, values, rowBlocks, parts};
   if (narrowIfStatic(builder, values))
     for (Int *count : {&grid.rowBlocks, &grid.parts})
       *count = Int(builder, builder.getI32Type(), *count->getConstant());
@@ -87,8 +86,7 @@ static void emitRows(ImplicitLocOpBuilder &builder, SymbolTable &symbols,
   if (!reduction.rowStores.empty()) {
     RowLayout last =
         layout.getLastLayout(parts.getConstant().value_or(layout.countParts()));
-    RowGrid lastGrid{last,       values,       grid.rowBlocks,
-                     grid.parts, grid.senders, grid.scratch};
+    RowGrid lastGrid{last, values, grid.rowBlocks, grid.parts, grid.scratch};
     emitLaunch(builder, symbols,
                {name, rowBlocks, last.getBlockThreads(),
                 last.getResources().sharedBytes},

@@ -19,8 +19,6 @@ static constexpr int64_t baseRegisters = 20;
 static constexpr int64_t maxShortLength = 16, maxShortRows = 8;
 /// A shorter row would be mostly head and tail.
 static constexpr int64_t minPeeledItems = 16;
-/// So many partial results of 4 bytes are one access.
-static constexpr int64_t maxSenders = 4;
 
 static bool moves(const Nest &nest, unsigned stream, unsigned loop) {
   return nest.streams[stream].strides[loop].factor != 0;
@@ -338,16 +336,6 @@ int64_t RowLayout::countParts() const {
 
 int64_t RowLayout::countItemsPerThread() const {
   return divideCeil(countItems(*this), plan.threads * countParts());
-}
-
-int64_t RowLayout::countSenders() const {
-  bool isBrief =
-      plan.blocks && !kernel.hasColumns && kernel.passes.size() == 1 &&
-      getTileRows() == 1 && nest.getCount(parallel).getConstant() &&
-      nest.getCount(reduced).getConstant() &&
-      countItemsPerThread() <= plan.unroll && getWarps() <= maxSenders &&
-      countParts() <= warpSize * gatherUnroll;
-  return isBrief ? getWarps() : 1;
 }
 
 RowLayout RowLayout::getLastLayout(int64_t parts) const {

@@ -111,11 +111,6 @@ struct RowLayout {
   int64_t countParts() const;
   int64_t countItemsPerThread() const;
 
-  /// The partial results of a row that one of its blocks leaves in scratch
-  /// memory. If the whole kernel is a single round of loads, each warp leaves
-  /// its own, since a barrier would be a tenth of its time.
-  int64_t countSenders() const;
-
   /// That of the launch which only merges `parts` partial results of each row.
   RowLayout getLastLayout(int64_t parts) const;
 

@@ -6,7 +6,6 @@
 #include "RowSweep.h"
 #include "RowTile.h"
 
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -47,18 +46,13 @@ public:
       merge(shares);
     }
     Shares shares = sweep(pass);
-    auto leave = [&](Int isSender, Int sender) {
-      buildIf(builder, isSender, [&] {
+    deliver(shares, [&] {
+      buildIf(builder, group.isFirst, [&] {
         for (const Share &share : shares)
           for (auto [index, value] : llvm::enumerate(share.partial))
-            getRowLanes().store(value, getCell(share, index, sender), getOne());
+            getRowLanes().store(value, getCell(share, index, part), getOne());
       });
-    };
-    if (grid.senders == 1)
-      return deliver(shares, [&] { leave(group.isFirst, part); });
-    group.shuffle(shares, warpSize);
-    leave((group.rank % warpSize).eq(0),
-          part * grid.senders + group.rank / warpSize);
+    });
   }
 
 private:
@@ -295,36 +289,10 @@ private:
     Int groups = grid.rowBlocks * plan.groups;
     Int row = groups * share.row + number;
     Int cell = kernel.hasColumns ? sender * groups * layout.getTileRows() + row
-                                 : row * grid.parts * grid.senders + sender;
+                                 : row * grid.parts + sender;
     return advance(builder, grid.scratch.at(share.stage)[index],
                    getElementTypeOrSelf(share.partial[index]),
                    cell * layout.getLanesAcross());
-  }
-
-  const Combiner &getCombiner(const Share &share) const {
-    return *reduction.stages[share.stage].combiner;
-  }
-
-  /// What one block has left of a share, with the cells of its senders merged.
-  Partial loadPart(const Share &share, Int block) {
-    Lanes senders{builder, unsigned(grid.senders), {}, /*isAligned=*/true};
-    Partial cells;
-    for (auto [index, value] : llvm::enumerate(share.partial))
-      cells.push_back((grid.senders == 1 ? getRowLanes() : senders)
-                          .load(getElementTypeOrSelf(value),
-                                getCell(share, index, block * grid.senders),
-                                getOne()));
-    if (grid.senders == 1)
-      return cells;
-    auto getSender = [&](int64_t sender) {
-      return llvm::map_to_vector<2>(cells, [&](Value values) -> Value {
-        return vector::ExtractOp::create(builder, values, sender);
-      });
-    };
-    Partial total = getSender(0);
-    for (int64_t sender : llvm::seq<int64_t>(1, grid.senders))
-      total = getCombiner(share).merge(builder, total, getSender(sender));
-    return total;
   }
 
   /// This thread's share of what the blocks of an earlier launch left.
@@ -334,11 +302,16 @@ private:
                 gatherUnroll};
     sweep.build(builder, shares, [&](ArrayRef<Turn> turns, Shares &current) {
       for (const Turn &turn : turns)
-        for (Share &share : current)
-          update(share,
-                 getCombiner(share).merge(builder, share.partial,
-                                          loadPart(share, turn.index)),
+        for (Share &share : current) {
+          Partial other;
+          for (auto [index, value] : llvm::enumerate(share.partial))
+            other.push_back(getRowLanes().load(
+                getElementTypeOrSelf(value), getCell(share, index, turn.index),
+                getOne()));
+          const Combiner &combiner = *reduction.stages[share.stage].combiner;
+          update(share, combiner.merge(builder, share.partial, other),
                  turn.isActive);
+        }
     });
     return shares;
   }

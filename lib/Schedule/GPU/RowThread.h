@@ -13,8 +13,6 @@ struct RowGrid {
   const NestValues &values;
   /// The blocks that cover all rows, and the blocks that share each.
   Int rowBlocks, parts;
-  /// The partial results of a row that each of those blocks leaves.
-  int64_t senders = 1;
   /// For each stage, an array for each value of its partial results.
   std::map<unsigned, SmallVector<Value>> scratch = {};
 };
