@@ -21,4 +21,11 @@ os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
 from .cli import main  # noqa: E402
 
-sys.exit(main())
+status = main()
+if "torch" in sys.modules:
+    # At exit, CUDA may hand a buffer to PyTorch's profiler after that has been
+    # destroyed, which aborts the process.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+sys.exit(status)

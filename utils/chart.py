@@ -36,8 +36,8 @@ def read_table(page: str, header: str) -> Iterator[tuple[str, list[str]]]:
 
 def read_speedups(page: str) -> dict[str, Speedups]:
     gpu = [
-        (name, min(float(cells[2]), float(cells[3])) / float(cells[0]))
-        for name, cells in read_table(page, "| row | superopt | floor |")
+        (name, min(float(cells[3]), float(cells[4])) / float(cells[0]))
+        for name, cells in read_table(page, "| row | superopt | tuned |")
     ]
     cpu = [
         (name, float(cells[2].split()[-1]) / float(cells[0]))
