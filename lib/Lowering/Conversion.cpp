@@ -52,11 +52,28 @@ static void allowNegativeStrides(Operation *op) {
   clear(dyn_cast<LLVM::MulOp>(op));
 }
 
+/// LLVM takes a product of sign-extended bits for 0 or 1, which is right only
+/// for an even number of them. So this adds a factor of 1.
+static void evenOutProduct(LLVM::vector_reduce_mul product) {
+  Value factors = product.getIn();
+  auto type = cast<VectorType>(factors.getType());
+  if (type.getNumElements() % 2 == 0)
+    return;
+  ImplicitLocOpBuilder builder(product.getLoc(), product);
+  Value ones =
+      LLVM::ConstantOp::create(builder, type, builder.getOneAttr(type));
+  product.getInMutable().assign(LLVM::ShuffleVectorOp::create(
+      builder, factors, ones,
+      llvm::to_vector(llvm::seq<int32_t>(type.getNumElements() + 1))));
+}
+
 LogicalResult superopt::finishConversion(Operation *root) {
   SmallVector<UnrealizedConversionCastOp> casts, remaining;
   WalkResult result =
       root->walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
         allowNegativeStrides(op);
+        if (auto product = dyn_cast<LLVM::vector_reduce_mul>(op))
+          evenOutProduct(product);
         if (auto cast = dyn_cast<UnrealizedConversionCastOp>(op))
           casts.push_back(cast);
         else if (op != root && !isa<gpu::BinaryOp>(op) &&

@@ -1,9 +1,12 @@
 """The benchmark harness counts a row only if its output is right."""
 
 import dataclasses
+import subprocess
+import sys
 
 import numpy as np
 import pytest
+from machine import BIN, ROOT
 
 from benchmarks import report, trace
 from benchmarks.cpu import Cpu
@@ -119,3 +122,17 @@ def test_the_check_of_linear_gelu_rejects_relu_and_a_zeroed_row(tmp_path):
     assert reference.error_share(np.maximum(linear, 0)) > 1
     right[5] = 0
     assert reference.error_share(right) > 1
+
+
+def test_a_kept_database_is_timed_without_tuning_again(tmp_path):
+    def contenders(*flags):
+        library = BIN.parent / "lib" / "libSuperopt.so"
+        command = [sys.executable, "-m", "benchmarks", f"--library={library}", *flags]
+        command += ["--target=cpu", "--row=matmul_4x4x512*", "--no-peers", "--rounds=1"]
+        command += [f"--databases={tmp_path / 'kept'}"]
+        table = subprocess.check_output(command, cwd=ROOT, text=True)
+        return table.count("| matmul_4x4x512")
+
+    assert contenders() == 1
+    assert contenders("--tune=2") == 2
+    assert contenders() == 2

@@ -249,3 +249,20 @@ def test_an_atomic_with_a_body_in_a_forall_without_loops(run):
     expected = X.copy()
     expected[1, 1] *= 5
     np.testing.assert_array_equal(run(program, [X, np.int32(5)]), expected)
+
+
+@pytest.mark.parametrize("lanes", [1, 3, 4, 7])
+def test_a_product_of_sign_extended_bits(run, lanes):
+    vector, bits = f"vector<{lanes}xi32>", f"vector<{lanes}xi1>"
+    program = f"""
+    func.func @main(%x: i32) -> i32 {{
+      %steps = arith.constant dense<{list(range(lanes))}> : {vector}
+      %all = vector.broadcast %x : i32 to {vector}
+      %above = arith.cmpi sgt, %all, %steps : {vector}
+      %signs = arith.extsi %above : {bits} to {vector}
+      %r = vector.reduction <mul>, %signs : {vector} into i32
+      return %r : i32
+    }}
+    """
+    for x in lanes, lanes - 1:
+        assert run(program, [np.int32(x)]) == np.prod(-1 * (x > np.arange(lanes)))
