@@ -123,7 +123,8 @@ class Cuda:
             return json.loads(path.read_text(errors="replace"), strict=False)
 
     def time(self, calls: Mapping[str, Call]) -> dict[str, list[float]]:
-        order, names = collections.deque(calls), []
+        order = collections.deque(calls)
+        names: list[str] = []
         for _ in range(self.rounds):
             names += order
             order.rotate()
