@@ -108,3 +108,21 @@ def test_a_callee_returns_a_view(run):
     result, memory = run(program, [random(4), np.float32(9)], outputs=2)
     np.testing.assert_array_equal(result, -2 * random(4))
     np.testing.assert_array_equal(memory, [9] * 4)
+
+
+def test_a_callee_returns_a_view_of_a_global(run):
+    program = f"""memref.global "private" @state : {M} = dense<[1.0, 2.0, 3.0, 4.0]>
+    func.func private @view() -> {T} attributes {{no_inline}} {{
+      %m = memref.get_global @state : {M}
+      %view = bufferization.to_tensor %m : {M} to {T}
+      return %view : {T}
+    }}
+    func.func @main(%x: f32) -> {T} {{
+      %view = call @view() : () -> {T}
+      %twice = arith.addf %view, %view : {T}
+      %m = memref.get_global @state : {M}
+      linalg.fill ins(%x : f32) outs(%m : {M})
+      %r = arith.negf %twice : {T}
+      return %r : {T}
+    }}"""
+    np.testing.assert_array_equal(run(program, [np.float32(9)]), [-2, -4, -6, -8])

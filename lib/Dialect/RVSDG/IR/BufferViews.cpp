@@ -4,11 +4,19 @@
 #include "superopt/Dialect/RVSDG/IR/Memory.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::superopt;
+
+/// A null `buffer` stands for any global.
+static bool mayBe(Value written, Value buffer) {
+  return buffer ? rvsdg::mayAlias(written, buffer)
+                : !isa_and_present<memref::AllocOp, memref::AllocaOp>(
+                      rvsdg::getBase(written).getDefiningOp());
+}
 
 static bool mayChange(Operation *op, Value buffer) {
   // These declare a write only to keep their place.
@@ -17,7 +25,8 @@ static bool mayChange(Operation *op, Value buffer) {
   // `restrict` promises that no tensor is a view of the destination.
   if (auto write = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
       write && write.getRestrict())
-    return rvsdg::getBase(write.getDest()) == rvsdg::getBase(buffer);
+    return buffer ? rvsdg::getBase(write.getDest()) == rvsdg::getBase(buffer)
+                  : mayBe(write.getDest(), buffer);
   if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
     for (Region &region : op->getRegions())
       for (Operation &inner : region.getOps())
@@ -33,8 +42,8 @@ static bool mayChange(Operation *op, Value buffer) {
   return llvm::any_of(effects, [&](auto &effect) {
     Value value = effect.getValue();
     return isa<MemoryEffects::Write, MemoryEffects::Free>(effect.getEffect()) &&
-           (!value || (isa<BaseMemRefType>(value.getType()) &&
-                       rvsdg::mayAlias(value, buffer)));
+           (!value ||
+            (isa<BaseMemRefType>(value.getType()) && mayBe(value, buffer)));
   });
 }
 
@@ -81,18 +90,35 @@ static bool isUnstable(Operation *source, Value buffer) {
          (changes(*parent) || isUnstable(parent, buffer));
 }
 
+/// A callee's body cannot be asked, since another thread may be changing it.
+static bool seesMutableGlobal(Operation *op) {
+  Operation *table = SymbolTable::getNearestSymbolTable(op);
+  return table &&
+         llvm::any_of(table->getRegion(0).getOps<memref::GlobalOp>(),
+                      [](auto global) { return !global.getConstant(); });
+}
+
 SmallVector<Value> rvsdg::findUnstableViews(Operation *root) {
   SmallVector<Value> views;
+  std::optional<bool> hasGlobals;
+  auto viewsGlobal = [&](Operation *op) {
+    if (!isa<CallOpInterface>(op))
+      return false;
+    if (!hasGlobals)
+      hasGlobals = seesMutableGlobal(op);
+    return *hasGlobals && isUnstable(op, /*buffer=*/{});
+  };
   root->walk([&](Operation *op) {
     if (!isa<bufferization::ToTensorOp, CallOpInterface>(op))
       return;
     auto tensors = llvm::make_filter_range(op->getResults(), [](Value result) {
       return isa<TensorType>(result.getType());
     });
-    if (!tensors.empty() && llvm::any_of(op->getOperands(), [&](Value buffer) {
-          return isa<BaseMemRefType>(buffer.getType()) &&
-                 isUnstable(op, buffer);
-        }))
+    auto isViewed = [&](Value buffer) {
+      return isa<BaseMemRefType>(buffer.getType()) && isUnstable(op, buffer);
+    };
+    if (!tensors.empty() &&
+        (llvm::any_of(op->getOperands(), isViewed) || viewsGlobal(op)))
       llvm::append_range(views, tensors);
   });
   return views;

@@ -8,10 +8,10 @@
 namespace mlir::superopt::rvsdg {
 
 /// The tensors under `root`, from a `to_tensor` or from a call that takes
-/// buffers, whose buffers may be written or freed while something that depends
-/// on the tensor is still to be used. Bufferization gives such a tensor the
-/// buffer's own memory, so its readers cannot be delayed as those of any other
-/// value can.
+/// buffers or may use a global, whose buffers may be written or freed while
+/// something that depends on the tensor is still to be used. Bufferization
+/// gives such a tensor the buffer's own memory, so its readers cannot be
+/// delayed as those of any other value can.
 SmallVector<Value> findUnstableViews(Operation *root);
 
 /// The buffer that `op` writes although its destination is a tensor, or null.
