@@ -110,7 +110,17 @@ def test_a_callee_returns_a_view(run):
     np.testing.assert_array_equal(memory, [9] * 4)
 
 
-def test_a_callee_returns_a_view_of_a_global(run):
+@pytest.mark.parametrize(
+    "write",
+    [
+        f"linalg.fill ins(%x : f32) outs(%m : {M})",
+        f"""%all = tensor.splat %x : {T}
+            bufferization.materialize_in_destination %all in restrict writable %m
+                : ({T}, {M}) -> ()""",
+    ],
+    ids=["fill", "materialize"],
+)
+def test_a_callee_returns_a_view_of_a_global(run, write):
     program = f"""memref.global "private" @state : {M} = dense<[1.0, 2.0, 3.0, 4.0]>
     func.func private @view() -> {T} attributes {{no_inline}} {{
       %m = memref.get_global @state : {M}
@@ -121,7 +131,7 @@ def test_a_callee_returns_a_view_of_a_global(run):
       %view = call @view() : () -> {T}
       %twice = arith.addf %view, %view : {T}
       %m = memref.get_global @state : {M}
-      linalg.fill ins(%x : f32) outs(%m : {M})
+      {write}
       %r = arith.negf %twice : {T}
       return %r : {T}
     }}"""

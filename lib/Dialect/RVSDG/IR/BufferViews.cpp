@@ -18,6 +18,14 @@ static bool mayBe(Value written, Value buffer) {
                       rvsdg::getBase(written).getDefiningOp());
 }
 
+static bool haveOneBase(Value a, Value b) {
+  auto getGlobal = [](Value buffer) {
+    return rvsdg::getBase(buffer).getDefiningOp<memref::GetGlobalOp>();
+  };
+  return getGlobal(a) && getGlobal(b) ? rvsdg::mayAlias(a, b)
+                                      : rvsdg::getBase(a) == rvsdg::getBase(b);
+}
+
 static bool mayChange(Operation *op, Value buffer) {
   // These declare a write only to keep their place.
   if (isa<cf::AssertOp, vector::PrintOp>(op))
@@ -25,7 +33,7 @@ static bool mayChange(Operation *op, Value buffer) {
   // `restrict` promises that no tensor is a view of the destination.
   if (auto write = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
       write && write.getRestrict())
-    return buffer ? rvsdg::getBase(write.getDest()) == rvsdg::getBase(buffer)
+    return buffer ? haveOneBase(write.getDest(), buffer)
                   : mayBe(write.getDest(), buffer);
   if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
     for (Region &region : op->getRegions())
