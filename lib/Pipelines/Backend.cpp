@@ -5,6 +5,7 @@
 #include "superopt/Dialect/Superopt/Transforms/Passes.h"
 #include "superopt/Lowering/Passes.h"
 #include "superopt/Schedule/Passes.h"
+#include "superopt/Target/Target.h"
 
 #include "mlir/Transforms/Passes.h"
 
@@ -75,7 +76,7 @@ static std::string getTarget(const BackendOptions &options,
 void superopt::buildKernelPipeline(OpPassManager &pm,
                                    const BackendOptions &options) {
   std::string target = getTarget(options, "cpu");
-  bool isGpu = target == "cuda" || target.starts_with("sm_");
+  bool isGpu = Target::namesGpu(target);
   addKernelPasses(pm, options, target, isGpu);
 }
 

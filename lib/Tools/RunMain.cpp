@@ -262,8 +262,7 @@ static Error execute(Program &program, SuperoptThreadPool *pool,
 /// If `target` is a GPU, starts the driver, and returns a thread that creates
 /// the context meanwhile. A failure comes up again where the GPU is needed.
 static std::jthread startDriver(StringRef target) {
-  if ((target != "cuda" && !target.starts_with("sm_")) ||
-      !superopt_rt::getDeviceChip())
+  if (!Target::namesGpu(target) || !superopt_rt::getDeviceChip())
     return {};
   return std::jthread([] {
     void *previous = nullptr;

@@ -251,10 +251,15 @@ static nb::handle intern(const char *name) {
   throw nb::python_error();
 }
 
+/// The lookup is slow where it fails, as it would for any array.
+static bool isOwner(nb::handle object, nb::handle name) {
+  return !isKnownArray(object) && nb::hasattr(object, name);
+}
+
 /// The first of `objects` that has the attribute `name`, or null.
 static nb::handle findOwner(const nb::tuple &objects, nb::handle name) {
   for (nb::handle object : objects)
-    if (!isKnownArray(object) && nb::hasattr(object, name))
+    if (isOwner(object, name))
       return object;
   return {};
 }
@@ -365,8 +370,7 @@ nb::object python::callUfunc(nb::handle ufunc, nb::tuple arguments,
   nb::handle standIn = findOwner(arguments, applyName);
   if (!standIn && hasTuple)
     standIn = findOwner(nb::borrow<nb::tuple>(out), applyName);
-  else if (!standIn && !out.is_none() && !isKnownArray(out) &&
-           nb::hasattr(out, applyName))
+  else if (!standIn && !out.is_none() && isOwner(out, applyName))
     standIn = out;
   if (standIn)
     return callPython(standIn.attr(applyName), ufunc, arguments, out);

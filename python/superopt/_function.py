@@ -1,6 +1,7 @@
 """What the results of `vectorize`, `jit` and `compile` have in common."""
 
 import os
+import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -72,6 +73,13 @@ class Function(ABC):
                 f"the tuning database {os.path.abspath(db)!r} does not exist, so the"
                 " function is untuned; its method tune() creates the file"
             )
+
+    def _has_its_name(self) -> bool:
+        """Whether a decorator has put this where pickle would look for the function."""
+        owner: Any = sys.modules.get(self.__module__)
+        for name in getattr(self, "__qualname__", "").split("."):
+            owner = getattr(owner, name, None)
+        return owner is self
 
     def _specialize_call(
         self, arguments: tuple[Any, ...], keywords: dict[str, Any]

@@ -1,9 +1,7 @@
 """The `jit` decorator."""
 
-import contextlib
 import functools
 import inspect
-import operator
 import sys
 import threading
 from collections.abc import Callable
@@ -59,12 +57,9 @@ class Jitted(Function):
         return self if instance is None else MethodType(self, instance)
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        # A decorator has taken the name by which pickle would look for the function.
         name = getattr(self, "__qualname__", "")
-        if name and self.__module__ != "__main__":
-            with contextlib.suppress(AttributeError, KeyError):
-                if operator.attrgetter(name)(sys.modules[self.__module__]) is self:
-                    return name
+        if self.__module__ != "__main__" and self._has_its_name():
+            return name
         if getattr(sys.modules["__main__"], name, None) is self:
             # The function goes by value with cloudpickle, and else by this name.
             self._function.__qualname__ = f"{name}.__wrapped__"

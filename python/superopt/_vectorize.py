@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any, SupportsIndex, Unpack, overload
@@ -89,12 +88,6 @@ class Vectorized(Ufunc):
             kernel = compile_kernel(self._definition, types, "kernel")
             self._kernels[key] = kernel
         return kernel
-
-    def _has_its_name(self) -> bool:
-        owner: Any = sys.modules.get(self.__module__)
-        for name in self.__qualname__.split("."):
-            owner = getattr(owner, name, None)
-        return owner is self
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         # An old protocol would ask the half-built copy for its function.

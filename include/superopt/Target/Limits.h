@@ -26,6 +26,9 @@ struct Limits {
 struct Throughput {
   static Throughput get(const Target &target);
 
+  /// A launch behind another is under way before that one ends.
+  double getLaterLaunchTime() const { return launchTime / 2; }
+
   /// Multiprocessors, or cores.
   int64_t units;
   /// Per microsecond, over all units: bytes to or from memory, operations that

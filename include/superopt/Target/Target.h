@@ -43,6 +43,11 @@ public:
                                function_ref<InFlightDiagnostic()> emitError);
 
   Kind getKind() const { return kind; }
+  /// Whether `name` is a GPU's. Unlike `get`, this never starts the driver.
+  static bool namesGpu(StringRef name) {
+    return name == "cuda" || name.starts_with("sm_");
+  }
+
   bool isGpu() const { return kind == Kind::Nvidia; }
   /// LLVM's name for the processor, such as "x86-64-v3" or "sm_90a".
   StringRef getChip() const { return chip; }

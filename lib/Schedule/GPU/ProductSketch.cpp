@@ -57,10 +57,10 @@ double ProductSketch::estimateSlices(int64_t split) const {
     return 0;
   double bytes = 2.0 * getStorageBytes(product.getAccumulatorType()) *
                  double(split) * count(Batch) * count(M) * count(N);
-  // This launch is under way before the one ahead of it ends. Its threads go
-  // over the slices in turn.
+  // A thread goes over the slices in turn.
   constexpr double sliceTime = 0.003;
-  return rates.launchTime / 2 + bytes / rates.bytes + sliceTime * double(split);
+  return rates.getLaterLaunchTime() + bytes / rates.bytes +
+         sliceTime * double(split);
 }
 
 ScheduleStep ProductSketch::getSplitStep() {

@@ -75,8 +75,7 @@ public:
     if (resident == 0)
       return 1e15 + items;
     Demand demand;
-    // A launch behind another is under way before that one ends.
-    double laterLaunch = rates.launchTime / 2;
+    double laterLaunch = rates.getLaterLaunchTime();
     double time = rates.launchTime - laterLaunch;
     for (unsigned pass : llvm::seq<unsigned>(kernel.passes.size())) {
       addPass(demand, pass);

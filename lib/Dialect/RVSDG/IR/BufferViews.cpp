@@ -13,17 +13,7 @@ using namespace mlir::superopt;
 
 /// A null `buffer` stands for any global.
 static bool mayBe(Value written, Value buffer) {
-  return buffer ? rvsdg::mayAlias(written, buffer)
-                : !isa_and_present<memref::AllocOp, memref::AllocaOp>(
-                      rvsdg::getBase(written).getDefiningOp());
-}
-
-static bool haveOneBase(Value a, Value b) {
-  auto getGlobal = [](Value buffer) {
-    return rvsdg::getBase(buffer).getDefiningOp<memref::GetGlobalOp>();
-  };
-  return getGlobal(a) && getGlobal(b) ? rvsdg::mayAlias(a, b)
-                                      : rvsdg::getBase(a) == rvsdg::getBase(b);
+  return buffer ? rvsdg::mayAlias(written, buffer) : !rvsdg::isFresh(written);
 }
 
 static bool mayChange(Operation *op, Value buffer) {
@@ -33,7 +23,7 @@ static bool mayChange(Operation *op, Value buffer) {
   // `restrict` promises that no tensor is a view of the destination.
   if (auto write = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
       write && write.getRestrict())
-    return buffer ? haveOneBase(write.getDest(), buffer)
+    return buffer ? rvsdg::haveOneBase(write.getDest(), buffer)
                   : mayBe(write.getDest(), buffer);
   if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
     for (Region &region : op->getRegions())

@@ -43,21 +43,29 @@ bool rvsdg::isArgument(Value value) {
          isa<FunctionOpInterface>(block->getParentOp());
 }
 
+static memref::GetGlobalOp getGlobal(Value base) {
+  return dyn_cast_if_present<memref::GetGlobalOp>(
+      rvsdg::getDefiningPayload(base));
+}
+
+bool rvsdg::isFresh(Value buffer) {
+  return isa_and_present<memref::AllocOp, memref::AllocaOp>(
+      getDefiningPayload(getBase(buffer)));
+}
+
+bool rvsdg::haveOneBase(Value a, Value b) {
+  a = getBase(a);
+  b = getBase(b);
+  return a == b || (getGlobal(a) && getGlobal(b) &&
+                    getGlobal(a).getName() == getGlobal(b).getName());
+}
+
 bool rvsdg::mayAlias(Value a, Value b) {
   a = getBase(a);
   b = getBase(b);
-  if (a == b)
-    return true;
-  auto getGlobal = [](Value base) {
-    return dyn_cast_if_present<memref::GetGlobalOp>(getDefiningPayload(base));
-  };
-  if (getGlobal(a) && getGlobal(b))
-    return getGlobal(a).getName() == getGlobal(b).getName();
+  if (a == b || (getGlobal(a) && getGlobal(b)))
+    return haveOneBase(a, b);
 
-  auto isFresh = [](Value base) {
-    return isa_and_present<memref::AllocOp, memref::AllocaOp>(
-        getDefiningPayload(base));
-  };
   auto isKnown = [&](Value base) {
     return isFresh(base) || isArgument(base) || getGlobal(base);
   };

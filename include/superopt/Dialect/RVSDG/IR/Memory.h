@@ -27,6 +27,12 @@ Value getBase(Value buffer);
 /// Whether `value` is an argument of a function.
 bool isArgument(Value value);
 
+/// Whether the base of `buffer` comes from an `alloc` or an `alloca`.
+bool isFresh(Value buffer);
+
+/// Whether two buffers are certainly views of the same one.
+bool haveOneBase(Value a, Value b);
+
 /// Whether two buffers may share memory. Arguments may, with one another and
 /// with globals.
 bool mayAlias(Value a, Value b);
